@@ -1,6 +1,6 @@
-export type { PendingEvents, ResolveResult } from './approvals/pending.js';
-export type { Answer, Answerer, PendingRequest } from './approvals/request.js';
-export type { AuditRecord } from './audit/record.js';
+export type { PendingEvents, ResolveResult } from './authorize/pending.js';
+export type { Answer, Answerer, PendingRequest } from './authorize/request.js';
+export type { AuditRecord } from './authorize/audit/record.js';
 export { agentEnvironment } from './broker/agent-environment.js';
 export type { Broker, Endpoint } from './broker/broker.js';
 export { createBroker, type CreateBrokerOptions } from './broker/create-broker.js';

@@ -1,12 +1,12 @@
 import type { Readable, Writable } from 'node:stream';
-import { Outlet } from '../acp/wire/outlet.js';
-import type { PendingEvents, ResolveResult } from '../approvals/pending.js';
-import type { Answerer, PendingRequest } from '../approvals/request.js';
+import { FrameWriter } from '../acp/wire/frame-writer.js';
+import type { PendingEvents, ResolveResult } from '../authorize/pending.js';
+import type { Answerer, PendingRequest } from '../authorize/request.js';
 import { createLog, type Log, writeStderr } from '../common/log.js';
 import { Core } from './core.js';
 import { Desk } from './desk.js';
-import type { Feature } from './feature.js';
-import { Ledger } from './ledger.js';
+import type { Feature } from '../feature.js';
+import { Recorder } from '../authorize/audit/recorder.js';
 import type { Prepared } from './prepare.js';
 import { startRelay } from './relay.js';
 import { Router } from './router.js';
@@ -52,9 +52,9 @@ const READ_AHEAD_BYTES = 1024 * 1024;
 export async function startBroker(prepared: Prepared, connections: Connections): Promise<RunningBroker> {
   const { config, judge, audit } = prepared;
   const { host, agent, log = createLog('info'), onAgentText = writeStderr } = connections;
-  const toHost = new Outlet(host.output);
-  const toAgent = new Outlet(agent.output, READ_AHEAD_BYTES);
-  const desk = new Desk(config, new Ledger(audit, log), toHost);
+  const toHost = new FrameWriter(host.output);
+  const toAgent = new FrameWriter(agent.output, READ_AHEAD_BYTES);
+  const desk = new Desk(config, new Recorder(audit, log), toHost);
   const core = new Core({ config, log, judge, desk, toHost, toAgent, agentEnv: agent.env });
   core.features = await startFeatures(prepared, core);
 
@@ -62,14 +62,14 @@ export async function startBroker(prepared: Prepared, connections: Connections):
   const stopped = new Promise<Error | undefined>((resolve) => {
     stop = (by, error) => {
       desk.close(by);
-      lanes.fromHost.stop();
-      lanes.fromAgent.stop();
+      relays.fromHost.stop();
+      relays.fromAgent.stop();
       resolve(error);
     };
   });
   const failed = (error: unknown): void => stop('shutdown', error instanceof Error ? error : new Error(String(error)));
   const router = new Router(core, failed);
-  const lanes = startRelay(core, router, {
+  const relays = startRelay(core, router, {
     hostInput: host.input,
     agentInput: agent.input,
     divert: onAgentText,
@@ -81,9 +81,9 @@ export async function startBroker(prepared: Prepared, connections: Connections):
     desk.close('host-exit');
     toAgent.end();
   };
-  void Promise.race([lanes.fromHost.done, toHost.finished]).then(hostLeft);
+  void Promise.race([relays.fromHost.done, toHost.finished]).then(hostLeft);
   void toAgent.finished.then(() => desk.close('agent-exit'));
-  void lanes.fromAgent.done.then(() => stop('agent-exit'));
+  void relays.fromAgent.done.then(() => stop('agent-exit'));
 
   const closed = stopped.then(async (error) => {
     host.input.pause();

@@ -6,13 +6,13 @@ import type { Session } from '../acp/session.js';
 import { Subagents } from '../acp/subagents.js';
 import type { ToolCall } from '../acp/tool-call.js';
 import { ToolCalls } from '../acp/tool-calls.js';
-import type { Outlet } from '../acp/wire/outlet.js';
+import type { FrameWriter } from '../acp/wire/frame-writer.js';
 import type { Log } from '../common/log.js';
 import type { Config } from '../config/config.js';
 import type { Action } from '../policy/action.js';
 import type { Decision } from '../policy/decision.js';
 import type { Desk } from './desk.js';
-import type { Feature } from './feature.js';
+import type { Feature } from '../feature.js';
 import type { Judge } from './judge.js';
 
 export interface CoreParts {
@@ -20,8 +20,8 @@ export interface CoreParts {
   readonly log: Log;
   readonly judge: Judge;
   readonly desk: Desk;
-  readonly toHost: Outlet;
-  readonly toAgent: Outlet;
+  readonly toHost: FrameWriter;
+  readonly toAgent: FrameWriter;
   readonly agentEnv: Circumstances['agentEnv'];
 }
 
@@ -38,8 +38,8 @@ export class Core {
   readonly log: Log;
   readonly judge: Judge;
   readonly desk: Desk;
-  readonly toHost: Outlet;
-  readonly toAgent: Outlet;
+  readonly toHost: FrameWriter;
+  readonly toAgent: FrameWriter;
   readonly sessions: Map<string, Session> = new Map();
   readonly subagents: Subagents = new Subagents();
   readonly toolCalls: ToolCalls = new ToolCalls();

@@ -2,14 +2,14 @@ import { type AgentProfile, UNKNOWN_AGENT } from '../acp/agent-profile.js';
 import { permissionParams, REQUEST_PERMISSION } from '../acp/permission.js';
 import type { Session } from '../acp/session.js';
 import { type RequestId, requestFrame } from '../acp/wire/message.js';
-import type { Outlet } from '../acp/wire/outlet.js';
-import { PendingRequests, type Waiter } from '../approvals/pending.js';
-import type { Answer, Answerer, PendingRequest, Ruling } from '../approvals/request.js';
+import type { FrameWriter } from '../acp/wire/frame-writer.js';
+import { PendingRequests, type Waiter } from '../authorize/pending.js';
+import type { Answer, Answerer, PendingRequest, Ruling } from '../authorize/request.js';
 import type { PermissionOption } from '../common/permission-option.js';
 import type { Config } from '../config/config.js';
 import type { Action } from '../policy/action.js';
-import { HostPrompts } from './host-prompts.js';
-import type { Ledger } from './ledger.js';
+import { HostPrompts } from '../authorize/host-prompts.js';
+import type { Recorder } from '../authorize/audit/recorder.js';
 
 export type Question = Omit<PendingRequest, 'id' | 'createdAt' | 'agent'>;
 
@@ -38,20 +38,20 @@ const OWN_OPTIONS: readonly PermissionOption[] = [
 
 /** Where every `ask` goes, whoever raised it: it is put on record, and put to whoever can answer. */
 export class Desk {
-  readonly ledger: Ledger;
+  readonly recorder: Recorder;
   readonly pending: PendingRequests;
   readonly prompts: HostPrompts;
   readonly #config: Config;
-  readonly #toHost: Outlet;
+  readonly #toHost: FrameWriter;
   #agent: AgentProfile = UNKNOWN_AGENT;
   #closedBy: Answerer | undefined;
 
-  constructor(config: Config, ledger: Ledger, toHost: Outlet) {
+  constructor(config: Config, recorder: Recorder, toHost: FrameWriter) {
     this.#config = config;
     this.#toHost = toHost;
-    this.ledger = ledger;
+    this.recorder = recorder;
     this.pending = new PendingRequests({
-      record: (request, answer) => ledger.answer(request, answer),
+      record: (request, answer) => recorder.answer(request, answer),
       deadlineMs: config.deadlineMs,
     });
     this.prompts = new HostPrompts(toHost, this.pending);
@@ -69,11 +69,11 @@ export class Desk {
   open(question: Question, session: Session | undefined, waiter: Waiter, agentId?: RequestId): Asked {
     const id = crypto.randomUUID().replace('-', '').slice(0, 12);
     const request: PendingRequest = { id, createdAt: new Date().toISOString(), agent: this.#agent.name, ...question };
-    this.ledger.decision(request.sessionId, request.action, request.decision, id);
+    this.recorder.decision(request.sessionId, request.action, request.decision, id);
 
     const foregone = this.#foregoneAnswer(session, waiter);
     if (foregone) {
-      this.ledger.answer(request, foregone);
+      this.recorder.answer(request, foregone);
       waiter.deliver(foregone);
       return {};
     }

@@ -4,8 +4,8 @@ import { flawOf, mergeFrame, NO_FRAMES, type ToolCall } from '../acp/tool-call.j
 import { setMember } from '../acp/wire/json-text.js';
 import { type Message, type RequestId, requestId } from '../acp/wire/message.js';
 import { DROP, type Routing } from '../acp/wire/routing.js';
-import { approvingOption } from '../approvals/choose-option.js';
-import { type Answer, type Ruling, toolName, withNote } from '../approvals/request.js';
+import { approvingOption } from '../authorize/choose-option.js';
+import { type Answer, type Ruling, toolName, withNote } from '../authorize/request.js';
 import { at, type JsonObject, stringAt } from '../common/json.js';
 import type { Action } from '../policy/action.js';
 import { ask } from '../policy/decide.js';
@@ -47,7 +47,7 @@ export class PermissionFlow {
       const option = approvingOption(options, decision);
       if (desk.isClosed || session?.cancelling) decision = ask('its turn is being cancelled');
       else if (option === undefined) decision = ask('no option allows it only once');
-      else if (!desk.ledger.decision(sessionId, action, decision)) decision = ask('the audit log cannot be written');
+      else if (!desk.recorder.decision(sessionId, action, decision)) decision = ask('the audit log cannot be written');
       else {
         toAgent.send(answerFrame(id, option.optionId));
         return DROP;
@@ -55,7 +55,7 @@ export class PermissionFlow {
     }
     const rejection = dialect.rejection(options, circumstances)?.optionId;
     if (decision.verdict === 'deny') {
-      desk.ledger.decision(sessionId, action, decision);
+      desk.recorder.decision(sessionId, action, decision);
       toAgent.send(answerFrame(id, session?.cancelling ? undefined : rejection));
       return DROP;
     }

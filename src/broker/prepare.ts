@@ -1,6 +1,6 @@
-import { AuditLog } from '../audit/audit-log.js';
+import { AuditLog } from '../authorize/audit/audit-log.js';
 import type { Config } from '../config/config.js';
-import type { FeatureFactory } from './feature.js';
+import type { FeatureFactory } from '../feature.js';
 import { loadFeatures } from './features/index.js';
 import { createJudge, type Judge } from './judge.js';
 

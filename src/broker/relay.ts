@@ -1,8 +1,8 @@
 import type { Readable } from 'node:stream';
-import { Lane, type LaneOptions } from '../acp/wire/lane.js';
+import { FrameRelay, type FrameRelayOptions } from '../acp/wire/frame-relay.js';
 import { MAX_FRAME_BYTES, type OversizeListener } from '../acp/wire/line-buffer.js';
 import { errorFrame, INVALID_REQUEST, toMessage } from '../acp/wire/message.js';
-import type { Outlet } from '../acp/wire/outlet.js';
+import type { FrameWriter } from '../acp/wire/frame-writer.js';
 import type { Route } from '../acp/wire/routing.js';
 import { skipTextChunks } from '../acp/wire/text-chunks.js';
 import type { Core } from './core.js';
@@ -11,18 +11,22 @@ import type { Router } from './router.js';
 export interface RelayOptions {
   readonly hostInput: Readable;
   readonly agentInput: Readable;
-  readonly divert: NonNullable<LaneOptions['divert']>;
-  readonly failed: LaneOptions['failed'];
+  readonly divert: NonNullable<FrameRelayOptions['divert']>;
+  readonly failed: FrameRelayOptions['failed'];
 }
 
 /** Starts both directions. */
-export function startRelay(core: Core, router: Router, options: RelayOptions): { fromHost: Lane; fromAgent: Lane } {
+export function startRelay(
+  core: Core,
+  router: Router,
+  options: RelayOptions,
+): { fromHost: FrameRelay; fromAgent: FrameRelay } {
   const { toHost, toAgent, log } = core;
   const { divert, failed } = options;
   const hostRoute: Route = (message) => router.fromHost(message);
   const agentRoute: Route = (message) => router.fromAgent(message);
 
-  const oversize = (side: string, sender: Outlet, receiver: Outlet, route: Route): OversizeListener => {
+  const oversize = (side: string, sender: FrameWriter, receiver: FrameWriter, route: Route): OversizeListener => {
     const cause = `a frame from the ${side} is larger than the limit of ${MAX_FRAME_BYTES / 2 ** 20} MiB, and was refused`;
     return {
       refused: () => log.error({}, cause),
@@ -38,14 +42,14 @@ export function startRelay(core: Core, router: Router, options: RelayOptions): {
   };
 
   return {
-    fromHost: new Lane({
+    fromHost: new FrameRelay({
       from: options.hostInput,
       to: toAgent,
       route: hostRoute,
       oversize: oversize('host', toHost, toAgent, hostRoute),
       failed,
     }),
-    fromAgent: new Lane({
+    fromAgent: new FrameRelay({
       from: options.agentInput,
       to: toHost,
       route: agentRoute,

@@ -1,6 +1,6 @@
 import { writeStderr } from '../common/log.js';
-import { createKeyFile, openKeyFile } from '../control/keys/key-file.js';
-import { formatPublicKey } from '../control/keys/public-key.js';
+import { createKeyFile, openKeyFile } from '../inbox/keys/key-file.js';
+import { formatPublicKey } from '../inbox/keys/public-key.js';
 import { readArguments } from './inbox-arguments.js';
 
 const SYNTAX = {

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { openKeyFile } from '../control/keys/key-file.js';
-import { createInboxServer } from '../control/mcp-server.js';
-import { socketFolder } from '../control/socket/folder.js';
+import { openKeyFile } from '../inbox/keys/key-file.js';
+import { createInboxServer } from '../inbox/mcp-server.js';
+import { socketFolder } from '../inbox/socket/folder.js';
 import { KEY_FLAG, readArguments } from './inbox-arguments.js';
 
 const SYNTAX = {

@@ -1,10 +1,10 @@
 import { writeStderr } from '../common/log.js';
 import { printable } from '../common/printable.js';
-import { explain, listRequests, showRequest } from '../control/client/inbox.js';
-import type { Entry } from '../control/client/replies.js';
-import { visibleJson } from '../control/client/visible.js';
-import { socketFolder } from '../control/socket/folder.js';
-import { formatEntry } from '../control/terminal.js';
+import { explain, listRequests, showRequest } from '../inbox/client/inbox.js';
+import type { Entry } from '../inbox/client/replies.js';
+import { visibleJson } from '../inbox/client/visible.js';
+import { socketFolder } from '../inbox/socket/folder.js';
+import { formatEntry } from '../inbox/terminal.js';
 import { fail, readArguments } from './inbox-arguments.js';
 
 const SYNTAX = {

@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { summarize, type Report } from '../audit/report.js';
+import { summarize, type Report } from '../authorize/audit/report.js';
 import { messageOf, UsageError } from '../common/errors.js';
 import { printable } from '../common/printable.js';
 import { describeFlags, HELP_FLAG, parseFlags } from '../config/flags.js';

@@ -1,7 +1,7 @@
 import { printable } from '../common/printable.js';
-import { answer, explain, locate } from '../control/client/inbox.js';
-import { openKeyFile } from '../control/keys/key-file.js';
-import { socketFolder } from '../control/socket/folder.js';
+import { answer, explain, locate } from '../inbox/client/inbox.js';
+import { openKeyFile } from '../inbox/keys/key-file.js';
+import { socketFolder } from '../inbox/socket/folder.js';
 import { fail, KEY_FLAG, readArguments, requireKey } from './inbox-arguments.js';
 
 const SYNTAX = {

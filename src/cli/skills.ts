@@ -4,9 +4,9 @@ import { join, resolve } from 'node:path';
 import { UsageError } from '../common/errors.js';
 import { printable } from '../common/printable.js';
 import { describeFlags, type FlagTable, HELP_FLAG, parseFlags } from '../config/flags.js';
-import { CONTAINERS } from '../skills/containers.js';
-import { type Catalog, discoverSkills, type SetAside } from '../skills/discover.js';
-import { type Skill, SKILL_FILE } from '../skills/skill.js';
+import { CONTAINERS } from '../skills/local/containers.js';
+import { type Catalog, discoverSkills, type SetAside } from '../skills/local/discover.js';
+import { type Skill, SKILL_FILE } from '../skills/local/skill.js';
 
 const FLAGS = {
   cwd: { value: 'DIR', help: "The project, as a session's cwd (default: the current folder)" },

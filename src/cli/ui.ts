@@ -1,9 +1,9 @@
 import { createInterface } from 'node:readline';
 import { UsageError } from '../common/errors.js';
 import { writeStderr } from '../common/log.js';
-import { openKeyFile } from '../control/keys/key-file.js';
-import { socketFolder } from '../control/socket/folder.js';
-import { servePage } from '../control/web/server.js';
+import { openKeyFile } from '../inbox/keys/key-file.js';
+import { socketFolder } from '../inbox/socket/folder.js';
+import { servePage } from '../inbox/web/server.js';
 import { KEY_FLAG, readArguments, requireKey } from './inbox-arguments.js';
 
 const SYNTAX = {

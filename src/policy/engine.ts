@@ -6,7 +6,7 @@ import type { Facts } from './facts.js';
 import { createRuleSet } from './rules/rule-set.js';
 import type { Rule } from './rules/rule.js';
 import type { Scope } from './scope.js';
-import { Whereabouts } from './shell/whereabouts.js';
+import { Whereabouts } from './shell/known-folders.js';
 
 export interface EngineOptions {
   readonly rules: readonly Rule[];

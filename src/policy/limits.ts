@@ -1,5 +1,7 @@
 /** Bounds on the work that one request can cause. Past any of them the request is pending. */
 export const LIMITS = {
+  /** Milliseconds for a whole decision. */
+  decisionMs: 5000,
   /** Characters in a command. */
   commandLength: 32_768,
   /** Levels of substitutions, groups, wrappers and `sh -c`. */

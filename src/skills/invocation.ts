@@ -2,7 +2,7 @@ import { elementsAt, setMember } from '../acp/wire/json-text.js';
 import type { Message } from '../acp/wire/message.js';
 import { arrayAt, stringAt } from '../common/json.js';
 import { printable } from '../common/printable.js';
-import type { Skill } from './skill.js';
+import type { Skill } from './local/skill.js';
 
 export interface TypedCommand {
   readonly name: string;

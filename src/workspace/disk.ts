@@ -13,6 +13,7 @@ import { homedir } from 'node:os';
 import { dirname } from 'node:path';
 import { codeOf } from '../common/errors.js';
 import type { Entry, Facts, FileKind } from '../policy/facts.js';
+import { LIMITS } from '../policy/limits.js';
 import { segmentsOf, under } from '../policy/paths.js';
 import { gitFacts } from './git-facts.js';
 import { memoize } from './memoize.js';
@@ -24,8 +25,11 @@ const PER_PROCESS = /^\/(?:proc|dev)\/(?!shm(?:\/|$))/;
 /** Stands in a name for bytes that are not UTF-8, so the name no longer leads to its file. */
 const UNDECODABLE = '\uFFFD';
 
-/** The disk as it is now. Answers are remembered, so take a new one for each decision. */
-export function readDisk(home: string = homedir()): Facts {
+/**
+ * The disk as it is now. Answers are remembered, so take a new one for each decision. After `deadline`, a time as
+ * `Date.now` gives it, no folder is listed and git is not run.
+ */
+export function readDisk(home: string = homedir(), deadline: number = Date.now() + LIMITS.decisionMs): Facts {
   const kindOf = memoize(lookAt);
   const realPath = memoize((path) => resolveLinks(path, kindOf));
   return {
@@ -33,9 +37,9 @@ export function readDisk(home: string = homedir()): Facts {
     canEnter,
     kindOf,
     realPath,
-    list: memoize(list),
+    list: memoize((folder) => (Date.now() < deadline ? list(folder) : undefined)),
     readText,
-    ...gitFacts({ kindOf, realPath, readText }),
+    ...gitFacts({ kindOf, realPath, readText }, deadline),
   };
 }
 

@@ -7,8 +7,6 @@ import { memoize } from './memoize.js';
 type Disk = Pick<Facts, 'kindOf' | 'realPath' | 'readText'>;
 type GitFacts = Pick<Facts, 'repository' | 'submodules' | 'gitNames' | 'gitTypes'>;
 
-/** A decision blocks the relay, so all its git queries together get this long. */
-const TIME_LIMIT_MS = 3000;
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 /** A query must change nothing and run nothing, whatever the repository says. */
 const SAFE = ['--no-pager', '--no-optional-locks', '-c', 'core.fsmonitor=false', '-c', 'diff.autoRefreshIndex=false'];
@@ -17,12 +15,10 @@ const BAD_OPERAND =
   /^fatal: (?:ambiguous argument|bad revision|your current branch|cannot change to)|^No stash entries/;
 
 /** Asks git itself, since nothing else finds a repository and reads its config just as git does. */
-export function gitFacts(disk: Disk): GitFacts {
-  let timeLeft = TIME_LIMIT_MS;
-
+export function gitFacts(disk: Disk, deadline: number): GitFacts {
   const spawn = (folder: string, args: readonly string[], input: string): string | undefined => {
+    const timeLeft = deadline - Date.now();
     if (timeLeft <= 0 || args.some((arg) => arg.includes('\0'))) return undefined;
-    const started = Date.now();
     const { status, stdout, stderr, error } = spawnSync('git', ['-C', folder, ...SAFE, ...args], {
       cwd: '/',
       env: { ...process.env, LC_ALL: 'C', GIT_NO_LAZY_FETCH: '1' },
@@ -32,7 +28,6 @@ export function gitFacts(disk: Disk): GitFacts {
       killSignal: 'SIGKILL',
       maxBuffer: MAX_OUTPUT_BYTES,
     });
-    timeLeft -= Date.now() - started;
     if (error && status === null) return undefined;
     return status === 0 || (status !== null && BAD_OPERAND.test(stderr)) ? stdout : undefined;
   };

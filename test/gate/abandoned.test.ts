@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { MAX_PARKED_PROMPTS } from '../../src/approvals/parked-calls.js';
+import { MAX_PARKED_PROMPTS } from '../../src/authorize/parked-calls.js';
 import { until } from '../support/wait.js';
 import { connect, rawClient, textOf } from './support/clients.js';
 import { answerNext, gated, nextPrompt } from './support/gated.js';

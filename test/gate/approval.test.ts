@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { AuditLog } from '../../src/audit/audit-log.js';
+import { AuditLog } from '../../src/authorize/audit/audit-log.js';
 import { embed } from '../support/embedded.js';
 import { CODEX, named } from '../support/frames.js';
 import { tempDir } from '../support/temp.js';

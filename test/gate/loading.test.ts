@@ -5,7 +5,7 @@ import { KANDEV } from '../support/frames.js';
 import { launch } from '../support/spawned.js';
 import { tempDir } from '../support/temp.js';
 
-const GATE_CODE = /\/dist\/(mcp\/|broker\/gate\/|broker\/features\/gate|approvals\/parked)|@modelcontextprotocol/;
+const GATE_CODE = /\/dist\/(mcp|gate)\/|@modelcontextprotocol/;
 
 /** The gate's modules that a broker loaded, as V8's coverage report lists them. */
 async function gateModules(flags: string[]) {

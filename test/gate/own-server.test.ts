@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
-import type { OwnTool } from '../../src/mcp/own-tool.js';
+import type { OwnTool } from '../../src/gate/own-tool.js';
 import { embed } from '../support/embedded.js';
 import { named } from '../support/frames.js';
 import { tempDir } from '../support/temp.js';
@@ -11,7 +11,7 @@ import { answerNext } from './support/gated.js';
 
 // In place of the sandbox, which `npm test` cannot count on. The system tests run the real tool.
 const runs = vi.hoisted(() => [] as unknown[]);
-vi.mock('../../src/broker/features/sandbox-shell.js', () => ({
+vi.mock('../../src/sandbox/feature.js', () => ({
   loadSandboxShell: async () => (): OwnTool => ({
     definition: { name: 'run_shell', inputSchema: { type: 'object' } },
     effect({ command }) {

@@ -1,8 +1,8 @@
 import { PassThrough } from 'node:stream';
 import { describe, expect, it } from 'vitest';
 import { Session } from '../../src/acp/session.js';
-import { Outlet } from '../../src/acp/wire/outlet.js';
-import { commandListOf } from '../../src/broker/command-list.js';
+import { FrameWriter } from '../../src/acp/wire/frame-writer.js';
+import { commandListOf } from '../../src/skills/command-list.js';
 import { embed } from '../support/embedded.js';
 import { Side } from '../support/side.js';
 import { skill, world } from './fixtures.js';
@@ -95,7 +95,7 @@ it("SKILL-8 sends the list again when a provider's commands change, and only the
   const stream = new PassThrough();
   const host = new Side('host', stream, new PassThrough());
   const session = new Session('s', {});
-  const core: any = { sessions: new Map([['s', session]]), agent: { protocol: 1 }, toHost: new Outlet(stream) };
+  const core: any = { sessions: new Map([['s', session]]), agent: { protocol: 1 }, toHost: new FrameWriter(stream) };
   const later = [{ name: 'local', description: 'second' }];
   commandListOf(core).add(() => [{ name: 'local', description: 'first' }]);
   commandListOf(core).add(() => later);

@@ -1,6 +1,6 @@
 import { join, relative } from 'node:path';
 import { expect, it } from 'vitest';
-import { discoverSkills } from '../../src/skills/discover.js';
+import { discoverSkills } from '../../src/skills/local/discover.js';
 import { runCli } from '../support/cli.js';
 import { skill, skillText, world } from './fixtures.js';
 
@@ -82,17 +82,17 @@ it.each([
 });
 
 it('SKILL-3 says what is wrong with a folder, and passes over what is no skill', async () => {
-  const shelf = 'home/.codex/skills';
+  const skillsFolder = 'home/.codex/skills';
   const { refused } = await discover(
     {
-      [`${shelf}/README.md`]: '',
-      [`${shelf}/.system/marker`]: '',
-      [`${shelf}/bare/notes.md`]: '',
-      [`${shelf}/odd/SKILL.md/file`]: '',
+      [`${skillsFolder}/README.md`]: '',
+      [`${skillsFolder}/.system/marker`]: '',
+      [`${skillsFolder}/bare/notes.md`]: '',
+      [`${skillsFolder}/odd/SKILL.md/file`]: '',
       'home/SKILL.md': skillText('all'),
       ...skill('home/.codex', 'two words'),
     },
-    { [`${shelf}/dangling`]: 'nowhere', [`${shelf}/all`]: 'home' },
+    { [`${skillsFolder}/dangling`]: 'nowhere', [`${skillsFolder}/all`]: 'home' },
   );
   expect(refused).toEqual({
     all: expect.stringContaining('a link to the home'),

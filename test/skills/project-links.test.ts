@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { discoverSkills } from '../../src/skills/discover.js';
+import { discoverSkills } from '../../src/skills/local/discover.js';
 import { skill, world } from './fixtures.js';
 
 it.each([

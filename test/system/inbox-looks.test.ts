@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { inbox } from '../control/support.js';
+import { inbox } from '../inbox/support.js';
 import { bash, CODEX, named } from '../support/frames.js';
 import { launchChromium, openTab } from './inbox-browser.js';
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { inbox, newKey } from '../control/support.js';
+import { inbox, newKey } from '../inbox/support.js';
 import { bash, named, option } from '../support/frames.js';
 import { until } from '../support/wait.js';
 import { launchChromium, openTab } from './inbox-browser.js';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { inbox } from '../control/support.js';
+import { inbox } from '../inbox/support.js';
 import { BIN } from '../support/cli.js';
 import { bash } from '../support/frames.js';
 import { tempDir } from '../support/temp.js';

@@ -4,7 +4,7 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-const SOURCES = ['src/policy', 'src/approvals', 'src/acp/dialects'];
+const SOURCES = ['src/policy', 'src/authorize', 'src/acp/dialects'];
 const LOWEST_SCORE = 90;
 
 const here = import.meta.dirname;

@@ -13,7 +13,7 @@ import {
 import { build } from 'esbuild';
 import { Suite } from './suite.js';
 
-const TEST_FOLDERS = ['test/policy', 'test/approvals', 'test/dialects'];
+const TEST_FOLDERS = ['test/policy', 'test/authorize', 'test/dialects'];
 
 /** Where the instrumented code learns which mutant is active, and counts what it covers. */
 const stryker = (globalThis.__stryker__ ??= {});

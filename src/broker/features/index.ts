@@ -1,14 +1,14 @@
 import type { Config } from '../../config/config.js';
-import type { FeatureFactory } from '../feature.js';
+import type { FeatureFactory } from '../../feature.js';
 
 type Loader = () => Promise<{ load(config: Config): Promise<FeatureFactory> }>;
 
 /** In the order in which their hooks run. */
 const FEATURES: readonly (readonly [isOn: (config: Config) => boolean, Loader])[] = [
   [(config) => config.allowReads || config.sandboxShell, () => import('./worktree.js')],
-  [(config) => config.skills, () => import('./skills.js')],
-  [(config) => config.gate.length > 0 || config.sandboxShell, () => import('./gate.js')],
-  [(config) => config.approver !== undefined, () => import('./inbox.js')],
+  [(config) => config.skills, () => import('../../skills/feature.js')],
+  [(config) => config.gate.length > 0 || config.sandboxShell, () => import('../../gate/feature.js')],
+  [(config) => config.approver !== undefined, () => import('../../inbox/feature.js')],
 ];
 
 /** Loads the features that the options switch on. No agent runs yet, so one that cannot work throws a `UsageError`. */

@@ -1,5 +1,5 @@
 import type { Skill } from '@modelcontextprotocol/client/ext/skills';
-import { callKey } from '../../approvals/call-key.js';
+import { callKey } from '../../common/call-key.js';
 
 /** What is shown of a server's skill before it is loaded. */
 export interface Offer {

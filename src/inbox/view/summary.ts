@@ -1,0 +1,87 @@
+import { type PendingRequest, toolName } from '../../authorize/request.js';
+import type { PermissionOption } from '../../common/permission-option.js';
+import type { Origin } from '../../policy/action.js';
+import type { Decision } from '../../policy/decision.js';
+import { digestOf, inboxId } from '../socket/protocol.js';
+import { detailsOf, maskLabel, maskTitle, MAX_TITLE } from './details.js';
+
+/** What a list shows of a request. It is small whatever the request holds; the details have the rest. */
+export interface Summary {
+  readonly request: string;
+  readonly createdAt: string;
+  /** When `--deadline` rejects it. */
+  readonly expiresAt: string | null;
+  readonly sessionId: string;
+  readonly cwd: string | null;
+  readonly agent: string | null;
+  readonly origin: string;
+  readonly kind: string;
+  readonly tool: string;
+  readonly title: string;
+  /** Why it was not approved. */
+  readonly reason: string;
+  /** The same for each part of it that was not. */
+  readonly parts: readonly { readonly text: string; readonly reason: string }[];
+  readonly options: readonly PermissionOption[];
+  readonly detailsBytes: number;
+  readonly detailsDigest: string;
+}
+
+/** A request as the inbox shows it, in the texts that an answer is signed over. */
+export interface View {
+  readonly id: string;
+  readonly digest: string;
+  readonly summary: string;
+  readonly details: string;
+}
+
+const MAX_FIELD = 4096;
+const MAX_PARTS = 8;
+const MAX_OPTIONS = 32;
+
+export function seal(request: PendingRequest, deadlineMs: number | undefined): View {
+  const { id, createdAt, action, decision } = request;
+  const details = JSON.stringify(detailsOf(request));
+  const unapproved = (decision.parts ?? []).filter((part) => part.verdict !== 'allow').slice(0, MAX_PARTS);
+  const options = request.options.filter(({ optionId }) => optionId.length <= MAX_FIELD).slice(0, MAX_OPTIONS);
+  const summary = JSON.stringify({
+    request: id,
+    createdAt,
+    expiresAt: deadlineMs === undefined ? null : new Date(Date.parse(createdAt) + deadlineMs).toISOString(),
+    sessionId: clip(request.sessionId, MAX_FIELD),
+    cwd: request.cwd === undefined ? null : clip(request.cwd, MAX_FIELD),
+    agent: request.agent === undefined ? null : clip(request.agent),
+    origin: clip(originText(action.origin)),
+    kind: action.kind,
+    tool: toolName(action),
+    title: shortTitle(request),
+    reason: reasonText(decision),
+    parts: unapproved.map((part) => ({ text: label(part.text), reason: reasonText(part) })),
+    options: options.map(({ optionId, name, kind }) => ({ optionId, name: label(name), kind: clip(kind) })),
+    detailsBytes: Buffer.byteLength(details),
+    detailsDigest: digestOf(details),
+  } satisfies Summary);
+  const digest = digestOf(summary);
+  return { id: inboxId(id, digest), digest, summary, details };
+}
+
+export function shortTitle(request: PendingRequest): string {
+  return clip(maskTitle(request, request.title.slice(0, MAX_FIELD)));
+}
+
+function originText(origin: Origin): string {
+  if (origin.kind === 'subagent') return `subagent ${origin.id}`;
+  return origin.kind === 'main' ? 'main agent' : 'origin unknown';
+}
+
+function reasonText({ reason, rule }: Pick<Decision, 'reason' | 'rule'>): string {
+  return clip(rule ? `${reason}: ${rule.text} (${rule.file}:${rule.line})` : reason, MAX_FIELD);
+}
+
+function label(text: string): string {
+  return clip(maskLabel(text.slice(0, MAX_FIELD)));
+}
+
+function clip(text: string, max: number = MAX_TITLE): string {
+  return text.length > max ? `${text.slice(0, max)}…` : text;
+}
