@@ -18,8 +18,17 @@ export interface Decision {
   readonly rule?: RuleReference;
   /** The verdict for each command, redirect or file. It quotes arguments: show it to a person, never log it. */
   readonly parts?: readonly PartDecision[];
+  /** The allow rules that together would approve the request, for a person to have remembered. Never log them. */
+  readonly offer?: readonly string[];
 }
 
-export interface PartDecision extends Omit<Decision, 'parts'> {
+/** What a command is known to do, beyond ordinary work in the workspace. */
+export type CommandClass = 'discards' | 'outside' | 'publishes' | 'inline-code' | 'privileged';
+
+export interface PartDecision extends Omit<Decision, 'parts' | 'offer'> {
   readonly text: string;
+  /** Absent if it is in none. */
+  readonly classes?: readonly CommandClass[];
+  /** Set if a deny or ask rule may apply: `path` if only `Read` and `Edit` rules may, and otherwise `command`. */
+  readonly doubt?: 'command' | 'path';
 }

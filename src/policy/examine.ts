@@ -9,10 +9,10 @@ import { Permissions } from './rules/permissions.js';
 import { Restrictions } from './rules/restrictions.js';
 import { decisionBy, type RuleSet } from './rules/rule-set.js';
 import type { Scope } from './scope.js';
+import type { PolicySettings } from './settings.js';
 
-export interface Criteria {
+export interface Criteria extends PolicySettings {
   readonly rules: RuleSet;
-  readonly allowReads: boolean;
   /** Absolute paths of the policy file and the audit log. */
   readonly ownFiles: readonly string[];
 }

@@ -14,6 +14,11 @@ export interface Rule extends RuleReference {
   readonly matcher: Matcher;
   /** The author's own words for it. */
   readonly reason?: string | undefined;
+  /**
+   * Nobody wrote this allow rule by hand: it is a preset's, or remembered. So it approves no command that publishes,
+   * discards work, runs inline code or takes root's rights, and no read of a credential.
+   */
+  readonly limited?: boolean | undefined;
 }
 
 export type Family = 'Bash' | 'Read' | 'Edit' | 'WebFetch';
