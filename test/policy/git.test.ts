@@ -10,7 +10,7 @@ const { shell, path } = world({
   'work/src/a.ts': '',
   'work/vault': '-> secrets',
   'work/secrets/link': '-> ../README.md',
-  'work/id_link': '-> README.md',
+  'work/link.pem': '-> README.md',
   'work/out': '-> ../outside',
   'work/hooked/post-index-change': '',
   'work/module/.git': '',
@@ -42,9 +42,13 @@ const setting = (text: string, local: boolean) => ({
   local,
 });
 
+const header = (status: string) => `:100644 100644 1a2b3c4 5d6e7f8 ${status}`;
+const answer = (query: readonly string[], names: string[]) =>
+  query.includes('--raw') ? names.flatMap((name) => [header('M'), name]) : names;
+
 function prove(
   command: string,
-  { local = [], global = [], names = ['M', 'src/a.ts'], top = 'work', scope, ...facts }: Repo = {},
+  { local = [], global = [], names = ['src/a.ts'], top = 'work', scope, ...facts }: Repo = {},
 ) {
   const settings = [...local.map((text) => setting(text, true)), ...global.map((text) => setting(text, false))];
   const { verdict, reason } = shell(command, {
@@ -53,7 +57,7 @@ function prove(
     facts: {
       repository: () => ({ top: path(top), settings, hooksFolder: path('work/.git/hooks') }),
       submodules: () => [],
-      gitNames: () => names,
+      gitNames: (_, query) => answer(query, names),
       gitTypes: (_, words) => words.flatMap((word) => OBJECTS[word] ?? []),
       ...facts,
     },
@@ -101,7 +105,7 @@ describe('READS-8 git', () => {
     git branch --list 'a*'
     git branch --contains HEAD
     git tag
-    git tag -l -n5 --sort=x 'v*'
+    git tag -l -n5 --sort=-v:refname 'v*'
     git remote
     git remote -v
     git remote get-url origin
@@ -147,7 +151,21 @@ describe('READS-8 git', () => {
     git log --show-signature
     git log --format=%G?
     git log --pretty=a --pretty='%+GS'
-    git log -p --relative
+    git log -p --relative=src
+    git rev-list -p HEAD
+    git log --grep -q --grep --output=x
+    git log --author -L1,9:.env .
+    git log -n --output=x
+    git log -pw
+    git diff --diff-filter --stat
+    git show --tags
+    git show --all
+    git branch --contains --list
+    git tag --format='%(raw)'
+    git for-each-ref --format='%(refname) %(*raw)'
+    git for-each-ref --sort=-raw
+    git grep '(' a
+    git 'stash list'
     git log -p ../outside
     git log HEAD:.env
     git diff --ext-diff
@@ -216,17 +234,19 @@ describe('READS-8 git', () => {
   });
 
   it.each(rows`
-    git diff ⇒ diff NAMES
-    git diff --cached -U5 -w main HEAD -- src ⇒ diff --cached -U5 -w NAMES main HEAD -- src
-    git diff --stat -p --exit-code --check ⇒ diff -p NAMES
-    git diff -S '' --word-diff=plain ⇒ diff -S  --word-diff=plain NAMES
-    git show HEAD ⇒ show NAMES HEAD
-    git log -p -3 --graph --grep a ⇒ log -p -3 --topo-order --grep=a NAMES
-    git log -U1 ⇒ log -U1 NAMES
-    git rev-list -p HEAD ⇒ rev-list -p NAMES HEAD
-    git reflog -p ⇒ reflog show -p NAMES
-    git stash list -p ⇒ stash list -p NAMES
-    git stash show ⇒ stash show NAMES
+    git diff ⇒ diff --raw -z
+    git diff --cached -U5 -w main HEAD -- src ⇒ diff --raw -z --cached main HEAD -- src
+    git diff --stat=80 -p --exit-code --check ⇒ diff --raw -z
+    git diff -S a --word-diff=plain ⇒ diff --raw -z -S a
+    git show HEAD ⇒ show --raw -z HEAD
+    git log --date-order -p -3 --graph --grep a --oneline ⇒ log --raw -z --date-order -3 --graph --grep a --oneline
+    git log -p HEAD --not main ⇒ log --raw -z HEAD --not main
+    git log -U1 ⇒ log --raw -z
+    git reflog -p ⇒ reflog show --raw -z
+    git stash list -p ⇒ stash list --raw -z
+    git stash show ⇒ stash show --raw -z
+    git stash show -Gx -s ⇒ stash show --raw -z -Gx
+    git log --oneline -S TOKEN=s ⇒ log --raw -z --oneline -S TOKEN=s
     git grep -n -5 -A1 --color=never HEAD src ⇒ ls-files -z -- src
     git grep a -- HEAD ⇒ ls-files -z -- HEAD
     git grep -e a src ⇒ ls-files -z -- src
@@ -234,13 +254,23 @@ describe('READS-8 git', () => {
     const asked: string[] = [];
     const gitNames = (folder: string, words: string[]) => (asked.push(`${folder} ${words.join(' ')}`), ['README.md']);
     expect(prove(command, { gitNames })).toBe('allow');
-    expect(asked).toEqual([
-      `${path('work')} ${query.replace('NAMES', '--name-status -z --no-relative --no-color --format=')}`,
-    ]);
+    expect(asked).toEqual([`${path('work')} ${query}`]);
     expect(prove(command, { names: ['README.md', 'a/.env'] })).toBe(CREDENTIAL);
-    expect(prove(command, { gitNames: () => undefined })).toBe(
-      command.startsWith('git grep') ? UNKNOWN : 'git did not say which files it would print',
-    );
+    expect(prove(command, { gitNames: () => undefined })).toBe('git did not say which files it would print');
+  });
+
+  it.each(['git log -p -1 src/?.ts', 'git grep a src/[ab].ts'])('does not guess which paths %s is given', (command) => {
+    expect(prove(command)).toBe('git did not say which files it would print');
+  });
+
+  it('takes the names of a relative diff from the folder that it runs in', () => {
+    const inConfig = (command: string, global: string[] = []) =>
+      prove(`git -C .config ${command}`, { names: ['gh/hosts.yml'], global });
+    expect([inConfig('diff'), inConfig('diff --relative'), inConfig('diff', ['diff.relative=true'])]).toEqual([
+      'allow',
+      CREDENTIAL,
+      CREDENTIAL,
+    ]);
   });
 
   it.each(lines`
@@ -261,33 +291,32 @@ describe('READS-8 git', () => {
     expect(prove(command)).toBe(CREDENTIAL);
   });
 
-  it('tells the names from the status letters between them', () => {
-    const verdict = (...names: string[]) => prove('git diff', { names, scope: { cwd: path('work/src') } });
-    expect(verdict('tag v1\nMM', 'src/a', 'R100', 'src/a', 'src/b', 'A', 'src/c')).toBe('allow');
-    for (const names of [
-      ['M', 'LICENSE'],
-      ['R090', 'src/a', 'LICENSE'],
-      ['M', 'src/a', 'a.MD'],
-      ['M', 'src/a', 'A.md'],
-    ]) {
-      expect(verdict(...names)).toBe(OUTSIDE);
-    }
+  it('finds the names among commit messages, even those that imitate a header', () => {
+    const verdict = (...fields: string[]) => prove('git log -p', { gitNames: () => fields });
+    expect(verdict('add .env', `\n| ${header('R100')}`, 'src/a', 'src/b', 'keep the .env')).toBe('allow');
+    expect(verdict(header('R090'), 'src/a', '.env')).toBe(CREDENTIAL);
+    expect(verdict(header('R090'), header('M'), '.env')).toBe(CREDENTIAL);
+    expect(verdict(header('RM'), 'src/a')).toBe('git did not say which files it would print');
   });
 
   it('knows that git does not follow a tracked link', () => {
-    expect(prove('git show', { names: ['A', 'vault/link'] })).toBe(CREDENTIAL);
-    expect([prove('git show', { names: ['A', 'out'] }), prove('git grep a', { names: ['out'] })]).toEqual([
+    expect(prove('git show', { names: ['vault/link'] })).toBe(CREDENTIAL);
+    expect([prove('git show', { names: ['out'] }), prove('git grep a', { names: ['out'] })]).toEqual([
       'allow',
       'allow',
     ]);
-    expect([prove('git show', { names: ['A', 'out/in'] }), prove('git show', { names: ['A', 'id_link'] })]).toEqual([
+    expect([prove('git show', { names: ['out/in'] }), prove('git show', { names: ['link.pem'] })]).toEqual([
       OUTSIDE,
       CREDENTIAL,
     ]);
   });
 
-  it('searches the submodules that git grep may enter', () => {
-    expect(prove('git grep a', { names: ['module'] })).toBe(CREDENTIAL);
+  it('lists the files of submodules where git grep enters them', () => {
+    const gitNames = (_: string, query: string[]) => [
+      query.includes('--recurse-submodules') ? 'module/tls.key' : 'module',
+    ];
+    expect(prove('git grep a', { gitNames })).toBe('allow');
+    expect(prove('git grep a', { gitNames, global: ['submodule.recurse=true'] })).toBe(CREDENTIAL);
   });
 
   it.each(lines`
@@ -392,13 +421,13 @@ describe("READS-12 git's config", () => {
   it('is not printed if it may hold a token', () => {
     const safe = ['remote.a.url=ssh://git@host/a@b', 'user.email=a@b'];
     const local = [...safe, 'remote.b.url=https://abc@host/a'];
-    const global = ['github.token=abc', 'a.Remote.b=?'];
+    const global = ['github.token=abc', 'user.password=abc', 'a.Remote.b=?'];
     expect(prove('git remote -v && git config --local -l', { local: safe, global })).toBe('allow');
     expect(prove('git remote && git config user.email', { local, global })).toBe('allow');
     expect(prove('git remote -v', { global })).toBe('allow');
     expect(prove('git remote -v', { local })).toBe('the address of a remote may hold a token');
     expect(prove('git remote -v', { local: ['remote.a.url=https://host/a?t=abc'] })).toContain('token');
-    for (const command of ['--local -l', 'remote.b.url', 'GitHub.Token', 'a.Remote.b']) {
+    for (const command of ['--local -l', 'remote.b.url', 'GitHub.Token', 'user.password', 'push.token', 'a.Remote.b']) {
       expect(prove(`git config ${command}`, { local, global })).toBe('a setting may hold a token');
     }
   });

@@ -106,7 +106,10 @@ describe('READS-3 approves each program by its safe options', () => {
     command -V node
     find
     find src conf -maxdepth 2 -type f \( -name '*.ts' -o -iname '*.md' \) -not -path '*/x/*' -print
-    find . ! -name -delete
+    find . ! -mtime -7 -size -2k
+    head -n -5 README.md
+    grep -- -a README.md
+    cut -d - -f 1 README.md
     find . -newer README.md -print
     find src/a-b
     sed -n 1,20p README.md
@@ -220,6 +223,13 @@ describe('READS-3 leaves any other option or operand pending', () => {
     which a/b
     command -v ls /etc/passwd
     find . -delete
+    find . ! -name -delete
+    grep -e -r README.md
+    grep -r --context 5 a
+    sort -t -o README.md
+    head -n -q README.md
+    jq --arg a -f README.md
+    awk -F -f README.md
     find . -name a -fprint out
     find -L .
     find . -follow

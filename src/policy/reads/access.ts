@@ -1,4 +1,4 @@
-import type { Entry, Facts } from '../facts.js';
+import type { Entry } from '../facts.js';
 
 /** Tells which entries a recursive search passes over. When in doubt it skips nothing. */
 export interface Sieve {
@@ -25,21 +25,6 @@ export interface Access {
   /** If the path is a link, the program reads the link and not what it leads to. */
   readonly unfollowed?: boolean;
 }
-
-export interface Invocation {
-  readonly args: readonly string[];
-  readonly folder: string;
-  readonly piped: boolean;
-  /** The real path of the session's `cwd`. */
-  readonly workspace: string;
-  readonly facts: Facts;
-}
-
-/**
- * A program that can be shown to only read. It gives all that an invocation reads; or why it may do more, in words
- * that quote no argument; or `undefined` for arguments that it does not know.
- */
-export type Program = (invocation: Invocation) => readonly Access[] | string | undefined;
 
 export function accesses(depth: Depth, paths: readonly string[]): Access[] {
   return paths.map((path) => ({ path, depth }));

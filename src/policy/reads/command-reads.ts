@@ -45,7 +45,8 @@ function accessesOf(
   const expanded = expand(words, folder, explorer);
   if (expanded === undefined) return TOO_MANY;
   const { facts } = explorer;
-  const read = program({ args: expanded.args, folder, piped: step.piped, workspace, facts });
+  const approximate = words.some(({ glob }) => glob !== undefined && !isExact(glob));
+  const read = program.reads({ args: expanded.args, approximate, folder, piped: step.piped, workspace, facts });
   if (typeof read !== 'object') return read ?? `${name} has an option or an operand that is not known to only read`;
 
   // The order and the number of a glob's matches are not sure, so each has to be a file wherever it lands.

@@ -2,7 +2,7 @@ import type { Part } from '../parts.js';
 import type { Situation } from '../situation.js';
 import { commandReads } from './command-reads.js';
 import { Explorer } from './explorer.js';
-import { hasLogin } from './git/settings.js';
+import { mayHoldLogin } from './git/settings.js';
 import type { Roots } from './roots.js';
 
 /** Shows that the parts of one action only read, and only what the session may. */
@@ -36,11 +36,7 @@ export class Prover {
 
   private holdsLogin(path: string): boolean {
     if (!/\/\.git\/(?:.*\/)?config(?:\.worktree)?$/i.test(path)) return false;
-    const value = this.situation.facts.readText(path);
-    return (
-      value === undefined ||
-      /extraheader/i.test(value) ||
-      value.split('\n').some((line) => hasLogin({ key: '', value: line }))
-    );
+    const text = this.situation.facts.readText(path);
+    return text === undefined || mayHoldLogin(text);
   }
 }

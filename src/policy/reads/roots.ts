@@ -16,6 +16,8 @@ export class Roots {
   constructor(
     private readonly scope: Omit<Scope, 'injected'>,
     private readonly facts: Facts,
+    /** Further real paths that may be read, such as a folder that a person had remembered. */
+    private readonly isGranted: (real: string) => boolean = () => false,
   ) {}
 
   /** Why a read is not approved, or `undefined` if it is. */
@@ -29,7 +31,7 @@ export class Roots {
     const path = fold(real);
     const hides = (folder: string): boolean => isInside(path, folder) || (depth === 'tree' && isInside(folder, path));
     this.roots ??= this.resolve();
-    return this.roots.some((root) => isInside(real, root.path) && !root.except.some(hides));
+    return this.roots.some((root) => isInside(real, root.path) && !root.except.some(hides)) || this.isGranted(real);
   }
 
   private resolve(): Root[] {

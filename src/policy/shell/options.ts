@@ -14,6 +14,10 @@ export interface OptionTable {
 export interface Option {
   readonly name: string;
   readonly value?: string;
+  /** The value is a word of its own. */
+  readonly separate?: true;
+  /** Another option follows in the same word. */
+  readonly clustered?: true;
 }
 
 export interface Arguments {
@@ -53,7 +57,7 @@ export function optionParser(table: OptionTable): OptionParser {
       const takesNext = arities.get(last.name) === 'values' && last.value === undefined;
       const used = args.slice(index, (index += takesNext ? 2 : 1));
       if (index > args.length) return undefined;
-      options.push(...read, takesNext ? { name: last.name, value: used[1]! } : last);
+      options.push(...read, takesNext ? { name: last.name, value: used[1]!, separate: true } : last);
       if (operands.length > 0) late.push(...used);
     }
     const rest = args.slice(args[index] === '--' ? index + 1 : index);
@@ -73,7 +77,7 @@ function readOption(word: string, arities: ReadonlyMap<string, Arity>): Option[]
     const arity = arities.get(name);
     if (arity === undefined) return undefined;
     if (arity !== 'flags' && index + 1 < word.length) return [...cluster, { name, value: word.slice(index + 1) }];
-    cluster.push({ name });
+    cluster.push(index + 1 < word.length ? { name, clustered: true } : { name });
   }
   return cluster;
 }

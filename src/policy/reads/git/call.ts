@@ -1,17 +1,18 @@
-import type { Facts, Repository } from '../../facts.js';
+import type { Repository } from '../../facts.js';
 import { isInside, locate, under } from '../../paths.js';
-import { accesses, type Access, type Program } from '../access.js';
+import { accesses, type Access } from '../access.js';
+import type { Invocation, Program } from '../program.js';
 
-/** One git subcommand with its arguments, in the folder that `-C` has led to. */
-export interface GitCall {
-  readonly args: readonly string[];
-  readonly folder: string;
+/** The arguments after a git subcommand, in the folder that `-C` has led to. */
+export interface GitCall extends Invocation {
   readonly repository: Repository;
-  readonly facts: Facts;
 }
 
-/** Like a program, but the paths that it gives are absolute. */
-export type Subcommand = (call: GitCall) => ReturnType<Program>;
+/** By their words, such as `stash list`. The paths that they give are absolute. */
+export type Subcommands = Readonly<Record<string, Program<GitCall>>>;
+
+export const NOT_A_COMMIT = 'git is given an object that is not a commit, and that may be any file';
+export const NO_ANSWER = 'git did not say which files it would print';
 
 /** Takes each operand for a path, though it may be a revision. Given a path outside the tree, `git diff` reads it. */
 export function namesOf(operands: readonly string[], { folder, repository, facts }: GitCall): Access[] | undefined {
@@ -22,4 +23,12 @@ export function namesOf(operands: readonly string[], { folder, repository, facts
     locate(path, facts)?.targets.every((target) => isInside(target, repository.top)) ?? false;
   const all = operands.map((operand) => under(folder, operand));
   return all.every(isInTree) ? accesses('name', paths) : undefined;
+}
+
+/** A blob or a tree can be named by its hash or by a tag, and neither tells whose content it is. */
+export function areCommits(revisions: readonly string[], { facts, folder }: GitCall): boolean {
+  const words = revisions
+    .flatMap((word) => [word, ...word.split(/\.{2,3}/)])
+    .map((word) => word.replace(/^\^|\^[!@]$|\^-\d*$/g, ''));
+  return facts.gitTypes(folder, words)?.every((type) => type === 'commit') ?? false;
 }

@@ -16,6 +16,16 @@ const INERT = wordsOf(`
   diff.renames diff.renamelimit status.showuntrackedfiles log.date log.decorate lfs.repositoryformatversion
   lfs.*.access lfs.*.locksverify receive.denycurrentbranch worktree.*`);
 
+/** A section such as `user.*` is open to any name, `user.password` too, so only whole keys are printed. */
+const PRINTABLE = [
+  ...INERT.filter((pattern) => !pattern.endsWith('*')),
+  ...wordsOf(`user.name user.email branch.*.remote branch.*.pushremote branch.*.merge branch.*.rebase
+    branch.*.vscode-merge-base init.defaultbranch pull.rebase pull.ff push.default push.autosetupremote fetch.prune
+    rebase.autostash rebase.autosquash rerere.enabled gc.auto color.ui core.excludesfile`),
+];
+
+const SECRET_KEY = /(?:pass(?:w(?:or)?d|phrase)?|token|secret|api-?key|auth|cookie|extraheader)\s*=/i;
+
 /** What the user may not have set: it runs a program that the workspace could steer, or it widens a diff. */
 const ACTIVE = wordsOf(`core.fsmonitor diff.external diff.*.command diff.*.textconv diff.submodule filter.*
   log.showsignature hook.*`);
@@ -56,9 +66,20 @@ export function hasLogin({ key, value }: Pick<GitSetting, 'key' | 'value'>): boo
   return /:\/\/(?!git@)[^/@]*@|\?/.test(`${key}=${value}`);
 }
 
-/** Whether a setting is known to hold no password or token. */
-export function isPrintable(setting: GitSetting): boolean {
-  return isIn(INERT, setting.key) && !hasLogin(setting);
+/** Whether a config file's text has an address with a login, or a key that is named like a secret. */
+export function mayHoldLogin(config: string): boolean {
+  return config.split('\n').some((line) => SECRET_KEY.test(line) || hasLogin({ key: '', value: line }));
+}
+
+/** Whether a key is known to hold no password or token, unless its value is an address with a login. */
+export function isPrintable(key: string): boolean {
+  return isIn(PRINTABLE, key.toLowerCase());
+}
+
+/** Whether the last value of a setting may be true. */
+export function isOn({ settings }: Repository, key: string): boolean {
+  const last = settings.findLast((setting) => setting.key === key);
+  return last !== undefined && !/^(?:false|no|off|0)$/i.test(last.value);
 }
 
 function isIn(patterns: readonly string[], key: string): boolean {

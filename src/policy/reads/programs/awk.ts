@@ -1,7 +1,6 @@
-import { optionParser, valuesOf, wordsOf } from '../../shell/options.js';
-import { accesses, type Program } from '../access.js';
-
-const AWK = optionParser({ values: '-F -v', leading: true });
+import { valuesOf, wordsOf } from '../../shell/options.js';
+import { accesses } from '../access.js';
+import { program } from '../program.js';
 
 const PURE_CALLS = new Set(
   wordsOf('for gsub if index int length match print printf split sprintf sub substr tolower toupper while'),
@@ -10,15 +9,14 @@ const PURE_CALLS = new Set(
 /** With calls and redirects, these are all the ways out of the language. Strings and patterns are not told apart. */
 const REACHES_OUT = /system|getline|ENVIRON|ARGV|ARGC|SYMTAB|FUNCTAB|PROCINFO|@|\\\n/;
 
-export const awk: Program = ({ args }) => {
-  const parsed = AWK(args);
-  const [script, ...files] = parsed?.operands ?? [];
-  if (parsed === undefined || script === undefined || files.some((file) => /^-.|=/.test(file))) return undefined;
+export const awk = program({ values: '-F -v', leading: true }, (parsed) => {
+  const [script, ...files] = parsed.operands;
+  if (script === undefined || files.some((file) => /^-.|=/.test(file))) return undefined;
   const isFilter = onlyFilters(script) && !valuesOf(parsed, '-v').some((setting) => REACHES_OUT.test(setting));
   return isFilter ? accesses('content', files) : 'the awk script may do more than filter';
-};
+});
 
-function onlyFilters(script: string): boolean {
+export function onlyFilters(script: string): boolean {
   if (REACHES_OUT.test(script) || script.replaceAll('||', '').includes('|')) return false;
   // After a `print`, a `>` may be a redirect.
   const printed = script.includes('print') ? script.slice(script.indexOf('print')) : '';

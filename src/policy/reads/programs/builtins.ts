@@ -1,10 +1,14 @@
-import { optionParser, type OptionTable } from '../../shell/options.js';
-import { accesses, type Program } from '../access.js';
+import { accesses } from '../access.js';
+import { program, type Program, type Reads, type SafeOptions } from '../program.js';
 
 /** A program that opens no file, given these options and operands of this shape. */
-function fileless(table: OptionTable, operand: RegExp): Program {
-  const parse = optionParser(table);
-  return ({ args }) => (parse(args)?.operands.every((word) => operand.test(word)) ? [] : undefined);
+function fileless(options: SafeOptions, operand: RegExp): Program {
+  return program(options, ({ operands }) => (operands.every((word) => operand.test(word)) ? [] : undefined));
+}
+
+/** A builtin whose words do not follow the usual syntax of options. `flags` lists those that it is known by. */
+function builtin(reads: (args: readonly string[]) => Reads, flags = ''): Program {
+  return { options: { flags }, reads: ({ args }) => reads(args) };
 }
 
 const NONE = /^(?!)/;
@@ -13,13 +17,13 @@ const NUMBER = /^[\d.]+$/;
 const PROGRAM_NAME = /^\w[\w.+-]*$/;
 
 /** `-v` and `%n` set a variable, and zsh evaluates the argument of `%d`. */
-const printf: Program = ({ args: [format = '-', ...values] }) => {
+const printf = builtin(([format = '-', ...values]) => {
   const conversions = format.replaceAll('%%', '').replace(/%-?[\d.]*[sbq]/g, '');
   const isNumeric =
     !conversions.replace(/%-?[\d.]*[difxo]/g, '').includes('%') && values.every((value) => NUMBER.test(value));
   if (format === '--') return printfAfterDashes(values);
   return /^-v?$|^-v/.test(format) || (conversions.includes('%') && !isNumeric) ? undefined : [];
-};
+});
 
 function printfAfterDashes([format = '']: readonly string[]): [] | undefined {
   return format.replaceAll('%s', '').includes('%') ? undefined : [];
@@ -28,38 +32,46 @@ function printfAfterDashes([format = '']: readonly string[]): [] | undefined {
 const TEST_OPERATOR = /^(?:-[defhLnrswxzao]|-(?:nt|ot|ef|eq|ne|lt|le|gt|ge)|[!()]|[!=]?=|\]\]?)$/;
 
 /** Whatever is not an operator may be a file. */
-const test: Program = ({ args }) => {
+const test = builtin((args) => {
   const operands = args.filter((arg) => !TEST_OPERATOR.test(arg));
   // zsh evaluates the operands of a comparison of numbers.
   const comparesText = args.some(
     (arg, index) => /^-(?:eq|ne|lt|le|gt|ge)$/.test(arg) && !NUMBER.test(`${args[index - 1]}${args[index + 1]}`),
   );
   return comparesText || operands.some((arg) => arg.startsWith('-')) ? undefined : accesses('name', operands);
-};
+}, '-L -d -e -f -h -n -r -s -w -x -z');
 
 /** Only the options that stop a script at an error. With no argument it prints the environment. */
-const set: Program = ({ args }) => (/^(?:-[eu]+ |-[eu]*o pipefail )+$/.test(`${args.join(' ')} `) ? [] : undefined);
+const set = builtin(
+  (args) => (/^(?:-[eu]+ |-[eu]*o pipefail )+$/.test(`${args.join(' ')} `) ? [] : undefined),
+  '-e -u',
+);
+
+const ignoresArguments = builtin(() => []);
 
 /** Shell builtins, and programs that print text or facts about the machine. */
 export const TEXT_PROGRAMS: Readonly<Record<string, Program>> = {
-  echo: () => [],
-  true: () => [],
-  false: () => [],
-  ':': () => [],
+  echo: ignoresArguments,
+  true: ignoresArguments,
+  false: ignoresArguments,
+  ':': ignoresArguments,
   printf,
   set,
   test,
   '[': test,
   '[[': test,
 
-  cd: ({ args }) => (args.length === 1 && /^[^-+]/.test(args[0]!) ? accesses('name', args) : undefined),
+  cd: builtin((args) => (args.length === 1 && /^[^-+]/.test(args[0]!) ? accesses('name', args) : undefined)),
   pwd: fileless({ flags: '-L -P' }, NONE),
   basename: fileless({ flags: '-a', values: '-s' }, ANY),
   dirname: fileless({}, ANY),
   tr: fileless({ flags: '-C -c -d -s -t --delete --squeeze-repeats' }, ANY),
   seq: fileless({ flags: '-w', values: '-s' }, NUMBER),
   sleep: fileless({}, /^[\d.]+s?$/),
-  date: fileless({ flags: '-R -u --utc', values: '-d --date', optional: '-I --iso-8601 --rfc-3339' }, /^\+/),
+  date: fileless(
+    { flags: '-R -u --utc', values: '-d --date', optional: '-I --iso-8601', attached: '--rfc-3339' },
+    /^\+/,
+  ),
   uname: fileless({ flags: '-a -m -n -o -p -r -s -v' }, NONE),
   hostname: fileless({}, NONE),
   whoami: fileless({}, NONE),
@@ -67,6 +79,9 @@ export const TEXT_PROGRAMS: Readonly<Record<string, Program>> = {
   nproc: fileless({ flags: '--all' }, NONE),
   which: fileless({ flags: '-a' }, PROGRAM_NAME),
   type: fileless({ flags: '-P -a -p -t' }, PROGRAM_NAME),
-  command: ({ args: [option, ...names] }) =>
-    /^-[vV]$/.test(option ?? '') && names.every((name) => PROGRAM_NAME.test(name)) ? [] : undefined,
+  command: builtin(
+    ([option, ...names]) =>
+      /^-[vV]$/.test(option ?? '') && names.every((name) => PROGRAM_NAME.test(name)) ? [] : undefined,
+    '-V -v',
+  ),
 };

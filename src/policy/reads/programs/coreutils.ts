@@ -1,51 +1,47 @@
-import { has, optionParser, valuesOf, type OptionTable } from '../../shell/options.js';
-import { accesses, orHere, plainSieve, searches, type Depth, type Program } from '../access.js';
+import { has, valuesOf } from '../../shell/options.js';
+import { accesses, orHere, plainSieve, searches, type Depth } from '../access.js';
+import { program, type Program, type SafeOptions } from '../program.js';
 
-interface Reader extends OptionTable {
+interface Reader extends SafeOptions {
   /** Further operands are files that it writes. */
   readonly maxOperands?: number;
+  /** Matches a word that the program reads in a way of its own. */
+  readonly misreads?: RegExp;
 }
 
 /** A program whose operands are all that it reads. */
 function reader(depth: Depth, table: Reader): Program {
-  const parse = optionParser(table);
-  return ({ args }) => {
-    const parsed = parse(args);
-    if (parsed === undefined) return undefined;
-    const paths = [...parsed.operands, ...parsed.late];
-    if (paths.length > (table.maxOperands ?? Infinity)) return undefined;
+  return program(table, ({ operands, late }, { args }) => {
+    const paths = [...operands, ...late];
+    if (paths.length > (table.maxOperands ?? Infinity) || args.some((arg) => table.misreads?.test(arg)))
+      return undefined;
     return accesses(depth, depth === 'content' ? paths : orHere(paths));
-  };
+  });
 }
 
 const filter = (table: Reader): Program => reader('content', table);
 
-const LS = optionParser({
+const LS = {
   flags: `-1 -A -B -C -F -G -N -Q -R -S -U -X -a -b -c -d -f -g -h -i -k -l -m -n -o -p -q -r -s -t -u -v -x --all
     --almost-all --classify --directory --full-time --group-directories-first --human-readable --inode --recursive
     --reverse --size`,
   values: '--format --hide --ignore --sort --time --time-style --block-size --width',
   optional: '--color',
-});
-
-const ls: Program = ({ args }) => {
-  const parsed = LS(args);
-  return (
-    parsed && accesses(has(parsed, '-R --recursive') ? 'tree' : 'name', [...orHere(parsed.operands), ...parsed.late])
-  );
 };
 
-const DIFF = optionParser({
+const ls = program(LS, (parsed) =>
+  accesses(has(parsed, '-R --recursive') ? 'tree' : 'name', [...orHere(parsed.operands), ...parsed.late]),
+);
+
+const DIFF = {
   flags: `-B -E -N -Z -a -b -c -d -i -p -q -r -s -t -u -w -y --brief --ignore-all-space --ignore-blank-lines
     --ignore-case --ignore-space-change --minimal --new-file --recursive --report-identical-files --side-by-side
     --strip-trailing-cr --suppress-common-lines --text`,
   values: '-C -I -U -W -x --exclude --label --width',
   optional: '--color --context --unified',
-});
+};
 
-const diff: Program = ({ args }) => {
-  const parsed = DIFF(args);
-  if (parsed === undefined) return undefined;
+const diff = program(DIFF, (parsed) => {
   const excluded = valuesOf(parsed, '-x --exclude');
   // With a folder and a file, it reads the file of that name in the folder whatever is excluded.
   const explicit = parsed.operands.map((path) => path.slice(path.lastIndexOf('/') + 1));
@@ -53,9 +49,14 @@ const diff: Program = ({ args }) => {
     plainSieve(true, ({ name }) => excluded.includes(name) && !explicit.includes(name)),
     parsed.operands,
   );
-};
+});
 
-const HEAD = { flags: '-q -v -z --quiet --silent --verbose', values: '-c -n --bytes --lines', counts: true };
+const HEAD = {
+  flags: '-q -v -z --quiet --silent --verbose',
+  values: '-c -n --bytes --lines',
+  counts: true,
+  signed: true,
+};
 const CHECKSUM = filter({ flags: '-b -t --binary --tag --text' });
 
 /** Programs that read the files that they are given. */
@@ -96,12 +97,10 @@ export const FILE_PROGRAMS: Readonly<Record<string, Program>> = {
   expand: filter({ flags: '-i', values: '-t --tabs' }),
   od: filter({ flags: '-a -b -c -d -o -v -x', values: '-A -N -j -t' }),
   hexdump: filter({ flags: '-C -b -c -d -v -x', values: '-n -s' }),
-  xxd: (invocation) =>
-    // It knows no clusters: `-pl 5` reads a file called 5 and writes the next.
-    invocation.args.some((arg) => /^-[^-][^\d]/.test(arg)) ? undefined : XXD(invocation),
-  strings: (invocation) =>
-    // `@file` takes more arguments from the file.
-    invocation.args.some((arg) => arg.startsWith('@')) ? undefined : STRINGS(invocation),
+  // It knows no clusters: `-pl 5` reads a file called 5 and writes the next.
+  xxd: filter({ flags: '-b -i -p -u', values: '-c -g -l -s', maxOperands: 1, misreads: /^-[^-][^\d]/ }),
+  // `@file` takes more arguments from the file.
+  strings: filter({ flags: '-a', values: '-n -t', counts: true, misreads: /^@/ }),
   base64: filter({ flags: '-d --decode', values: '-w --wrap', maxOperands: 1 }),
   file: filter({ flags: '-L -b -h -i -k --brief --mime --mime-encoding --mime-type' }),
   cksum: filter({}),
@@ -118,14 +117,10 @@ export const FILE_PROGRAMS: Readonly<Record<string, Program>> = {
     flags: '-S -a -b -c -h -k -m -s -x --all --apparent-size --human-readable --summarize --total',
     values: '-d --exclude --max-depth',
   }),
-  tree: (invocation) =>
+  tree: reader('tree', {
+    flags: '-C -D -F -J -a -d -f -h -i -n -p -r -s -t --dirsfirst --du --gitignore --noreport --prune',
+    values: '-I -L -P --charset --filelimit',
     // In a cluster, it takes an option's value from the next word.
-    invocation.args.some((arg) => /^-\w*[ILP]\S/.test(arg)) ? undefined : TREE(invocation),
+    misreads: /^-\w*[ILP]\S/,
+  }),
 };
-
-const XXD = filter({ flags: '-b -i -p -u', values: '-c -g -l -s', maxOperands: 1 });
-const STRINGS = filter({ flags: '-a', values: '-n -t', counts: true });
-const TREE = reader('tree', {
-  flags: '-C -D -F -J -a -d -f -h -i -n -p -r -s -t --dirsfirst --du --gitignore --noreport --prune',
-  values: '-I -L -P --charset --filelimit',
-});

@@ -1,5 +1,5 @@
-import type { Program } from '../access.js';
 import { git } from '../git/git.js';
+import type { Program } from '../program.js';
 import { awk } from './awk.js';
 import { TEXT_PROGRAMS } from './builtins.js';
 import { FILE_PROGRAMS } from './coreutils.js';

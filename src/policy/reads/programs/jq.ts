@@ -1,28 +1,37 @@
-import { optionParser } from '../../shell/options.js';
-import { accesses, type Program } from '../access.js';
+import { wordsOf } from '../../shell/options.js';
+import { accesses } from '../access.js';
+import { looksLikeOption, strictParser, type Program, type Reads } from '../program.js';
 
-const JQ = optionParser({
+const OPTIONS = {
   flags: `-C -M -R -S -a -c -e -j -n -r -s --ascii-output --color-output --compact-output --exit-status --join-output
     --monochrome-output --null-input --raw-input --raw-output --slurp --sort-keys --stream --tab`,
   values: '--indent',
-});
+  pairs: '--arg --argjson --rawfile --slurpfile',
+};
+const PAIRS = wordsOf(OPTIONS.pairs);
+const parse = strictParser(OPTIONS);
 
 /** The builtins that reach past the input. After a dot, the same word is a field. */
 const REACHES_OUT = /(?<![.\w])(?:env|ENV|import|include|modulemeta|get_\w+_(?:origin|list))\b|\.\.\w/;
 
-export const jq: Program = ({ args }) => {
+export const jq: Program = { options: OPTIONS, reads: ({ args }) => jqReads(args) };
+
+function jqReads(args: readonly string[]): Reads {
   const rest: string[] = [];
   const files: string[] = [];
   for (let index = 0; index < args.length; index++) {
     const word = args[index]!;
-    if (word === '--') return undefined;
-    if (word === '--slurpfile' || word === '--rawfile') files.push(args[(index += 2)] ?? '');
-    else if (word === '--arg' || word === '--argjson') index += 2;
-    else if (word === '--indent' && !/^\d$/.test(args[index + 1] ?? '')) return undefined;
-    else rest.push(word);
+    if (word === '--' || (word === '--indent' && !/^\d$/.test(args[index + 1] ?? ''))) return undefined;
+    if (!PAIRS.includes(word)) {
+      rest.push(word);
+      continue;
+    }
+    const [name = '', value = ''] = [args[++index], args[++index]];
+    if (looksLikeOption(name) || looksLikeOption(value)) return undefined;
+    if (word.endsWith('file')) files.push(value);
   }
-  const operands = JQ(rest)?.operands;
+  const operands = parse(rest)?.operands;
   if (operands === undefined) return undefined;
   if (REACHES_OUT.test(operands[0] ?? '')) return 'the jq filter may read the environment or a module';
   return accesses('content', [...files, ...operands.slice(1)]);
-};
+}

@@ -1,10 +1,11 @@
 import type { Entry, Facts } from '../../facts.js';
-import { has, named, optionParser, valuesOf, wordsOf, type Arguments } from '../../shell/options.js';
-import { accesses, orHere, searches, type Program, type Sieve } from '../access.js';
+import { has, named, valuesOf, wordsOf, type Arguments } from '../../shell/options.js';
+import { accesses, orHere, searches, type Sieve } from '../access.js';
+import { program } from '../program.js';
 import { IgnoreFiles } from './ignore-files.js';
 import { mayMatch, mustMatch } from './name-globs.js';
 
-const RG = optionParser({
+const OPTIONS = {
   flags: `-. -0 -F -H -I -L -N -P -S -U -a -b -c -i -l -n -o -p -q -s -u -v -w -x --byte-offset --case-sensitive --column
     --count --count-matches --crlf --files --files-with-matches --files-without-match --fixed-strings --follow --heading
     --hidden --ignore-case --invert-match --json --line-number --line-regexp --max-columns-preview --multiline
@@ -13,7 +14,7 @@ const RG = optionParser({
     --vimgrep --with-filename --word-regexp`,
   values: `-A -B -C -M -T -d -e -f -g -j -m -r -t --after-context --before-context --color --context --file --glob --iglob
     --max-columns --max-count --max-depth --max-filesize --regexp --replace --sort --sortr --threads --type --type-not`,
-});
+};
 
 /** The endings of common `--type` names, over all versions. Any other type may match any file. */
 const TYPES = new Map(
@@ -32,20 +33,15 @@ const TYPES = new Map(
   }).map(([type, endings]) => [type, wordsOf(endings)]),
 );
 
-export const ripgrep: Program = ({ args, piped, facts }) => {
-  const parsed = RG(args);
+export const ripgrep = program(OPTIONS, (parsed, { piped, facts }) => {
   // It drops the `=` of `-g=*.ts` and of `-f=file`.
-  if (
-    parsed === undefined ||
-    parsed.options.some(({ value }) => value?.startsWith('=') && args.some((arg) => /^-\w+=/.test(arg)))
-  )
-    return undefined;
+  if (parsed.options.some(({ value, separate }) => !separate && value?.startsWith('='))) return undefined;
   if (has(parsed, '--files')) return has(parsed, '-L --follow') ? undefined : accesses('tree', orHere(parsed.operands));
   const paths = parsed.operands.slice(has(parsed, '-e -f --regexp --file') ? 0 : 1);
   const patternFiles = valuesOf(parsed, '-f --file');
   const searched = piped && patternFiles.length === 0 ? paths : orHere(paths);
   return [...accesses('content', patternFiles), ...searches(sieveOf(parsed, facts), searched)];
-};
+});
 
 function sieveOf(parsed: Arguments, facts: Facts): Sieve {
   const unrestricted = named(parsed, '-u --unrestricted').length;

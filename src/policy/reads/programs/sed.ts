@@ -1,25 +1,27 @@
-import { optionParser, valuesOf } from '../../shell/options.js';
-import { accesses, type Program } from '../access.js';
+import { valuesOf } from '../../shell/options.js';
+import { accesses } from '../access.js';
+import { program } from '../program.js';
 
-const SED = optionParser({
+const OPTIONS = {
   flags: '-E -n -r -s -u -z --null-data --quiet --regexp-extended --separate --silent',
   values: '-e --expression',
-});
+};
 
 // A `]` that comes first does not close it.
 const BRACKET = /\[(?:\^\]|\]|(?!\^?\]))(?:\[:[a-z]+:\]|[^[\]\n])*\]/y;
 
-export const sed: Program = ({ args }) => {
-  const parsed = SED(args);
-  if (parsed === undefined) return undefined;
+export const sed = program(OPTIONS, (parsed) => {
   const given = valuesOf(parsed, '-e --expression');
   // After an operand, `-e` is a script to GNU sed and a file to BSD sed.
   if (given.length > 0 && parsed.late.length > 0) return undefined;
   const scripts = given.length > 0 ? given : parsed.operands.slice(0, 1);
-  if (!scripts.every((script) => new ScriptReader(script).onlyFilters()))
-    return 'the sed script may do more than filter';
+  if (!scripts.every(onlyFilters)) return 'the sed script may do more than filter';
   return accesses('content', parsed.operands.slice(given.length > 0 ? 0 : 1));
-};
+});
+
+export function onlyFilters(script: string): boolean {
+  return new ScriptReader(script).onlyFilters();
+}
 
 /** Accepts the commands that only turn input into output: nothing that reads, writes or runs. */
 class ScriptReader {

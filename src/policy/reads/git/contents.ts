@@ -1,0 +1,67 @@
+import { has } from '../../shell/options.js';
+import { accesses, type Access } from '../access.js';
+import { program, type Reads } from '../program.js';
+import { areCommits, namesOf, NO_ANSWER, NOT_A_COMMIT, type GitCall, type Subcommands } from './call.js';
+import { isOn } from './settings.js';
+
+const FILE_AT_REVISION = /^([\w./@~^-]*(?:@\{\w+\}[~^\d]*)?):(?!\/)([^:]*)$/;
+
+export function isFileAtRevision(word: string): boolean {
+  return word.includes(':') && !/^:[!^(]/.test(word);
+}
+
+/** `HEAD:src/a.ts` is judged as the file of that name. */
+export function filesAt(words: readonly string[], call: GitCall): Reads {
+  const parts = words.map((word) => FILE_AT_REVISION.exec(word));
+  if (!parts.every((part) => part !== null)) return undefined;
+  const revisions = parts.map((part) => part[1]!);
+  const paths = parts.map(([, , path]) => `${/^\.\.?\//.test(path!) ? call.folder : call.repository.top}/${path}`);
+  return areCommits(revisions, call) ? accesses('content', paths) : NOT_A_COMMIT;
+}
+
+const catFile = program({ flags: '-e -p -s -t', leading: true }, ({ operands }, call: GitCall) => {
+  const [mode = '', object = ''] = call.args;
+  if (call.args.length !== 2 || operands.length === 0 || object.startsWith('-')) return undefined;
+  if (/^-[est]$/.test(mode)) return [];
+  if (!/^(?:-p|blob|commit)$/.test(mode)) return undefined;
+  if (isFileAtRevision(object)) return filesAt([object], call);
+  return areCommits([object], call) ? [] : NOT_A_COMMIT;
+});
+
+const BLAME = {
+  flags: '-b -e -l -n -p -s -t -w --line-porcelain --porcelain --show-email',
+  values: '-L --date --since',
+  optional: '-C -M',
+};
+
+const blame = program(BLAME, ({ operands }, call: GitCall) =>
+  namesOf(operands, call)?.map(({ path }): Access => ({ path, depth: 'content' })),
+);
+
+const GREP = {
+  flags: `-E -F -G -H -I -L -P -W -c -h -i -l -n -o -p -q -v -w -z --all-match --and --break --cached --column --count
+    --extended-regexp --files-with-matches --files-without-match --fixed-strings --full-name --heading --ignore-case
+    --invert-match --line-number --name-only --no-color --not --or --perl-regexp --word-regexp`,
+  values: '-A -B -C -e -m --after-context --before-context --context --max-count --max-depth',
+  optional: '--color',
+  counts: true,
+};
+
+const grep = program(GREP, (parsed, call: GitCall) => {
+  const { facts, folder } = call;
+  // To git, a parenthesis is an option.
+  if (parsed.late.length > 0 || parsed.operands.some((word) => word === '(' || word === ')')) return undefined;
+  const skipped = has(parsed, '-e') ? 0 : 1;
+  const paths = parsed.operands.slice(skipped);
+  // The files of another revision are not the ones in the index.
+  const mayBeRevisions = parsed.beforeDashes < skipped ? paths : parsed.operands.slice(skipped, parsed.beforeDashes);
+  const operands = namesOf(paths, call);
+  if (operands === undefined || facts.gitTypes(folder, mayBeRevisions)?.length !== 0) return undefined;
+  const recurse = isOn(call.repository, 'submodule.recurse') ? ['--recurse-submodules'] : [];
+  const names = call.approximate ? undefined : facts.gitNames(folder, ['ls-files', '-z', ...recurse, '--', ...paths]);
+  const files = names?.map((name) => `${folder}/${name}`);
+  return files ? [...operands, ...accesses('content', files)] : NO_ANSWER;
+});
+
+/** The subcommands that print whole files, or lines of them. */
+export const CONTENTS: Subcommands = { blame, grep, 'cat-file': catFile };
