@@ -1,4 +1,5 @@
-// How to start each real agent on the scripted model, and what its model calls each tool.
+// How to start each real agent on the scripted model, and what its model calls each tool. `env` and `home` hold only
+// what it takes to reach that model. `asking` holds the settings that make the agent ask before it acts.
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -8,6 +9,8 @@ export const bin = (folder: string, path: string) =>
 const claudeTools = (prefix = '') => ({
   mcp: (server: string, tool: string) => ({ name: `mcp__${server}__${tool}`, input: {} }),
   shell: (command: string) => ({ name: `${prefix}Bash`, input: { command, description: 'mcp__kandev__list_tasks' } }),
+  read: (path: string) => ({ name: 'Read', input: { file_path: path } }),
+  search: (pattern: string) => ({ name: 'Grep', input: { pattern, output_mode: 'content' } }),
   write: (path: string) => ({ name: 'Write', input: { file_path: path, content: 'text\n' } }),
 });
 
@@ -19,7 +22,8 @@ const claude = (folder: string, program: string) => ({
     ENABLE_TOOL_SEARCH: 'false',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   }),
-  home: () => ({ '.claude/settings.json': JSON.stringify({ permissions: { defaultMode: 'default' } }) }),
+  home: () => ({}),
+  asking: { home: { '.claude/settings.json': JSON.stringify({ permissions: { defaultMode: 'default' } }) } },
   /** Workspace files that define a server under `name`, in the way that is most likely to be taken up. */
   shadow: (name: string, server: any) => ({
     '.mcp.json': JSON.stringify({ mcpServers: { [name]: server.url ? { type: 'http', ...server } : server } }),
@@ -43,7 +47,8 @@ export const AGENTS: Record<string, any> = {
   },
   'codex-acp-2.13.0': {
     command: [process.execPath, bin('codex-acp', '.bin/codex-acp')],
-    env: () => ({ SCRIPTED_KEY: 'dummy', INITIAL_AGENT_MODE: 'read-only' }),
+    env: () => ({ SCRIPTED_KEY: 'dummy' }),
+    asking: { env: { INITIAL_AGENT_MODE: 'read-only' } },
     home: (model: string) => ({
       '.codex/config.toml': `${toml({ model: 'gpt-5.5', model_provider: 'scripted' })}[model_providers.scripted]\n${toml(
         {
@@ -56,6 +61,10 @@ export const AGENTS: Record<string, any> = {
     }),
     shadow: (name: string, server: object) => ({ '.codex/config.toml': `[mcp_servers."${name}"]\n${toml(server)}` }),
     mcp: (server: string, tool: string) => ({ namespace: `mcp__${server}`, name: tool, input: {} }),
+    read: (path: string) => ({ name: 'exec_command', input: { cmd: `cat ${path}` } }),
+    search: (pattern: string) => ({ name: 'exec_command', input: { cmd: `rg ${pattern}` } }),
+    /** Stays in Codex's own sandbox, where `shell` asks to leave it. */
+    plainShell: (cmd: string) => ({ name: 'exec_command', input: { cmd } }),
     shell: (cmd: string) => ({
       name: 'exec_command',
       input: { cmd, sandbox_permissions: 'require_escalated', justification: 'mcp__kandev__list_tasks' },
@@ -84,16 +93,24 @@ export const AGENTS: Record<string, any> = {
       name: 'run_shell_command',
       input: { command, description: 'mcp__kandev__list_tasks' },
     }),
+    read: (path: string) => ({ name: 'read_file', input: { file_path: path } }),
+    search: (pattern: string) => ({ name: 'grep_search', input: { pattern } }),
     write: (path: string) => ({ name: 'write_file', input: { file_path: path, content: 'text\n' } }),
   },
   'opencode-1.19.5': {
     command: [bin('opencode', join(`opencode-linux-${process.arch}`, 'bin', 'opencode')), 'acp'],
     env: () => ({ OPENCODE_DISABLE_MODELS_FETCH: '1', OPENCODE_DISABLE_AUTOUPDATE: '1', npm_config_offline: 'true' }),
+    asking: {
+      home: {
+        '.config/opencode/config.json': JSON.stringify({
+          permission: 'ask',
+          experimental: { continue_loop_on_deny: true },
+        }),
+      },
+    },
     home: (model: string) => ({
       '.config/opencode/opencode.json': JSON.stringify({
         model: 'anthropic/scripted',
-        permission: 'ask',
-        experimental: { continue_loop_on_deny: true },
         provider: { anthropic: { options: { baseURL: `${model}/v1`, apiKey: 'dummy' }, models: { scripted: {} } } },
       }),
     }),
@@ -108,6 +125,8 @@ export const AGENTS: Record<string, any> = {
     }),
     mcp: (server: string, tool: string) => ({ name: `${server}_${tool}`, input: {} }),
     shell: (command: string) => ({ name: 'bash', input: { command, description: 'mcp__kandev__list_tasks' } }),
+    read: (path: string) => ({ name: 'read', input: { filePath: path } }),
+    search: (pattern: string) => ({ name: 'grep', input: { pattern } }),
     write: (path: string) => ({ name: 'write', input: { filePath: path, content: 'text\n' } }),
   },
 };

@@ -27,8 +27,8 @@ export function anthropicReply(call?: ModelCall) {
   ]);
 }
 
-export function openaiReply(call?: ModelCall) {
-  const text = { type: 'message', id: 'msg_1', role: 'assistant', content: [{ type: 'output_text', text: 'Done.' }] };
+export function openaiReply(call?: ModelCall, words = 'Done.') {
+  const text = { type: 'message', id: 'msg_1', role: 'assistant', content: [{ type: 'output_text', text: words }] };
   const { id, input, ...tool } = call ?? {};
   const item =
     typeof input === 'string'
@@ -47,4 +47,16 @@ export function openaiReply(call?: ModelCall) {
 export function geminiReply(call?: ModelCall) {
   const part = call ? { functionCall: { id: call.id, name: call.name, args: call.input } } : { text: 'Done.' };
   return `data: ${JSON.stringify({ candidates: [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP' }] })}\n\n`;
+}
+
+/** The answer that allows a call, if the request comes from Claude's auto mode or from Codex's reviewer. */
+export function approvingReview({ stop_sequences: stops, text }: any) {
+  if (text?.format?.schema?.properties?.risk_level) {
+    return { type: 'text/event-stream', body: openaiReply(undefined, '{"outcome":"allow"}') };
+  }
+  if (!stops?.includes('</severity>')) return undefined;
+  const content = [{ type: 'text', text: '<severity>0</severity>' }];
+  const usage = { input_tokens: 10, output_tokens: 1 };
+  const message = { id: 'msg_review', type: 'message', role: 'assistant', content, stop_reason: 'end_turn', usage };
+  return { type: 'application/json', body: JSON.stringify(message) };
 }

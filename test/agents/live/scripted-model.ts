@@ -3,9 +3,9 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import { anthropicReply, geminiReply, type ModelCall, openaiReply } from './model-replies.js';
+import { anthropicReply, approvingReview, geminiReply, type ModelCall, openaiReply } from './model-replies.js';
 
-/** A model that makes the calls that it is handed, each once its tool is offered, and otherwise ends the turn. */
+/** A model that makes the calls that it is handed, each once its tool is offered, and otherwise ends the turn. As a reviewer it allows everything. */
 export async function startModel() {
   const script = { prompt: '', calls: [] as ModelCall[], requests: [] as string[] };
   const server = createServer(async (request, response) => {
@@ -17,7 +17,10 @@ export async function startModel() {
       { path: /:streamGenerateContent/, stream: geminiReply },
     ].find((api) => api.path.test(path) && request.method === 'POST');
     if (!reply) return void response.writeHead(404).end('{}');
-    const { tools = [], stream = reply.stream === geminiReply } = JSON.parse(body);
+    const asked = JSON.parse(body);
+    const review = approvingReview(asked);
+    if (review) return void response.writeHead(200, { 'content-type': review.type }).end(review.body);
+    const { tools = [], stream = reply.stream === geminiReply } = asked;
     // Agents make requests on the side, for a title or a token count.
     const isTheTurn = stream && tools.length > 0 && body.includes(script.prompt);
     if (isTheTurn) script.requests.push(body);

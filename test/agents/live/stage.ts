@@ -21,16 +21,18 @@ export async function mcpServer(name: string, tool: string) {
   return { ...server, entry: { type: 'http', name, url: `${server.origin}/mcp`, headers: [] } };
 }
 
-/** An empty home, a workspace and a scripted model for one real agent. */
-export async function setStage(name: string) {
+/** An empty home, a workspace and a scripted model for one real agent. It is set to ask, unless it runs `asInstalled`. */
+export async function setStage(name: string, { asInstalled = false } = {}) {
   if (Object.keys(networkInterfaces()).join() !== 'lo') throw new Error('Run the live tests with npm run test:agents');
   const agent = AGENTS[name];
   const model = await startModel();
   const root = tempDir();
   const [home, cwd] = [join(root, 'home'), join(root, 'workspace')];
   mkdirSync(cwd);
-  writeFiles(home, agent.home(model.url));
-  return { name, agent, model, root, cwd, env: { HOME: home, ...agent.env(model.url) } };
+  mkdirSync(home);
+  const asking = asInstalled ? undefined : agent.asking;
+  writeFiles(home, { ...agent.home(model.url), ...asking?.home });
+  return { name, agent, model, root, cwd, env: { HOME: home, ...agent.env(model.url), ...asking?.env } };
 }
 
 /** Starts the agent behind the built broker, and plays the host. */
@@ -110,7 +112,8 @@ export async function startHost(stage, flags: string[], { protocol = 1, env = {}
     request,
     turn,
     frames: host.frames,
-    open: (mcpServers: object[]) => request('session/new', { cwd, mcpServers }),
+    open: (mcpServers: object[] = [], more = {}) => request('session/new', { cwd, mcpServers, ...more }),
+    setMode: (sessionId: string, modeId: string) => request('session/set_mode', { sessionId, modeId }),
     audit: () => readJsonLines(auditFile),
     /** What the host and the agent wrote, in order. */
     transcript: () => [...sent, ...readJsonLines(tapFile)].toSorted((first, second) => first.at - second.at),
