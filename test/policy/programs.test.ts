@@ -122,6 +122,9 @@ describe('READS-3 approves each program by its safe options', () => {
     sed 's/[^/]*$//; s/[]/]/x/; s/[^]/]/x/; s/[[:space:]]/[/' README.md
     sed 'y/[b/cd/' README.md
     sed '10q; 5q 12; l; 3q1' README.md
+    sed '3a w out; e' README.md
+    sed '1i\⏎w one\⏎w two' README.md
+    sed ':a;N;$!ba;s/\n/ /g;t' README.md
     sed -n 1p⏎sed 'p⏎ p ; ' README.md
     sed p README.md -n
     sed '  1 p;;2!p; /[/]/ !p' README.md
@@ -291,7 +294,11 @@ describe('READS-4 reads the scripts of sed, awk and jq', () => {
     sxaxbxe
     /a
     1,/a
-    a text
+    a text⏎w out
+    a text\\⏎w out
+    a text\
+    :a;w out
+    ba w out
   `)('sed %s', (script) => {
     expect(prove(`sed '${script}' README.md`).reason).toBe('not a proven read: the sed script may do more than filter');
   });

@@ -34,7 +34,7 @@ const FIND_WRITES = /^-(?:delete|fprint0?|fprintf|fls)$/;
 
 /** Records a simple command and whatever it starts. */
 export function recordCommand(command: SimpleCommand, folders: Folders, setting: Setting): Outcome {
-  const { assignments, words, piped = false } = command;
+  const { assignments, words, input, piped = false } = command;
   const { recorder, launcher, unbounded } = setting;
   const all = [...assignments, ...words];
   recorder.count(all);
@@ -47,7 +47,18 @@ export function recordCommand(command: SimpleCommand, folders: Folders, setting:
   // The words of one brace expansion share their source.
   const text = all.map((word) => (word.source.includes('{') && isLiteral(word) ? word.value : word.source)).join(' ');
   const role = isWrapper ? 'wrapper' : writes ? 'exact' : 'program';
-  const step: CommandStep = { kind: 'command', text, assignments, words, folders, role, launcher, unbounded, piped };
+  const step: CommandStep = {
+    kind: 'command',
+    text,
+    assignments,
+    words,
+    folders,
+    role,
+    launcher,
+    unbounded,
+    input,
+    piped,
+  };
   recorder.add(step);
 
   const hazard =
@@ -58,7 +69,7 @@ export function recordCommand(command: SimpleCommand, folders: Folders, setting:
   if (program === undefined || SETS_VARIABLES.test(name) || (name === 'printf' && /^-|%n/.test(values[0] ?? ''))) {
     setting.variables.clear();
   }
-  if (launch) return recorder.nested(() => recordLaunch(launch, step, command.input, setting));
+  if (launch) return recorder.nested(() => recordLaunch(launch, step, setting));
   if (!/^(?:cd|chdir|pushd|popd)$/.test(name)) return stays(folders);
   const isPlain =
     assignments.length === 0 && (program!.value === 'cd' || (program!.value === 'pushd' && args.length > 0));
@@ -66,7 +77,8 @@ export function recordCommand(command: SimpleCommand, folders: Folders, setting:
   return command.direct && cannotFail(args, folders, ok, setting.facts) ? stays(ok) : { ok, failed: folders };
 }
 
-function recordLaunch(launch: Launch, step: CommandStep, input: Word | undefined, setting: Setting): Outcome {
+function recordLaunch(launch: Launch, step: CommandStep, setting: Setting): Outcome {
+  const { input } = step;
   const script = launch.readsScript ? input?.value : launch.script;
   if (launch.unclear || (launch.readsScript && (input === undefined || !isLiteral(input)))) {
     setting.recorder.opaque(step.text, 'it runs a command that cannot be seen');

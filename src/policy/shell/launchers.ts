@@ -81,7 +81,7 @@ const WRAPPERS = new Map<string, Wrapper>([
   ['busybox', { parse: leading({}) }],
 ]);
 
-const SHELLS = /^(?:bash|zsh|sh|dash|ash|ksh|mksh|fish|csh|tcsh)$/;
+const SHELLS = /^(?:r?bash|zsh|sh|dash|ash|ksh|mksh|yash|posh|fish|csh|tcsh)$/;
 const STREAM = /^\/(?:dev|proc)\//;
 /** The arguments that `xargs` and `find -exec` fill in. */
 const FILLED_IN: Word = { source: '{}', value: '{}', unknown: 'anything' };

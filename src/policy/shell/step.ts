@@ -30,6 +30,8 @@ export interface CommandStep {
   readonly launcher?: { readonly step: CommandStep; readonly words: number } | undefined;
   /** It may outlast the request: in the background, under `nohup`, or in a loop without an end. */
   readonly unbounded: boolean;
+  /** The text of a here-document or a here-string on its standard input. */
+  readonly input?: Word | undefined;
   /** Its standard input is known to be a pipe. */
   readonly piped: boolean;
 }

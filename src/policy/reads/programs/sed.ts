@@ -10,6 +10,9 @@ const OPTIONS = {
 // A `]` that comes first does not close it.
 const BRACKET = /\[(?:\^\]|\]|(?!\^?\]))(?:\[:[a-z]+:\]|[^[\]\n])*\]/y;
 
+/** The text of `a`, `i` and `c` runs to the end of a line that does not end in a backslash. */
+const ADDED_TEXT = /[aic](?:\\[^]|[^\\\n])+/y;
+
 export const sed = program(OPTIONS, (parsed) => {
   const given = valuesOf(parsed, '-e --expression');
   // After an operand, `-e` is a script to GNU sed and a file to BSD sed.
@@ -46,7 +49,7 @@ class ScriptReader {
   }
 
   private command(): boolean {
-    if (this.take(/[pPdDgGhHnNxz=]|[lqQ] ?\d*/y)) return true;
+    if (this.take(/[pPdDgGhHnNxz=]|[lqQ] ?\d*|: *\w+|[btT] *\w*/y) || this.take(ADDED_TEXT)) return true;
     const isSubstitution = this.script[this.position] === 's';
     if (!this.take(/[sy][/|#@,:;!%~_]/y)) return false;
     const delimiter = this.script[this.position - 1]!;
