@@ -123,7 +123,7 @@ describe('READS-3 approves each program by its safe options', () => {
     sed 'y/[b/cd/' README.md
     sed '10q; 5q 12; l; 3q1' README.md
     sed '3a w out; e' README.md
-    sed '1i\⏎w one\⏎w two' README.md
+    sed '1i\⏎ w one\⏎ w two' README.md
     sed ':a;N;$!ba;s/\n/ /g;t' README.md
     sed -n 1p⏎sed 'p⏎ p ; ' README.md
     sed p README.md -n
@@ -295,7 +295,7 @@ describe('READS-4 reads the scripts of sed, awk and jq', () => {
     /a
     1,/a
     a text⏎w out
-    a text\\⏎w out
+    a text\\⏎ w out
     a text\
     :a;w out
     ba w out
