@@ -4,7 +4,13 @@ export type Effect =
   /** `cwd` is absent when the agent does not say: the command then starts in the session's `cwd`. */
   | { readonly kind: 'shell'; readonly command: string; readonly cwd?: string }
   /** `recursive` marks a search that prints the content of files under the paths. */
-  | { readonly kind: 'read'; readonly paths: readonly string[]; readonly recursive?: boolean }
+  | {
+      readonly kind: 'read';
+      readonly paths: readonly string[];
+      readonly recursive?: boolean;
+      /** The search was changed to leave out every file that a `Read` deny or ask rule guards. */
+      readonly skipsRestricted?: boolean;
+    }
   | { readonly kind: 'edit'; readonly paths: readonly string[] }
   | { readonly kind: 'fetch'; readonly url: string }
   /** Loading a skill that an MCP server publishes. */
@@ -12,7 +18,11 @@ export type Effect =
   /** A plan, a mode switch or a form: only a person can answer it. */
   | { readonly kind: 'question' }
   /** A tool that is identified by name and is none of the above, such as a web search. */
-  | { readonly kind: 'other' }
+  | {
+      readonly kind: 'other';
+      /** The skill that the agent's own `Skill` tool would run, or the type of subagent that `Agent` would start. */
+      readonly subject?: string | undefined;
+    }
   /** Could be any of the above. */
   | { readonly kind: 'unknown'; readonly why: string };
 

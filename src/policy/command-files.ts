@@ -27,13 +27,6 @@ export function* namedFiles(step: CommandStep, explorer: Explorer): Generator<Fi
   if (opensFiles && words.some(({ unknown }) => unknown !== undefined)) {
     yield { use: 'unknown', edits, why: `a file of ${name} is only known when it runs` };
   }
-  // Options that the proof does not know may make a search read anything.
-  const leavesIndex =
-    name === 'git' &&
-    words.some(({ value }) => /^--(?:no-in|unt)/.test(value)) &&
-    words.some(({ value }) => /^(?:grep|diff)$/.test(value));
-  if (leavesIndex || /^(?:[ef]?grep|rg|diff)$/.test(name))
-    yield { use: 'unknown', edits: false, why: `what ${name} reads cannot be told` };
 
   for (const folder of step.folders) {
     const args = expand(

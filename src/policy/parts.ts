@@ -10,6 +10,7 @@ import type { Roots } from './reads/roots.js';
 import type { Setting } from './shell/commands.js';
 import { readScript } from './shell/script.js';
 import type { CommandStep, RedirectStep, Step } from './shell/step.js';
+import { unnamedFiles, type CopiedFile } from './unnamed-files.js';
 
 /** A piece of an action that is judged by itself: a command, a redirect or a file. */
 export type Part =
@@ -55,7 +56,7 @@ export function partsOf(action: Action, cwd: string, facts: Facts, roots: Roots)
 }
 
 /** All the files that a part is seen to touch. */
-export function* usesOf(part: Part, workspace: string, explorer: Explorer): Generator<FileUse> {
+export function* usesOf(part: Part, workspace: string, explorer: Explorer): Generator<FileUse | CopiedFile> {
   if (part.kind === 'read' || part.kind === 'edit') yield* part.uses(explorer);
   if (part.kind !== 'command' || part.step.role === 'wrapper') return;
   for (const found of commandReads(part.step, workspace, explorer)) {
@@ -63,6 +64,7 @@ export function* usesOf(part: Part, workspace: string, explorer: Explorer): Gene
     if (found.use !== 'unproven') continue;
     const named = [...namedFiles(part.step, explorer)];
     yield* named;
+    yield* unnamedFiles(part.step, explorer);
     if (takesFoldersAlong(part.step)) for (const each of named) yield* filesInside(each, 'mention', explorer);
   }
 }

@@ -36,7 +36,7 @@ describe("POLICY-18 Claude Code's settings", () => {
   it('lists the rest, and never widens an allow', () => {
     const permissions = {
       allow: ['Write(./a)', 'Bash(a && b)', 'mcp__*', 'Bash(sudo:*)', 7],
-      deny: ['Write(./b)', 'Agent(Explore)', 'Read(!a\nb)'],
+      deny: ['Write(./b)', 'LSP(hover)', 'Read(!a\nb)'],
       defaultMode: 'acceptEdits',
     };
     expect(convert(permissions)).toEqual({
@@ -50,10 +50,33 @@ describe("POLICY-18 Claude Code's settings", () => {
         'line 8: Bash(sudo:*): changed: the command that it starts needs an allow rule of its own',
         'line 9: 7: left out: it is not text',
         'line 12: Write(./b): changed: it became Edit(./b)',
-        expect.stringMatching(/^line 13: Agent\(Explore\): left out: /),
+        expect.stringMatching(/^line 13: LSP\(hover\): left out: /),
         expect.stringMatching(/^line 14: Read\(!a\\nb\): left out: /),
         'line 16: defaultMode: left out: it is a setting, and a policy holds only rules',
       ],
+    });
+  });
+
+  it.each([
+    [String.raw`Bash(psql -c "select f\(\)")`, 'Bash(psql -c "select f()")'],
+    [String.raw`Bash(find . -exec rm {} \\;)`, String.raw`Bash(find . -exec rm {} \;)`],
+    [String.raw`Bash(tool \(a\):*)`, 'Bash(tool (a):*)'],
+    [String.raw`Bash(tool a\\)`, 'Bash(tool a\\)'],
+    [String.raw`Read(./a \(1\)/**)`, 'Read(./a (1)/**)'],
+    ['Read(*)', 'Read'],
+    ['WebFetch(*)', 'WebFetch'],
+    ['Task(Explore)', 'Task(Explore)'],
+    ['Skill(deploy *)', 'Skill(deploy *)'],
+  ])('reads %s as Claude Code does', (rule, expected) => {
+    expect(convert({ deny: [rule] })).toMatchObject({ deny: [expected], notes: [] });
+  });
+
+  it('says what became of an escaped star', () => {
+    const rules = [String.raw`Bash(rm \*)`];
+    expect(convert({ allow: rules, deny: rules })).toMatchObject({
+      allow: [],
+      deny: ['Bash(rm *)'],
+      notes: { length: 2 },
     });
   });
 

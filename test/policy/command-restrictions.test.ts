@@ -173,7 +173,7 @@ describe('POLICY-5 a deny needs one hit', () => {
     docker compose down * ⇒ docker -H a compose -f b down ⇒ deny
     npm install ⇒ npm install -g ⇒ allow
     rm -rf * ⇒ /bin/rm -rf a ⇒ deny
-    rm -rf * ⇒ rm -v -rf a ⇒ allow
+    rm -rf * ⇒ rm -v -rf a ⇒ deny
     git * --force * ⇒ git push --force ⇒ deny
     git * --force * ⇒ git push --force-with-lease ⇒ allow
     git * --force ⇒ git push $A ⇒ ask
@@ -344,7 +344,6 @@ describe('POLICY-6 a command that cannot be analysed', () => {
     `,
     ),
     ...cases('the end of a here-document is unclear', ['cat <<E\na', 'cat <<E\na \\\nE\nE']),
-    ...cases('it defines a git alias', ['git -c alias.p=push p', 'git --config-env=Alias.p=A p']),
     ['f() { ls; }', 'it defines a function'],
     ['alias ls=a', 'alias can run or rename other commands'],
     ['echo ${a:=b}', 'it assigns a variable inside a word'],

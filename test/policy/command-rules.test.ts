@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
+import { parseMatcher } from '../../src/policy/rules/rule.js';
 import { rows, world } from './support.js';
 
-const { shell } = world({ 'work/src/a.ts': '' });
+const { shell } = world({ 'work/src/a.ts': '', 'work/build/a/b': '', 'work/build/out': '-> ../../home' });
 
 describe('POLICY-2 a Bash rule', () => {
   it.each(rows`
@@ -118,4 +119,64 @@ describe('POLICY-2 a Bash rule', () => {
       ],
     });
   });
+});
+
+it.each(rows`
+  Bash(git push *) - Bash(rm *) ⇒ two rules
+  Bash(git push *), Bash(rm *) ⇒ two rules
+  Read(.env) Read(*.pem) ⇒ two rules
+  Bash(a) - mcp__b - Bash(c) ⇒ two rules
+  Read(*.{pem,key}) ⇒ braces
+`)('POLICY-11 the rule %s is refused, since it would match nothing', (rule, cause) => {
+  expect(() => parseMatcher(rule, 'deny')).toThrow(cause);
+});
+
+it('POLICY-13 stops following a chain of cd at the limit of a path', () => {
+  let longest = 0;
+  const facts = { canEnter: (folder: string) => ((longest = Math.max(longest, folder.length)), false) };
+  expect(shell(`${`cd ${'a/'.repeat(100)} &&`.repeat(20)} ls`, { allowReads: true, facts }).verdict).toBe('ask');
+  expect(longest).toBeGreaterThan(200);
+  expect(longest).toBeLessThan(1500);
+});
+
+it.each(rows`
+  rm -rf build/* ⇒ rm -rf build/x ⇒ allow
+  rm -rf build/* ⇒ rm -rf build/a/b ⇒ allow
+  rm -rf build/* ⇒ rm -rf "build/x y" ⇒ allow
+  rm -rf build/* ⇒ rm -rf build/a/* ⇒ allow
+  rm -rf build/* ⇒ rm -rf build/x ~/Documents ⇒ ask
+  rm -rf build/* ⇒ rm -rf build/ / ⇒ ask
+  rm -rf build/* ⇒ rm -rf build/../src ⇒ ask
+  rm -rf build/* ⇒ rm -rf build/a/../.. ⇒ ask
+  rm -rf build/* ⇒ rm -rf build/{a,../src} ⇒ ask
+  rm -rf build/* ⇒ rm -rf build/$A ⇒ ask
+  rm -rf build/* ⇒ rm -rf "build/$(pwd)" ⇒ ask
+  rm -rf build/* ⇒ rm -rf build/out/notes.txt ⇒ ask
+  rm -rf build/* ⇒ rm -rf build/*/notes.txt ⇒ ask
+  chmod -R 700 build/* ⇒ chmod -R 700 build/.* ⇒ ask
+  rm -rf build* ⇒ rm -rf build2 ⇒ allow
+  rm -rf build* ⇒ rm -rf build src ⇒ ask
+  rm *.log ⇒ rm a.log ⇒ allow
+  rm *.log ⇒ rm -rf src a.log ⇒ ask
+  rm *.log ⇒ rm /var/a.log ⇒ ask
+  rm *.log ⇒ rm ~/a.log ⇒ ask
+  rm -r */dist ⇒ rm -r src/dist ⇒ allow
+  rm -r */dist ⇒ rm -r ../dist ⇒ ask
+  cp src/* build/* ⇒ cp src/a.ts build/a.ts ⇒ allow
+  cp src/* build/* ⇒ cp src/a.ts ~/notes.txt build/a ⇒ ask
+  cat ~/* ⇒ cat ~/notes.txt ⇒ allow
+  cat ~/* ⇒ cat ~/../work/README.md ⇒ ask
+  cat ~/* ⇒ cat ~/notes.txt /etc/passwd ⇒ ask
+  tool --out=build/* ⇒ tool --out=build/x ⇒ allow
+  tool --out=build/* ⇒ tool --out=build/out/x ⇒ ask
+  tool $OUT/* ⇒ tool $OUT/x ⇒ allow
+  tool $OUT/* ⇒ tool $OUT/$A ⇒ ask
+  curl https://a.example/* ⇒ curl https://a.example/b/c ⇒ allow
+  curl https://a.example/* ⇒ curl https://a.example/b https://b.example ⇒ ask
+  ./scripts/* * ⇒ ./scripts/test.sh --fast a ⇒ allow
+  ./scripts/* * ⇒ ./scripts/test.sh ⇒ allow
+  ./scripts/* * ⇒ ./scripts/../../x ⇒ ask
+  pytest * tests/* ⇒ pytest -x -q tests/a.py ⇒ allow
+`)('POLICY-20 the * in the path of Bash(%s) gives %s the verdict %s', (pattern, command, verdict) => {
+  expect(shell(command, { allow: [`Bash(${pattern})`] }).verdict).toBe(verdict);
 });

@@ -144,7 +144,7 @@ describe('POLICY-10 rules for tools', () => {
     mcp__a.b__c.d ⇒ a.b ⇒ c.d ⇒ both
     mcp__a.b__c ⇒ a_b ⇒ c ⇒ deny
     mcp__a_b__c ⇒ a.b ⇒ c ⇒ deny
-    mcp__a_b__c ⇒ a-b ⇒ c ⇒ neither
+    mcp__a_b__c ⇒ a-b ⇒ c ⇒ deny
     mcp__ab__c ⇒ a.b ⇒ c ⇒ neither
     mcp__* ⇒ git ⇒ log ⇒ deny
     mcp_* ⇒ git ⇒ log ⇒ deny
@@ -233,8 +233,8 @@ describe('POLICY-11 a rule that cannot work is refused', () => {
     deny ⇒ TodoWrit ⇒ did you mean TodoWrite?
     deny ⇒ BashOutpt ⇒ did you mean BashOutput?
     deny ⇒ WebSerch ⇒ did you mean WebSearch?
-    deny ⇒ Agent(a) ⇒ only Bash, Read, Edit and WebFetch take a specifier
-    deny ⇒ mcp__a__b(c) ⇒ only Bash, Read, Edit and WebFetch take a specifier
+    deny ⇒ LSP(a) ⇒ only Bash, Read, Edit, WebFetch, Skill and Agent take a specifier
+    deny ⇒ mcp__a__b(c) ⇒ only Bash, Read, Edit, WebFetch, Skill and Agent take a specifier
     deny ⇒ Bash(command: rm *) ⇒ cannot match a tool's parameters
     deny ⇒ Bash(run_in_background :*a) ⇒ cannot match a tool's parameters
     deny ⇒ WebFetch(example.com) ⇒ expected WebFetch(domain:HOST)

@@ -287,7 +287,7 @@ describe('POLICY-7 path rules hold for commands', () => {
     tee /dev/null
     rm -r src
     touch .
-    cp -r . ../a
+    cp -r docs ../a
     sudo cat plan.txt
     committee gen/no/ne; teem gen/no/ne; scp a gen/no/ne; cpp a gen/no/ne; used -i gen/no/ne; sedate -i gen/no/ne
     pgrep a; rgb a; xcd a; cdk a; cat plan.txt
@@ -431,4 +431,13 @@ describe('POLICY-8 protected files', () => {
   `)('%s under a rule for it', (command, verdict) => {
     expect(shell(command, setup).verdict).toBe(verdict);
   });
+});
+
+it('POLICY-7 a search that leaves out the guarded files is judged by where it starts', () => {
+  const search = (start: string) =>
+    decide(
+      { kind: 'read', paths: [start], recursive: true, skipsRestricted: true },
+      { approveAll: true, deny: ['Read(./private/**)'] },
+    ).verdict;
+  expect([search('.'), search('private'), search('private/plan.txt')]).toEqual(['allow', 'deny', 'deny']);
 });

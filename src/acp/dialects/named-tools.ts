@@ -1,10 +1,19 @@
 // The tools that are known by a programmatic name. The names are Claude's; other agents borrow them.
-import { at } from '../../common/json.js';
+import { at, stringAt } from '../../common/json.js';
 import type { ToolCall } from '../tool-call.js';
 import { fetchEffect, fileEffect, QUESTION, type Reading, searchEffect, shellEffect, unknown } from './effects.js';
 
 const read = (call: ToolCall): Reading => fileEffect('read', call);
 const edit = (call: ToolCall): Reading => fileEffect('edit', call);
+const subagent = ({ rawInput }: ToolCall): Reading => {
+  // Until the input has come, the type is not known. After that, no type means the default one.
+  const fallback = at(rawInput, 'prompt') === undefined ? undefined : 'general-purpose';
+  return { kind: 'other', subject: stringAt(rawInput, 'subagent_type') || fallback };
+};
+const skill = ({ rawInput }: ToolCall): Reading => {
+  const name = stringAt(rawInput, 'skill') ?? stringAt(rawInput, 'command');
+  return { kind: 'other', subject: name?.trim().replace(/^\//, '') };
+};
 
 export const NAMED_TOOLS: ReadonlyMap<string, (call: ToolCall) => Reading> = new Map([
   ['Bash', (call: ToolCall): Reading => shellEffect(call.rawInput)],
@@ -21,6 +30,9 @@ export const NAMED_TOOLS: ReadonlyMap<string, (call: ToolCall) => Reading> = new
   ['NotebookEdit', edit],
   ['WebFetch', (call) => fetchEffect(call.rawInput)],
   ['WebSearch', () => ({ kind: 'other' })],
+  ['Agent', subagent],
+  ['Task', subagent],
+  ['Skill', skill],
   ['SandboxNetworkAccess', () => unknown("it opens the sandbox's network")],
   ['EnterPlanMode', () => QUESTION],
   ['ExitPlanMode', () => QUESTION],

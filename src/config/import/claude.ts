@@ -31,7 +31,8 @@ export function importClaude(text: string, file: string, home: string): Conversi
         text: typeof rule === 'string' ? rule : JSON.stringify(rule),
         line: source.lineOf(['permissions', key, index]),
       };
-      if (typeof rule === 'string') convert(conversion, verdict, reanchored(rule.trim(), file, home), original);
+      if (typeof rule === 'string')
+        convert(conversion, verdict, reanchored(unescaped(rule.trim()), file, home), original);
       else conversion.leaveOut(original, 'it is not text');
     }
   }
@@ -40,6 +41,14 @@ export function importClaude(text: string, file: string, home: string): Conversi
 
 /** A restriction may come out wider than it was. An allow never does. */
 function convert(conversion: Conversion, verdict: Verdict, rule: string, original: Original): void {
+  const whole = /^([^(]+)\(\*?\)$/.exec(rule)?.[1];
+  if (whole !== undefined && rule !== 'Bash(*)') return convert(conversion, verdict, whole, original);
+  if (rule.startsWith('Bash(') && rule.includes('\\*')) {
+    if (verdict === 'allow') return conversion.leaveOut(original, 'its escaped * would become a wildcard');
+    conversion.change(original, 'its escaped * became a wildcard');
+    conversion.add(verdict, rule.replaceAll('\\*', '*'), original);
+    return;
+  }
   const [, tool, path] = NEVER_MATCHED.exec(rule) ?? [];
   if (tool === undefined && rule !== 'Write' && rule !== 'MultiEdit') {
     conversion.add(verdict, rule, original);
@@ -50,6 +59,11 @@ function convert(conversion: Conversion, verdict: Verdict, rule: string, origina
   if (verdict === 'allow')
     conversion.leaveOut(original, `it would allow more here; add ${wider} if that is what you want`);
   else if (conversion.add(verdict, wider, original)) conversion.change(original, `it became ${wider}`);
+}
+
+/** Claude Code saves the parentheses and backslashes inside a rule with a backslash before each. */
+function unescaped(rule: string): string {
+  return rule.replace(/\\([\\()])(?!$)/g, '$1');
 }
 
 /** What `/path` means depends on where the settings file lies, and the policy will lie elsewhere. */

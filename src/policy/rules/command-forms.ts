@@ -1,52 +1,59 @@
-import { baseName, isLiteral, type CommandStep, type Word } from '../shell/step.js';
+import { gitOptionTakesValue } from '../shell/git-command.js';
+import { baseName, isLiteral, literal, type CommandStep, type Word } from '../shell/step.js';
 import { matchesPieces } from '../wildcard.js';
 import { patternMatches, squeeze, type CommandPattern } from './command-pattern.js';
+import { matchOptions } from './option-pattern.js';
 
 /** The ways in which deny and ask rules read one command. */
 export interface RestrictionForms {
   readonly texts: readonly string[];
+  /** The command's words, and the same without the options that may stand before a subcommand. */
+  readonly lists: readonly (readonly Word[])[];
   /** The known beginning of each text that goes on with something computed. */
   readonly openings: readonly string[];
 }
 
-const GIT_VALUE_OPTIONS = /^(?:-C|-c|--git-dir|--work-tree|--namespace|--super-prefix|--config-env|--attr-source)$/;
 const MAX_FORMS = 24;
 
 export function restrictionForms({ assignments, words }: CommandStep): RestrictionForms {
   const texts = [[...assignments, ...words], words].flatMap((list) => [textOf(list, 'source'), textOf(list, 'value')]);
+  // Claude Code saves a rule with its parentheses escaped, and such a rule may have been copied as it is.
+  texts.push(textOf(words, 'source').replace(/[\\()]/g, '\\$&'));
   const [first, ...args] = words;
-  if (first === undefined) return { texts, openings: [] };
+  if (first === undefined) return { texts, lists: [], openings: [] };
   const name = baseName(first);
   const program: Word = { ...first, value: name };
 
   // Options may stand before the subcommand, and before its own subcommand: `docker -H x compose -f y down`.
   const lists = [words];
   // Each subcommand of git is also a program of its own.
-  if (name.startsWith('git-')) lists.push([{ ...first, value: `git ${name.slice('git-'.length)}` }, ...args]);
+  if (name.startsWith('git-')) lists.push([literal('git'), literal(name.slice('git-'.length)), ...args]);
   for (const start of startsPastOptions(args, 0, name === 'git')) {
     const seconds = name === 'git' ? [start + 1] : startsPastOptions(args, start + 1, false);
     for (const second of seconds) lists.push([program, ...args.slice(start, start + 1), ...args.slice(second)]);
     if (lists.length > MAX_FORMS)
-      return { texts: [...texts, ...lists.map((list) => textOf(list, 'value'))], openings: [`${name} `] };
+      return { texts: [...texts, ...lists.map((list) => textOf(list, 'value'))], lists, openings: [`${name} `] };
   }
   const openings = lists.flatMap((list) => {
     const end = list.findIndex((word) => !isLiteral(word));
     return end === -1 ? [] : [`${textOf(list.slice(0, end), 'value')} `];
   });
-  return { texts: [...new Set([...texts, ...lists.map((list) => textOf(list, 'value'))])], openings };
+  return { texts: [...new Set([...texts, ...lists.map((list) => textOf(list, 'value'))])], lists, openings };
 }
 
 /** `from`, and each place after it where the options may end. Only git's are known to take a value or not. */
 function startsPastOptions(args: readonly Word[], from: number, isGit: boolean): number[] {
   const starts = [from];
-  let mayBeValue = false;
+  // Whether this word is the value of the option before it. `undefined` if it may be.
+  let isValue: boolean | undefined = false;
   for (let index = from; index < args.length && starts.length <= MAX_FORMS; index++) {
     const word = args[index]!;
     const isOption = /^[-+]/.test(word.value);
-    const isValue: boolean = isGit && mayBeValue;
     if (index > from && (!isLiteral(word) || !(isOption || isValue))) starts.push(index);
-    if (!isOption && !mayBeValue) break;
-    mayBeValue = isGit ? !isValue && GIT_VALUE_OPTIONS.test(word.value) : isOption && !word.value.includes('=');
+    if (!isOption && isValue === false) break;
+    if (!isOption || isValue) isValue = false;
+    else if (isGit && isValue === false) isValue = gitOptionTakesValue(word.value);
+    else isValue = word.value.includes('=') ? false : undefined;
   }
   return starts;
 }
@@ -55,12 +62,17 @@ function textOf(words: readonly Word[], field: 'source' | 'value'): string {
   return words.map((word) => word[field]).join(' ');
 }
 
-export function patternHits(pattern: CommandPattern, { texts }: RestrictionForms): boolean {
-  return texts.some((text) => patternMatches(pattern, text));
+export function patternHits(pattern: CommandPattern, { texts, lists }: RestrictionForms): boolean {
+  const { unquoted, options } = pattern;
+  return (
+    texts.some((text) => patternMatches(pattern, text) || (unquoted !== undefined && patternMatches(unquoted, text))) ||
+    (options !== undefined && lists.some((words) => matchOptions(options, words) === 'yes'))
+  );
 }
 
 /** Whether the computed words could turn out to be a match. */
-export function patternMayHit({ pieces }: CommandPattern, { openings }: RestrictionForms): boolean {
+export function patternMayHit({ pieces, options }: CommandPattern, { lists, openings }: RestrictionForms): boolean {
+  if (options !== undefined && lists.some((words) => matchOptions(options, words) === 'maybe')) return true;
   const head = pieces[0]!;
   return openings.some(
     (opening) => head.startsWith(opening) || (pieces.length > 1 ? opening.startsWith(head) : opening === `${head} `),
@@ -71,4 +83,13 @@ export function patternMayHit({ pieces }: CommandPattern, { openings }: Restrict
 export function compoundHits({ pieces }: CommandPattern, command: string): boolean {
   const tight = (text: string): string => text.replace(/ ?([|;&<>]) ?/g, '$1');
   return matchesPieces(['', ...pieces.map(tight), ''], tight(squeeze(command)));
+}
+
+/** Whether a pattern is for the program of this name. */
+export function namesProgram({ pieces }: CommandPattern, name: string): boolean {
+  const [first = '', ...more] = pieces[0]!.split(' ');
+  const program = baseName(literal(first));
+  if (program === '') return false;
+  const isWhole = more.length > 0 || pieces.length === 1;
+  return isWhole ? name === program || (program === 'git' && name.startsWith('git-')) : name.startsWith(program);
 }

@@ -5,6 +5,7 @@ import type { Facts } from '../facts.js';
 import { posix } from 'node:path';
 import { createRuleSet } from './rule-set.js';
 import { FAMILIES, refuseSlip, splitRule, type Rule } from './rule.js';
+import { takesSubject } from './subject-pattern.js';
 
 /** Reads a request that is written like a rule: `Bash(ls)`, `Edit(src/a.ts)`, `WebFetch(URL)`, `mcp__server__tool`. */
 export function parseExample(text: string): Action {
@@ -14,6 +15,7 @@ export function parseExample(text: string): Action {
 
 function effectOf(tool: string, specifier: string | undefined): Effect {
   const family = FAMILIES.get(tool);
+  if (takesSubject(tool)) return { kind: 'other', subject: specifier };
   if (family === undefined) {
     refuseSlip(tool, specifier);
     if (tool === 'ExitPlanMode' || tool === 'AskUserQuestion') return { kind: 'question' };

@@ -66,6 +66,25 @@ export class PathIndex {
   }
 }
 
+/** The folders that a restriction's leading segments stand for, as written and as they really are. */
+export function basesOf(pattern: PathPattern, ruleFile: string, cwd: string, facts: Facts): string[] {
+  const tops = [folderOf(pattern.anchor, ruleFile, cwd, facts), ...(pattern.anchor === 'policy' ? [cwd] : [])];
+  const withReal = (paths: readonly string[]): string[] => [
+    ...new Set(paths.flatMap((path) => [posix.resolve(path), facts.realPath(path) ?? path])),
+  ];
+  // A restriction's segments are in lower case, so the names on the disk are looked up.
+  const childrenOf = (folder: string, segment: string): string[] => {
+    const names = facts
+      .list(facts.realPath(folder) ?? folder)
+      ?.flatMap(({ name }) => (fold(name) === segment ? name : []));
+    return (names?.length ? names : [segment]).map((name) => under(folder, name));
+  };
+  return pattern.prefix.reduce(
+    (folders, segment) => withReal(folders.flatMap((folder) => childrenOf(folder, segment))),
+    withReal(tops),
+  );
+}
+
 function emptyNode(): Node {
   return { children: new Map(), rules: [] };
 }

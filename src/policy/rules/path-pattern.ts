@@ -14,6 +14,8 @@ export interface PathPattern {
   /** The leading segments that have no wildcard. */
   readonly prefix: readonly string[];
   readonly rest: readonly Segment[];
+  /** Each of those segments as text. */
+  readonly restText: readonly string[];
   /** Text that every path it matches contains, to rule most paths out at once. */
   readonly needle: string;
 }
@@ -49,7 +51,7 @@ export function parsePathPattern(kind: 'read' | 'edit', specifier: string, isAll
   const rest = segments.slice(firstWild);
   const literals = rest.flatMap((segment) => (/[[\\]/.test(segment) ? [] : segment.split(/[*?]/)));
   const needle = literals.reduce((longest, piece) => (piece.length > longest.length ? piece : longest), '');
-  return { kind, anchor, prefix: segments.slice(0, firstWild), rest: rest.map(parseSegment), needle };
+  return { kind, anchor, prefix: segments.slice(0, firstWild), rest: rest.map(parseSegment), restText: rest, needle };
 }
 
 function parseSegment(segment: string): Segment {

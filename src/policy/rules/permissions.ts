@@ -13,6 +13,7 @@ import { domainMatches, hostOf } from './domain-pattern.js';
 import type { FindRule } from './path-index.js';
 import type { RuleList } from './rule-set.js';
 import type { Rule } from './rule.js';
+import { subjectCovers, usesTool } from './subject-pattern.js';
 import { toolCovers } from './tool-pattern.js';
 
 /** The rule that covers a part; or why none may, although one matches; or nothing if none matches. */
@@ -42,13 +43,8 @@ export class Permissions {
     switch (part.kind) {
       case 'opaque':
         return undefined;
-      case 'whole': {
-        const host = this.action.kind === 'fetch' ? hostOf(this.action.url) : undefined;
-        return (
-          this.whole ??
-          this.rules.domains.find(({ pattern }) => host !== undefined && domainMatches(pattern, host))?.rule
-        );
-      }
+      case 'whole':
+        return this.whole ?? this.ruleForWhole();
       case 'command': {
         const rule = this.whole ?? this.ruleFor(part.step, 0);
         return rule && (this.commandRefusal(part.step) ?? rule);
@@ -58,10 +54,21 @@ export class Permissions {
     }
   }
 
+  private ruleForWhole(): Rule | undefined {
+    const { action, rules } = this;
+    if (action.kind === 'other') {
+      const { subject } = action;
+      if (subject === undefined) return undefined;
+      return rules.subjects.find(({ pattern }) => usesTool(pattern, action) && subjectCovers(pattern, subject))?.rule;
+    }
+    const host = action.kind === 'fetch' ? hostOf(action.url) : undefined;
+    return rules.domains.find(({ pattern }) => host !== undefined && domainMatches(pattern, host))?.rule;
+  }
+
   private ruleFor(step: CommandStep, spelled: number): Rule | undefined {
     const forms = allowForms(step);
     const found = this.rules.commands.find(
-      ({ pattern }) => forms.some((form) => patternCovers(pattern, form)) && spellsOut(pattern, spelled),
+      ({ pattern }) => forms.some((form) => patternCovers(pattern, form, this.explorer)) && spellsOut(pattern, spelled),
     );
     const { launcher } = step;
     return found?.rule ?? (launcher && this.ruleFor(launcher.step, Math.max(spelled - 1, 0) + launcher.words));

@@ -5,22 +5,34 @@ import { LIMITS } from '../limits.js';
 import { usesOf, type Part } from '../parts.js';
 import { spellings, type Place } from '../paths.js';
 import { Explorer } from '../reads/explorer.js';
+import { aliasDoubt, steeringOf } from '../shell/steering.js';
 import type { CommandStep } from '../shell/step.js';
 import type { Situation } from '../situation.js';
-import { compoundHits, patternHits, patternMayHit, restrictionForms } from './command-forms.js';
+import { readsUnnamedFiles, type CopiedFile } from '../unnamed-files.js';
+import { compoundHits, namesProgram, patternHits, patternMayHit, restrictionForms } from './command-forms.js';
 import { domainMatches, hostOf } from './domain-pattern.js';
 import type { FindRule } from './path-index.js';
 import type { RuleList } from './rule-set.js';
 import type { Rule } from './rule.js';
+import { spelledCommands } from './spelled-commands.js';
+import { subjectHits, subjectOf, usesTool } from './subject-pattern.js';
 import { namesOfAction, toolHits } from './tool-pattern.js';
 
 /** A rule that matches, or else why one may. */
 export interface Restriction {
   readonly rule?: Rule | undefined;
   readonly doubt?: string | undefined;
+  /** The doubt is only about `Read` and `Edit` rules. */
+  readonly onlyPaths?: boolean;
 }
 
 type FileKind = 'read' | 'edit';
+
+const TOO_MANY_SPELLED: Restriction = { doubt: 'its arguments spell too many commands to check each' };
+
+function opensFiles(name: string): boolean {
+  return readsUnnamedFiles(name) || /^(?:cat|head|tail|sed|awk|base64|tee|rm|mv)$/.test(name);
+}
 
 /** Holds the deny rules, or the ask rules, against the parts of one action. One hit anywhere is enough. */
 export class Restrictions {
@@ -29,6 +41,7 @@ export class Restrictions {
   private readonly finders: Partial<Record<FileKind, FindRule>> = {};
   private readonly whole: Rule | undefined;
   private budget: number = LIMITS.pathMatches;
+  private spelledLeft: number = LIMITS.steps;
 
   constructor(
     private readonly rules: RuleList,
@@ -48,26 +61,71 @@ export class Restrictions {
   check(part: Part): Restriction {
     if (this.whole !== undefined || this.rules.size === 0) return { rule: this.whole };
     if (part.kind === 'whole') return this.checkWhole();
+    const guardsCommands = this.rules.commands.length > 0;
+    if (!guardsCommands && !this.guardsFiles()) return {};
     if (part.kind === 'opaque') {
-      const matters = this.rules.commands.length > 0 || this.guards('read') || this.guards('edit');
-      return matters ? { doubt: `the command cannot be analysed: ${part.why}` } : {};
+      return { doubt: `the command cannot be analysed: ${part.why}`, onlyPaths: !guardsCommands };
     }
-    const byCommand = part.kind === 'command' ? this.checkCommand(part.step) : {};
-    if (byCommand.rule !== undefined || !(this.guards('read') || this.guards('edit'))) return byCommand;
-    let { doubt } = byCommand;
-    for (const found of usesOf(part, this.situation.workspace, this.explorer)) {
+    if (part.kind === 'read' && this.action.kind === 'read' && this.action.skipsRestricted) {
+      // The first use is the path itself, and the others are the files that a plain search would find below it.
+      const [start] = part.uses(this.explorer);
+      const bare = this.bare.read && { rule: this.bare.read };
+      return bare ?? (start ? { ...this.checkFile(start), onlyPaths: true } : {});
+    }
+    if (part.kind !== 'command') return this.checkFiles(part);
+    const byCommand = this.checkCommand(part.step);
+    if (byCommand.rule !== undefined) return byCommand;
+    const byFiles = this.checkFiles(part);
+    if (byFiles.rule !== undefined) return byFiles;
+    const hidden = byCommand.doubt === undefined ? this.checkHidden(part.step) : byCommand;
+    return hidden.doubt === undefined ? byFiles : hidden;
+  }
+
+  private checkFiles(part: Part): Restriction {
+    let doubt: string | undefined;
+    for (const found of this.guardsFiles() ? usesOf(part, this.situation.workspace, this.explorer) : []) {
       this.budget -= this.rules.read.size + this.rules.edit.size;
-      if (this.budget < 0) return { doubt: 'it touches too many files to hold each against the rules' };
+      if (this.budget < 0)
+        return { doubt: 'it touches too many files to hold each against the rules', onlyPaths: true };
       const byFile = this.checkFile(found);
       if (byFile.rule !== undefined) return byFile;
       doubt ??= byFile.doubt;
     }
-    return { doubt };
+    return { doubt, onlyPaths: true };
+  }
+
+  /** What a command may go on to run is never a hit, since it may not run at all. */
+  private checkHidden(step: CommandStep): Restriction {
+    const { commands } = this.rules;
+    const steering = steeringOf(step) ?? aliasDoubt(step, this.situation.facts);
+    if (steering) return { doubt: `${steering}, so a deny or ask rule may apply`, onlyPaths: commands.length === 0 };
+
+    const isRestricted = (name: string): boolean => commands.some(({ pattern }) => namesProgram(pattern, name));
+    for (const inner of spelledCommands(step, isRestricted)) {
+      if (--this.spelledLeft < 0) return TOO_MANY_SPELLED;
+      const { rule, doubt } = this.checkCommand(inner);
+      if (rule) return { doubt: `its arguments spell a command that ${rule.text} guards, and it may run them` };
+      if (doubt) return { doubt };
+    }
+    for (const inner of this.guardsFiles() ? spelledCommands(step, opensFiles) : []) {
+      if (inner.words.length === 1) continue;
+      if (--this.spelledLeft < 0) return TOO_MANY_SPELLED;
+      const { rule, doubt } = this.checkFiles({ kind: 'command', text: '', step: inner });
+      if (rule ?? doubt)
+        return { doubt: 'its arguments spell a command that may touch a guarded file', onlyPaths: true };
+    }
+    return {};
   }
 
   private checkWhole(): Restriction {
     const { action, rules } = this;
     if (action.kind === 'unknown') return { doubt: `${action.why}, so a deny or ask rule may apply` };
+    const subjects = rules.subjects.filter(({ pattern }) => usesTool(pattern, action));
+    if (subjects.length > 0) {
+      const subject = subjectOf(action);
+      if (subject === undefined) return { doubt: `it gives no name, so ${subjects[0]!.rule.text} may apply` };
+      return { rule: subjects.find(({ pattern }) => subjectHits(pattern, subject))?.rule };
+    }
     if (action.kind !== 'fetch' || rules.domains.length === 0) return {};
     const host = hostOf(action.url);
     if (host === undefined) return { doubt: 'the address is unclear, so a deny or ask rule may apply' };
@@ -82,12 +140,16 @@ export class Restrictions {
     return near ? { doubt: `a word is only known when it runs, so ${near.rule.text} may apply` } : {};
   }
 
-  private checkFile(found: FileUse): Restriction {
+  private checkFile(found: FileUse | CopiedFile): Restriction {
     switch (found.use) {
       case 'unproven':
         return {};
       case 'unknown':
         return this.guards('read') || found.edits ? { doubt: `${found.why}, so a deny or ask rule may apply` } : {};
+      case 'copied': {
+        const rule = this.bare.read ?? this.find('read', found.place);
+        return rule ? { doubt: `it copies a folder that holds a file which ${rule.text} guards` } : {};
+      }
       case 'mention': {
         const { facts, workspace } = this.situation;
         const exists = facts.kindOf(found.place.real) !== 'missing';
@@ -115,6 +177,10 @@ export class Restrictions {
       default:
         return { rule: this.bare.read ?? this.find('read', found.place) };
     }
+  }
+
+  private guardsFiles(): boolean {
+    return this.guards('read') || this.guards('edit');
   }
 
   private guards(kind: FileKind): boolean {

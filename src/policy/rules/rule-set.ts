@@ -3,6 +3,7 @@ import type { CommandPattern } from './command-pattern.js';
 import type { DomainPattern } from './domain-pattern.js';
 import { PathIndex } from './path-index.js';
 import type { Rule } from './rule.js';
+import type { SubjectPattern } from './subject-pattern.js';
 import type { ToolPattern } from './tool-pattern.js';
 
 type Entries<Pattern> = { readonly rule: Rule; readonly pattern: Pattern }[];
@@ -12,6 +13,7 @@ export class RuleList {
   readonly tools: Entries<ToolPattern> = [];
   readonly commands: Entries<CommandPattern> = [];
   readonly domains: Entries<DomainPattern> = [];
+  readonly subjects: Entries<SubjectPattern> = [];
   readonly read = new PathIndex();
   readonly edit = new PathIndex();
   readonly size: number;
@@ -23,6 +25,7 @@ export class RuleList {
       if (pattern.kind === 'tool') this.tools.push({ rule, pattern });
       else if (pattern.kind === 'command') this.commands.push({ rule, pattern });
       else if (pattern.kind === 'domain') this.domains.push({ rule, pattern });
+      else if (pattern.kind === 'subject') this.subjects.push({ rule, pattern });
       else this[pattern.kind].add(rule, pattern);
     }
   }

@@ -5,9 +5,10 @@ import { LIMITS } from '../limits.js';
 import { parseCommandPattern, type CommandPattern } from './command-pattern.js';
 import { parseDomainPattern, type DomainPattern } from './domain-pattern.js';
 import { parsePathPattern, type PathPattern } from './path-pattern.js';
+import { parseSubjectPattern, takesSubject, type SubjectPattern } from './subject-pattern.js';
 import { parseToolPattern, type ToolPattern } from './tool-pattern.js';
 
-export type Matcher = CommandPattern | PathPattern | DomainPattern | ToolPattern;
+export type Matcher = CommandPattern | PathPattern | DomainPattern | SubjectPattern | ToolPattern;
 
 export interface Rule extends RuleReference {
   readonly verdict: Verdict;
@@ -41,7 +42,9 @@ const NARROW = ['Grep', 'Glob', 'NotebookEdit'];
 const OTHER_TOOLS = ['Agent', 'BashOutput', 'LS', 'LSP', 'Skill', 'Task', 'TodoWrite', 'WebSearch', 'NotebookRead'];
 
 // What YAML makes of a list item that lacks its dash or is indented too far. As one rule it would match nothing.
-const SECOND_RULE = new RegExp(String.raw`\)[\s,;-]*(?:${[...FAMILIES.keys()].join('|')})\(|\)[\s,;-]+mcp__`);
+const SECOND_RULE = new RegExp(
+  String.raw`\)[\s,;-]*(?:${[...FAMILIES.keys(), 'Skill', 'Agent', 'Task'].join('|')})\(|\)[\s,;-]+mcp__`,
+);
 
 /** Takes `Tool` or `Tool(specifier)` apart. */
 export function splitRule(text: string): { tool: string; specifier: string | undefined } {
@@ -63,6 +66,8 @@ export function parseMatcher(text: string, verdict: Verdict): Matcher {
     throw new UsageError('it holds two rules: give each a line and a dash of its own, indented alike');
   const family = FAMILIES.get(tool);
   const isAllow = verdict === 'allow';
+  if (takesSubject(tool) && specifier !== undefined)
+    return specifier === '*' ? parseToolPattern(tool, isAllow) : parseSubjectPattern(tool, specifier);
   if (family === undefined) refuseSlip(tool, specifier);
   if (family === undefined || specifier === undefined) {
     return parseToolPattern(family === undefined || NARROW.includes(tool) ? tool : family, isAllow);
@@ -82,5 +87,5 @@ export function refuseSlip(tool: string, specifier: string | undefined): void {
     (specifier !== undefined || /^[A-Z]/.test(tool) || FAMILIES.get(near)?.toLowerCase() === tool);
   if (isSlip) throw new UsageError(`there is no tool ${tool}: did you mean ${near}?`);
   if (specifier !== undefined)
-    throw new UsageError('only Bash, Read, Edit and WebFetch take a specifier in parentheses');
+    throw new UsageError('only Bash, Read, Edit, WebFetch, Skill and Agent take a specifier in parentheses');
 }

@@ -21,7 +21,22 @@ const FAMILY_OF: Partial<Record<Action['kind'], string>> = {
   skill: 'Skill',
 };
 
-export function parseToolPattern(name: string, isAllow: boolean): ToolPattern {
+/** Claude Code has renamed these tools, and takes a rule for either name to mean both. */
+const RENAMED: ReadonlyMap<string, string> = new Map([
+  ['Task', 'Agent'],
+  ['KillShell', 'TaskStop'],
+  ['KillBash', 'TaskStop'],
+  ['BashOutput', 'TaskOutput'],
+  ['BashOutputTool', 'TaskOutput'],
+  ['AgentOutputTool', 'TaskOutput'],
+]);
+
+export function currentName(tool: string): string {
+  return RENAMED.get(tool) ?? tool;
+}
+
+export function parseToolPattern(written: string, isAllow: boolean): ToolPattern {
+  const name = currentName(written);
   const pieces = name.split('*').map(rewritten);
   if (!name.startsWith(PREFIX)) {
     if (/^mcp[_:]/i.test(name) && !name.includes('*'))
@@ -43,7 +58,7 @@ export function parseToolPattern(name: string, isAllow: boolean): ToolPattern {
 
 /** Agents replace odd characters in a server's or a tool's name. */
 function rewritten(name: string): string {
-  return name.replace(/[^\w-]/g, '_');
+  return name.replace(/\W/g, '_');
 }
 
 /** Every name that an action goes by, for `toolHits`. */
@@ -52,7 +67,7 @@ export function namesOfAction(action: Action): readonly string[] {
   // One adapter offers its own shell and file tools under MCP names.
   const own = family !== undefined && action.name?.startsWith(PREFIX) ? undefined : action.name;
   const qualified = action.kind === 'mcp' ? `${PREFIX}${action.server}__${action.tool}` : undefined;
-  const names = [family, own, qualified].filter((name) => name !== undefined).map(rewritten);
+  const names = [family, own, own && currentName(own), qualified].filter((name) => name !== undefined).map(rewritten);
   return names.length > 0 ? names : [''];
 }
 
@@ -62,7 +77,8 @@ export function toolHits(pattern: ToolPattern, names: readonly string[]): boolea
 
 export function toolCovers({ name, mcp }: ToolPattern, action: Action): boolean {
   if (mcp) return action.kind === 'mcp' && action.server === mcp.server && matchesPieces(mcp.tool, action.tool);
-  if (action.kind === 'other') return name === action.name && !Object.values(FAMILY_OF).includes(name);
+  if (action.kind === 'other')
+    return name === currentName(action.name ?? '') && (name === 'Skill' || !Object.values(FAMILY_OF).includes(name));
   return (
     name === FAMILY_OF[action.kind] || (action.kind !== 'shell' && action.kind in FAMILY_OF && name === action.name)
   );
