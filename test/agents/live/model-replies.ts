@@ -44,6 +44,24 @@ export function openaiReply(call?: ModelCall, words = 'Done.') {
   ]);
 }
 
+export function chatReply(call?: ModelCall) {
+  const made = call && { name: call.name, arguments: JSON.stringify(call.input) };
+  const said = call
+    ? { tool_calls: [{ index: 0, id: call.id, type: 'function', function: made }] }
+    : { content: 'Done.' };
+  const choices = [
+    { delta: { role: 'assistant', ...said } },
+    { delta: {}, finish_reason: call ? 'tool_calls' : 'stop' },
+  ];
+  const chunk = (choice: object) => ({
+    id: 'chat_1',
+    object: 'chat.completion.chunk',
+    model: 'scripted',
+    choices: [{ index: 0, ...choice }],
+  });
+  return `${choices.map((choice) => `data: ${JSON.stringify(chunk(choice))}\n\n`).join('')}data: [DONE]\n\n`;
+}
+
 export function geminiReply(call?: ModelCall) {
   const part = call ? { functionCall: { id: call.id, name: call.name, args: call.input } } : { text: 'Done.' };
   return `data: ${JSON.stringify({ candidates: [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP' }] })}\n\n`;

@@ -3,7 +3,14 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import { anthropicReply, approvingReview, geminiReply, type ModelCall, openaiReply } from './model-replies.js';
+import {
+  anthropicReply,
+  approvingReview,
+  chatReply,
+  geminiReply,
+  type ModelCall,
+  openaiReply,
+} from './model-replies.js';
 
 /** A model that makes the calls that it is handed, each once its tool is offered, and otherwise ends the turn. As a reviewer it allows everything. */
 export async function startModel() {
@@ -14,6 +21,7 @@ export async function startModel() {
     const reply = [
       { path: /\/messages(\?|$)/, stream: anthropicReply },
       { path: /\/responses$/, stream: openaiReply },
+      { path: /\/chat\/completions$/, stream: chatReply },
       { path: /:streamGenerateContent/, stream: geminiReply },
     ].find((api) => api.path.test(path) && request.method === 'POST');
     if (!reply) return void response.writeHead(404).end('{}');

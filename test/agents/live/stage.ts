@@ -22,9 +22,8 @@ export async function mcpServer(name: string, tool: string) {
 }
 
 /** An empty home, a workspace and a scripted model for one real agent. It is set to ask, unless it runs `asInstalled`. */
-export async function setStage(name: string, { asInstalled = false } = {}) {
+export async function setStage(name: string, { asInstalled = false, agent = AGENTS[name] } = {}) {
   if (Object.keys(networkInterfaces()).join() !== 'lo') throw new Error('Run the live tests with npm run test:agents');
-  const agent = AGENTS[name];
   const model = await startModel();
   const root = tempDir();
   const [home, cwd] = [join(root, 'home'), join(root, 'workspace')];
