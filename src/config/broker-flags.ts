@@ -1,6 +1,13 @@
 import { UsageError } from '../common/errors.js';
 import { LOG_LEVELS, type LogLevel } from '../common/log.js';
-import { type Config, DIALECT_CHOICES, type DialectChoice, type InjectedServer, resolveConfig } from './config.js';
+import {
+  type Config,
+  DIALECT_CHOICES,
+  type DialectChoice,
+  type Enforce,
+  type InjectedServer,
+  resolveConfig,
+} from './config.js';
 import { type FlagTable, type FlagValues, HELP_FLAG } from './flags.js';
 
 export const BROKER_FLAGS = {
@@ -14,12 +21,18 @@ export const BROKER_FLAGS = {
   policy: { value: 'FILE', help: 'Apply the allow, ask and deny rules of this YAML or JSON file' },
   'allow-reads': { help: "Approve file reads and provably read-only commands inside the session's roots" },
   'approve-all': { help: 'Approve every tool request once; plans, mode switches and questions still wait' },
+  enforce: {
+    value: 'WHAT',
+    help: 'What holds for calls that the agent does not ask about: restrictions (default), all or off',
+  },
+  confine: { help: "Run the agent's own shell commands in a sandbox, with no prompt" },
   gate: { value: 'NAME', repeatable: true, help: "Put this MCP server behind the broker's gate" },
   skills: { help: 'Offer local skills as commands, and the skills of gated servers' },
   'approve-mcp-skills': { help: 'Let the model load the skills of gated servers without asking' },
   'sandbox-shell': { help: 'Give the agent a run_shell tool that runs in a sandbox' },
   unattended: { help: 'Never ask the host: reject what would wait, unless --approver is set' },
-  approver: { value: 'PUBLIC_KEY', help: 'Take answers signed with this key from the inbox' },
+  approver: { value: 'PUBLIC_KEY', repeatable: true, help: 'Take answers signed with this key from the inbox' },
+  bus: { value: 'URL', help: 'Carry the inbox over this NATS server too' },
   deadline: { value: 'DURATION', help: 'Reject what nobody has answered after this long (500ms, 30s, 10m)' },
   audit: { value: 'FILE', help: 'Append a JSON line for each decision and each answer' },
   dialect: { value: 'NAME', help: `How the agent names its tools: ${DIALECT_CHOICES.join(', ')}` },
@@ -45,6 +58,9 @@ export function configFromFlags(flags: BrokerFlags, env: Environment): Config {
     policy: flags.policy,
     audit: flags.audit,
     approver: flags.approver,
+    bus: flags.bus,
+    enforce: flags.enforce as Enforce | undefined,
+    confine: flags.confine,
     deadlineMs: flags.deadline === undefined ? undefined : readDuration('--deadline', flags.deadline),
   });
 }

@@ -4,13 +4,16 @@ import { UsageError } from '../common/errors.js';
 export const DIALECT_CHOICES = ['auto', 'claude', 'codex', 'gemini', 'opencode', 'generic'] as const;
 export type DialectChoice = (typeof DIALECT_CHOICES)[number];
 
+export const ENFORCE_CHOICES = ['restrictions', 'all', 'off'] as const;
+export type Enforce = (typeof ENFORCE_CHOICES)[number];
+
 export interface InjectedServer {
   readonly name: string;
   readonly url: string;
   readonly headers?: Readonly<Record<string, string>>;
 }
 
-/** The command line's options, as values. See docs/cli.md. */
+/** The options of the command line and of the config file, as values. See docs/config.md. */
 export interface BrokerOptions {
   readonly inject?: readonly InjectedServer[];
   readonly trust?: readonly string[];
@@ -22,17 +25,29 @@ export interface BrokerOptions {
   readonly skills?: boolean;
   readonly sandboxShell?: boolean;
   readonly approveMcpSkills?: boolean;
+  readonly enforce?: Enforce;
+  /** With `auto`, commands are confined where they can be, and decided as usual elsewhere. */
+  readonly confine?: boolean | 'auto';
+  readonly remember?: boolean;
+  readonly fileCommands?: boolean;
+  readonly scratchFiles?: boolean;
   /** Path of the policy file. */
   readonly policy?: string;
   /** Path of the audit log. */
   readonly audit?: string;
-  /** The public key that may answer through the inbox. */
-  readonly approver?: string;
+  /** The public key, or keys, that may answer through the inbox. */
+  readonly approver?: string | readonly string[];
+  /** The URL of the NATS server that carries the inbox. */
+  readonly bus?: string;
   readonly deadlineMs?: number;
 }
 
-type Optional = 'policy' | 'audit' | 'approver' | 'deadlineMs';
-export type Config = Required<Omit<BrokerOptions, Optional>> & Pick<BrokerOptions, Optional>;
+type Optional = 'policy' | 'audit' | 'bus' | 'deadlineMs';
+export interface Config extends Required<Omit<BrokerOptions, Optional | 'approver'>>, Pick<BrokerOptions, Optional> {
+  /** The first of `approvers`. */
+  readonly approver?: string;
+  readonly approvers: readonly string[];
+}
 
 /** The broker's own MCP server. */
 export const OWN_SERVER = 'broker';
@@ -41,7 +56,9 @@ const MAX_DEADLINE_MS = 24 * 24 * 3600 * 1000;
 
 /** Fills in the defaults, and refuses what could not work as the user means it. */
 export function resolveConfig(options: BrokerOptions): Config {
+  const approvers = [...new Set([options.approver ?? []].flat())];
   const config: Config = {
+    ...options,
     inject: options.inject ?? [],
     trust: [...new Set(options.trust)],
     gate: [...new Set(options.gate)],
@@ -52,14 +69,19 @@ export function resolveConfig(options: BrokerOptions): Config {
     skills: options.skills === true,
     sandboxShell: options.sandboxShell === true,
     approveMcpSkills: options.approveMcpSkills === true,
+    enforce: options.enforce ?? 'restrictions',
+    confine: options.confine ?? false,
+    remember: options.remember === true,
+    fileCommands: options.fileCommands === true,
+    scratchFiles: options.scratchFiles === true,
     policy: options.policy === undefined ? undefined : resolve(options.policy),
     audit: options.audit === undefined ? undefined : resolve(options.audit),
-    approver: options.approver,
-    deadlineMs: options.deadlineMs,
+    approver: approvers[0],
+    approvers,
   };
-  if (!DIALECT_CHOICES.includes(config.dialect)) {
-    throw new UsageError(`--dialect takes one of ${DIALECT_CHOICES.join(', ')}; got "${config.dialect}"`);
-  }
+  checkChoice('--dialect', config.dialect, DIALECT_CHOICES);
+  checkChoice('--enforce', config.enforce, ENFORCE_CHOICES);
+  checkChoice('confine', config.confine, [true, false, 'auto']);
   if (config.deadlineMs !== undefined && !(config.deadlineMs > 0 && config.deadlineMs <= MAX_DEADLINE_MS)) {
     throw new UsageError(`--deadline takes a time above zero and up to 24 days; got ${config.deadlineMs} ms`);
   }
@@ -73,6 +95,10 @@ export function resolveConfig(options: BrokerOptions): Config {
 /** Whether the broker adds its own MCP server to sessions. */
 export function hasOwnServer(config: Config): boolean {
   return config.sandboxShell || (config.skills && config.gate.length > 0);
+}
+
+function checkChoice(option: string, given: unknown, choices: readonly unknown[]): void {
+  if (!choices.includes(given)) throw new UsageError(`${option} takes one of ${choices.join(', ')}; got "${given}"`);
 }
 
 function checkInjected({ name, url, headers = {} }: InjectedServer, config: Config): void {
