@@ -1,50 +1,94 @@
 import { fold } from './paths.js';
-import { matchesWildcard } from './wildcard.js';
+import { wordsOf } from './shell/options.js';
 
-/** Names of files that hold credentials. `*` stands for any characters. */
-export const CREDENTIAL_FILES: readonly string[] = [
-  '.env*',
-  '.netrc',
-  '.npmrc',
-  '.pypirc',
-  '.git-credentials',
-  'id_*',
-  '*.pem',
-  '*.key',
-  '*.p12',
-  'secret',
-  'secrets',
-  'credential',
-  'credentials',
-];
+// The names are those that secret scanners (Talisman, shhgit) and GitHub's ignore templates know,
+// less the ones that mostly hold no secret, such as `*.log`, `*.sql` and `settings.py`.
 
 /** Folders that hold nothing but credentials. */
-export const CREDENTIAL_FOLDERS: readonly string[] = [
-  '.ssh',
-  '.aws',
-  '.gnupg',
-  '.kube',
-  '.docker',
-  '.config/gh',
-  '.config/gcloud',
-  '.env',
-  'secret',
-  'secrets',
-  '.secrets',
-  'credential',
-  'credentials',
-];
+const STORES = wordsOf(`.ssh .aws .azure .gnupg .kube .docker .oci .env .envs .secrets .password-store .terraform.d
+  .config/gh .config/gcloud .config/doctl .config/rclone .config/sops .config/github-copilot .local/share/keyrings
+  library/keychains`);
 
-// `secrets.yaml` and `.credentials.json` hold them; `secrets.ts` is code that handles them.
-const STORE = /^\.?(secret|credential)s?\./;
-const SOURCE_CODE = /\.([cm]?[jt]sx?|go|rs|java|kt|swift|c|h|cc|cpp|cs)$/;
+/** Folders that hold credentials, or the code that handles them. */
+const STORES_OR_PACKAGES = wordsOf('secret secrets credential credentials');
+
+const NAMES = new Set(
+  wordsOf(`.netrc _netrc .npmrc .pypirc .git-credentials .gitcookies .pgpass pgpass.conf .my.cnf .mylogin.cnf .htpasswd
+    htpasswd .htdigest .s3cfg .boto .dockercfg .dockerconfigjson .vault-token .terraformrc terraform.rc .flaskenv
+    .sentryclirc .databrickscfg .httr-oauth .renviron .authinfo .msmtprc .esmtprc .fetchmailrc .ftpconfig .tugboat
+    .remote-sync.json sftp-config.json sftp.json filezilla.xml recentservers.xml .claude.json kubeconfig rclone.conf
+    key.properties keystore.properties local.settings.json token.json token.pickle oauth_creds.json logins.json key4.db
+    secring.gpg cwallet.sso wp-config.php localsettings.php local_settings.py secret_token.rb`),
+);
+
+/** Names that are too common to count outside these folders. */
+const PATHS = wordsOf(`.codex/auth.json opencode/auth.json .composer/auth.json composer/auth.json .m2/settings.xml
+  .gradle/gradle.properties .config/hub containers/auth.json etc/shadow`);
+
+const ENDINGS = new Set(
+  wordsOf(`env pem key keypair p8 p12 pfx pkcs8 pkcs12 ppk jks jceks keystore keyring keychain keychain-db keytab kdb kdbx
+    psafe3 agilekeychain kwallet ovpn tfstate tfvars tfplan kubeconfig netrc htpasswd pubxml publishsettings secret
+    secrets credentials token`),
+);
+
+const PATTERN = new RegExp(
+  [
+    /^\.env|^\.dev\.vars|\.env\.|^env\.(?:local|dev|development|prod|production|staging)$/,
+    /\.tf(?:state|vars)\.|^kubeconfig[.-]|^\.?vault[._-]?pass|^\.\w+_history$/,
+    // SSH keys: `id_rsa.old`, `id_github`, `deploy_ed25519`.
+    /^id_(?:rsa|dsa|ecdsa|ed25519)|^id_[^.]*$|_(?:rsa|dsa|ecdsa|ed25519)(?:_sk|_key)?$/,
+    // `secrets.yaml`, `.credentials.json`, `db-secret.yml`, `client_secret_1.json`, `prod.secret.exs`.
+    /^\.?(?:secret|credential)s?(?:\.|$)|[._-](?:secret|credential)s?\.(?:json|ya?ml|toml|ini|txt|csv|properties|exs)$/,
+    /^(?:client_secret|service[_-]?account).*\.json$|firebase-adminsdk.*\.json$|^private[_-]?key(?:\.txt|\.asc|\.json)?$/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+);
+
+const SOURCE_ENDINGS = new Set(
+  wordsOf(`js jsx cjs mjs ts tsx cts mts vue svelte go rs java kt scala swift m c h cc cpp hpp cs py pyi rb php ex dart lua
+    zig hs proto tf css scss html md mdx rst`),
+);
+
+/** `.env.example` and `secrets.sample.yaml`, but not `example.key`, which may be the key of example.com. */
+const TEMPLATE = /(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist)(?:\.(?:env|json|ya?ml|toml|tfvars))?$|\.d\.ts$/;
+const BACKUP = /(?:\.(?:bak|backup|old|orig|save|swp|tmp)|~)$/;
 
 /** Whether a path names a credential, or lies in a folder of them. Letter case is ignored, as some disks ignore it. */
 export function isCredential(path: string): boolean {
-  const lower = fold(path);
-  const enclosed = `/${lower}/`;
-  if (CREDENTIAL_FOLDERS.some((folder) => enclosed.includes(`/${folder}/`))) return true;
-  const name = lower.split('/').findLast((segment) => segment !== '') ?? '';
-  if (STORE.test(name)) return !SOURCE_CODE.test(name);
-  return CREDENTIAL_FILES.some((pattern) => matchesWildcard(pattern, name));
+  const trimmed = path.replace(/(?<!\/)\/+$/, '');
+  const slash = trimmed.lastIndexOf('/');
+  return isIn(STORES, fold(`/${trimmed}/`)) || credentialsIn(trimmed.slice(0, slash + 1))(trimmed.slice(slash + 1));
+}
+
+/** The same test for the files of one folder, by their names. A search needs it for thousands of them. */
+export function credentialsIn(folder: string): (name: string) => boolean {
+  const enclosed = fold(`/${folder}/`).replace(/\/\/$/, '/');
+  if (isIn(STORES, enclosed)) return () => true;
+  const mayBeStore = isIn(STORES_OR_PACKAGES, enclosed);
+  const here = PATHS.filter((path) => enclosed.endsWith(`/${path.slice(0, path.indexOf('/'))}/`));
+  return (written) => {
+    const name = fold(written);
+    if (NAMES.has(name) || here.some((path) => path.endsWith(`/${name}`))) return true;
+    if (isSource(name)) return false;
+    return (mayBeStore || isCredentialName(name)) && !TEMPLATE.test(name);
+  };
+}
+
+/** Whether a name in lower case is that of source code or of its documentation. A hidden `.env.js` holds values. */
+export function isSource(name: string): boolean {
+  return name.lastIndexOf('.') > 0 && !name.startsWith('.') && SOURCE_ENDINGS.has(endingOf(name));
+}
+
+function isCredentialName(name: string): boolean {
+  if (NAMES.has(name) || (name.includes('.') && ENDINGS.has(endingOf(name))) || PATTERN.test(name)) return true;
+  return BACKUP.test(name) && isCredentialName(name.replace(BACKUP, ''));
+}
+
+function endingOf(name: string): string {
+  return name.slice(name.lastIndexOf('.') + 1);
+}
+
+function isIn(folders: readonly string[], enclosed: string): boolean {
+  return folders.some((folder) => enclosed.includes(`/${folder}/`));
 }

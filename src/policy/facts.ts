@@ -23,6 +23,8 @@ export interface Repository {
 /** What the policy may ask about the disk. Paths are absolute, and `undefined` means that there is no telling. */
 export interface Facts {
   readonly home: string;
+  /** Whether the time for this decision is used up. Each loop over files asks, and gives up if it is. */
+  isLate?(): boolean;
   /** Follows every link, a dangling one too. The path need not exist. */
   realPath(path: string): string | undefined;
   /** Does not follow a last link. */

@@ -15,7 +15,7 @@ export type FileUse =
   /** It may do more than read. */
   | { readonly use: 'unproven'; readonly why: string };
 
-export const TOO_MANY = `it looks at more than ${LIMITS.entries} files, or at some that cannot be listed`;
+export const TOO_MANY = `it looks at more than ${LIMITS.entries} files, or at some that cannot be listed in time`;
 
 /** `folder` is absent when it cannot be known. */
 export function useOf(use: Depth | 'edit', path: string, folder: string | undefined, explorer: Explorer): FileUse {
@@ -25,7 +25,12 @@ export function useOf(use: Depth | 'edit', path: string, folder: string | undefi
 }
 
 export function* usesOfAccess(access: Access, folder: string | undefined, explorer: Explorer): Generator<FileUse> {
-  const { path, depth, sieve, unfollowed } = access;
+  const { path, depth, sieve, files, unfollowed } = access;
+  if (explorer.isLate()) return yield contentOf(undefined);
+  if (files !== undefined) {
+    for (const place of explorer.named(path, files)) yield contentOf(place);
+    return;
+  }
   const link = unfollowed ? linkAt(path, explorer.facts) : undefined;
   if (link) return yield { use: depth, place: link };
   const found = useOf(depth, path, folder, explorer);
@@ -33,9 +38,11 @@ export function* usesOfAccess(access: Access, folder: string | undefined, explor
     return yield found;
   }
   yield { use: 'name', place: found.place };
-  for (const place of explorer.search(found.place, sieve)) {
-    yield place ? { use: 'content', place } : { use: 'unknown', edits: false, why: TOO_MANY };
-  }
+  for (const place of explorer.search(found.place, sieve)) yield contentOf(place);
+}
+
+function contentOf(place: Place | undefined): FileUse {
+  return place ? { use: 'content', place } : { use: 'unknown', edits: false, why: TOO_MANY };
 }
 
 /** The place of a link itself, given its absolute path. */

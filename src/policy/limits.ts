@@ -13,7 +13,7 @@ export const LIMITS = {
   /** Words that the braces in one word stand for. */
   braceWords: 64,
   /** Directory entries that the globs and searches of one request may visit. */
-  entries: 50_000,
+  entries: 250_000,
   /** Files of one request times the path rules that they are matched against. */
   pathMatches: 2_000_000,
   /** Characters in a path, and in a rule. */

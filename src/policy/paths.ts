@@ -11,6 +11,8 @@ export interface Place {
   readonly tidied: string;
   /** Those two, and the last link itself. */
   readonly targets: readonly string[];
+  /** Set if the place is just this name in this folder, with no link to follow. */
+  readonly entry?: { readonly folder: Place; readonly name: string };
 }
 
 /** Joins without taking out `..`, which after a link does not lead back. */
@@ -28,6 +30,13 @@ export function locate(absolute: string, facts: Facts): Place | undefined {
   return { written, real, tidied, targets: [...new Set([real, tidied, posix.join(parent, posix.basename(written))])] };
 }
 
+/** The place of a folder's entry, without following it if it is a link. */
+export function entryOf(folder: Place, name: string): Place {
+  const real = under(folder.real, name);
+  const written = folder.written === folder.real ? real : under(folder.written, name);
+  return { written, real, tidied: real, targets: [real], entry: { folder, name } };
+}
+
 /** Every name of a place: what a restriction has to look at. */
 export function spellings(place: Place): readonly string[] {
   return place.targets.includes(place.written) ? place.targets : [place.written, ...place.targets];
@@ -39,7 +48,7 @@ export function isInside(path: string, folder: string): boolean {
 
 /** One spelling for all the names that a case-insensitive disk takes for the same. */
 export function fold(path: string): string {
-  return path.normalize('NFKC').toLowerCase();
+  return (/[^\0-\x7f]/.test(path) ? path.normalize('NFKC') : path).toLowerCase();
 }
 
 export function segmentsOf(path: string): string[] {

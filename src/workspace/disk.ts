@@ -32,12 +32,14 @@ const UNDECODABLE = '\uFFFD';
 export function readDisk(home: string = homedir(), deadline: number = Date.now() + LIMITS.decisionMs): Facts {
   const kindOf = memoize(lookAt);
   const realPath = memoize((path) => resolveLinks(path, kindOf));
+  const isLate = (): boolean => Date.now() >= deadline;
   return {
     home,
+    isLate,
     canEnter,
     kindOf,
     realPath,
-    list: memoize((folder) => (Date.now() < deadline ? list(folder) : undefined)),
+    list: memoize((folder) => (isLate() ? undefined : list(folder))),
     readText,
     ...gitFacts({ kindOf, realPath, readText }, deadline),
   };

@@ -337,6 +337,13 @@ describe('READS-8 git', () => {
     expect(prove(command)).toBe('git is given an object that is not a commit, and that may be any file');
   });
 
+  it('READS-17 stops at the deadline among the files that git has named', () => {
+    let looks = 0;
+    const names = Array.from({ length: 10_000 }, (_, index) => `src/${index}.ts`);
+    expect(prove('git grep a', { names, isLate: () => ++looks > 5 })).toContain('in time');
+    expect(looks).toBe(6);
+  });
+
   it('approves nothing that git cannot vouch for', () => {
     expect(prove('git show HEAD', { gitTypes: () => undefined })).toContain('not a commit');
     expect(prove('git grep a', { gitTypes: () => undefined })).toBe(UNKNOWN);

@@ -29,13 +29,13 @@ const { shell, path } = world({
   'work/twice/.ignore': 'a\n',
   'work/twice/b': '-> a',
   'work/repo/.git/HEAD': '',
-  'work/repo/.gitignore': '# certs\nnode_modules/\n/dist  \n**/*.pem\nid_a/\n',
+  'work/repo/.gitignore': '# certs\nnode_modules/\n/dist  \n**/*.pem\nid_rsa/\n',
   'work/repo/node_modules/x/tls.key': '',
   'work/repo/dist/tls.key': '',
   'work/repo/src/a.pem': '',
   'work/repo/.env': '',
   'work/repo/.more/anchored/dist/tls.key': '',
-  'work/repo/.more/file/id_a': '',
+  'work/repo/.more/file/id_rsa': '',
   'work/repo/.more/nested/.git/HEAD': '',
   'work/repo/.more/nested/a.pem': '',
   'work/repo/.more/back/.ignore': '!a.pem\n',
@@ -52,8 +52,8 @@ const { shell, path } = world({
   'work/own/.rgignore': '*.key\n',
   'work/own/nested/.git/HEAD': '',
   'work/own/nested/tls.key': '',
-  'work/example/.gitignore': '\uFEFF!.env.example\r\n',
-  'work/example/.env.example': '',
+  'work/example/.gitignore': '\uFEFF!.env.local\r\n',
+  'work/example/.env.local': '',
   'work/exclude/.git/info/exclude': '!.env\n',
   'work/exclude/.env': '',
   'work/unreadable/.ignore/x': '',
@@ -192,9 +192,20 @@ describe('READS-6 a recursive search', () => {
   ])('POLICY-13 gives up on too many files: %s', (command, steps) => {
     const entries = (count: number) => Array(count).fill({ name: '.a', kind: 'link' });
     const over = shell(command, { allowReads: true, facts: { list: () => entries(LIMITS.entries - steps + 1) } });
-    expect(over.reason).toBe('not a proven read: it looks at more than 50000 files, or at some that cannot be listed');
+    expect(over.reason).toBe(
+      'not a proven read: it looks at more than 250000 files, or at some that cannot be listed in time',
+    );
     expect(verdict(command, { list: () => entries(LIMITS.entries - steps) })).toBe('allow');
   });
+
+  it.each(['rg a app/src', 'grep -r a app/src', 'cat app/src/*', 'cat app/src/a.ts'])(
+    'READS-17 stops %s at the deadline, even in a folder that is listed already',
+    (command) => {
+      const list = () => Array.from({ length: 1000 }, (_, index) => ({ name: `${index}.ts`, kind: 'file' }));
+      expect(verdict(command, { list, isLate: () => false })).toBe('allow');
+      expect(shell(command, { allowReads: true, facts: { list, isLate: () => true } }).reason).toContain('in time');
+    },
+  );
 
   it.each(TYPES)('knows that rg -t %s opens a hidden file', (type) => {
     expect(verdict(`rg -t ${type} a types`)).toBe('ask');
@@ -202,7 +213,7 @@ describe('READS-6 a recursive search', () => {
 
   it('assumes the worst of a folder above that cannot be listed', () => {
     const list = (folder: string) =>
-      folder === path('work/example/x') ? [{ name: '.env.example', kind: 'file' }] : undefined;
+      folder === path('work/example/x') ? [{ name: '.env.local', kind: 'file' }] : undefined;
     expect(verdict('rg a example/x', { list, kindOf: () => 'directory' })).toBe('ask');
   });
 });

@@ -22,6 +22,8 @@ export interface Access {
   readonly depth: Depth;
   /** If the path is a folder, the program reads each file below it that the sieve does not skip. */
   readonly sieve?: Sieve;
+  /** The program reads these files below the path, and follows no link at the end of one. */
+  readonly files?: readonly string[];
   /** If the path is a link, the program reads the link and not what it leads to. */
   readonly unfollowed?: boolean;
 }

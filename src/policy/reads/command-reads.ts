@@ -50,7 +50,8 @@ function accessesOf(
   if (typeof read !== 'object') return read ?? `${name} has an option or an operand that is not known to only read`;
 
   // The order and the number of a glob's matches are not sure, so each has to be a file wherever it lands.
-  const paths = new Set(read.map(({ path }) => facts.realPath(under(folder, path))));
+  const paths = new Set(read.map(({ path }) => explorer.isLate() || facts.realPath(under(folder, path))));
+  if (explorer.isLate()) return TOO_MANY;
   const isFile = (match: string): boolean => !match.startsWith('-') && paths.has(facts.realPath(under(folder, match)));
   const printsNames = isText || (name === 'printf' && words[0]!.glob === undefined && words[0]!.value.startsWith('%s'));
   if (!printsNames && !expanded.matched.every(isFile)) return `a glob stands where ${name} expects no file`;

@@ -1,6 +1,6 @@
 import type { Entry, Facts } from '../facts.js';
 import { LIMITS } from '../limits.js';
-import { locate, under, type Place } from '../paths.js';
+import { entryOf, locate, under, type Place } from '../paths.js';
 import { ONE_CHARACTER, STAR } from '../shell/step.js';
 import { matchesPieces } from '../wildcard.js';
 import type { Sieve } from './access.js';
@@ -18,6 +18,8 @@ const ANY_DEPTH = STAR + STAR;
 /** Follows globs and recursive searches across the disk, within one budget of entries. */
 export class Explorer {
   private budget: number = LIMITS.entries;
+  private steps = 0;
+  private late = false;
 
   constructor(readonly facts: Facts) {}
 
@@ -37,14 +39,14 @@ export class Explorer {
       const next: string[] = [];
       for (const prefix of prefixes) {
         if (!WILDCARD.test(segment)) {
-          if (--this.budget < 0) return undefined;
+          if (--this.budget < 0 || this.isLate()) return undefined;
           next.push(prefix + segment + slash);
           continue;
         }
         const entries = entriesAt(prefix);
         if (entries === undefined) return undefined;
         const found = matching(segment, entries).filter(
-          ({ name }) => !slash || this.isFolder(under(folder, prefix + name)),
+          ({ name }) => !slash || this.isLate() || this.isFolder(under(folder, prefix + name)),
         );
         if (segment === ANY_DEPTH && slash) {
           // To Bash this is `*/`, and to zsh any number of folders.
@@ -56,7 +58,8 @@ export class Explorer {
       }
       prefixes = next;
     }
-    return { matches: prefixes.filter((path) => path !== '' && this.exists(under(folder, path))), listed };
+    const matches = prefixes.filter((path) => path !== '' && !this.isLate() && this.exists(under(folder, path)));
+    return this.late ? undefined : { matches, listed };
   }
 
   /** The files that a search of `start` reads. `undefined` stands for files that cannot be told. */
@@ -67,11 +70,12 @@ export class Explorer {
       if (entries === undefined) return yield undefined;
       const inner = outer.enter(folder.real);
       for (const entry of entries) {
+        if (this.isLate()) return yield undefined;
         if (entry.kind === 'link' && !inner.followsLinks) continue;
         const place = this.placeOf(folder, entry);
         if (place === undefined) return yield undefined;
         const kind = entry.kind === 'link' ? this.facts.kindOf(place.real) : entry.kind;
-        if (kind === 'missing' || inner.skips({ name: entry.name, kind })) continue;
+        if (kind === 'missing' || inner.skips(kind === entry.kind ? entry : { name: entry.name, kind })) continue;
         if (kind !== 'directory') yield place;
         // A second way into a folder may meet other ignore files, so only a loop is cut short.
         else if (!above.includes(place.real))
@@ -80,12 +84,30 @@ export class Explorer {
     }
   }
 
+  /** The places of files that are given by their paths below `top`, such as those that git lists. */
+  *named(top: string, files: readonly string[]): Generator<Place | undefined> {
+    const folders = new Map<string, Place | undefined>();
+    for (const file of files) {
+      const slash = file.lastIndexOf('/');
+      const parent = file.slice(0, slash + 1);
+      if (!folders.has(parent)) folders.set(parent, locate(`${top}/${parent}`, this.facts));
+      const folder = folders.get(parent);
+      if (folder === undefined || this.isLate()) return yield undefined;
+      yield entryOf(folder, file.slice(slash + 1));
+    }
+  }
+
+  /** To be asked in each round of a loop over files. It looks at the clock only now and then. */
+  isLate(): boolean {
+    if (this.steps++ % 64 === 0) this.late ||= this.facts.isLate?.() === true;
+    return this.late;
+  }
+
   private placeOf(folder: Place, { name, kind }: Entry): Place | undefined {
-    const written = under(folder.written, name);
-    const real = under(folder.real, name);
-    if (kind !== 'link') return { written, real, tidied: real, targets: [real] };
-    const target = locate(real, this.facts);
-    return target && { ...target, written };
+    const place = entryOf(folder, name);
+    if (kind !== 'link') return place;
+    const target = locate(place.real, this.facts);
+    return target && { ...target, written: place.written };
   }
 
   private list(folder: string | undefined): readonly Entry[] | undefined {

@@ -1,4 +1,4 @@
-import { isCredential } from '../credentials.js';
+import { credentialsIn, isCredential, isSource } from '../credentials.js';
 import type { Facts } from '../facts.js';
 import { fold, isInside, spellings, type Place } from '../paths.js';
 import type { Scope } from '../scope.js';
@@ -12,6 +12,7 @@ interface Root {
 /** What `--allow-reads` lets one session read. */
 export class Roots {
   private roots: readonly Root[] | undefined;
+  private readonly folders = new WeakMap<Place, (name: string) => boolean>();
 
   constructor(
     private readonly scope: Omit<Scope, 'injected'>,
@@ -22,16 +23,36 @@ export class Roots {
 
   /** Why a read is not approved, or `undefined` if it is. */
   refusal(place: Place, depth: Depth): string | undefined {
-    if (spellings(place).some(isCredential)) return 'it reads a credential';
-    const isReadable = this.holds(place.real, depth) && this.holds(place.tidied, depth);
+    if (place.entry && this.readableIn(place.entry.folder)(place.entry.name)) return undefined;
+    const paths = depth === 'content' ? spellings(place) : spellings(place).map((path) => this.sourceIn(path, place));
+    if (paths.some(isCredential)) return 'it reads a credential';
+    const isReadable = [place.real, place.tidied].every((real) => this.holds(real, depth) || this.isGranted(real));
     return isReadable ? undefined : "it reads outside the session's folders";
+  }
+
+  /** A search meets thousands of files, so what depends on their folder is worked out once. */
+  private readableIn(folder: Place): (name: string) => boolean {
+    let isReadable = this.folders.get(folder);
+    if (isReadable === undefined) {
+      const tests = [...new Set([folder.written, folder.real])].map(credentialsIn);
+      const isHeld = this.holds(folder.real, 'tree');
+      isReadable = (name) => isHeld && !tests.some((test) => test(name));
+      this.folders.set(folder, isReadable);
+    }
+    return isReadable;
+  }
+
+  /** A folder called `secrets` that holds source code is a package, and is as readable as that code. */
+  private sourceIn(path: string, { real }: Place): string {
+    const source = isCredential(path) ? this.facts.list(real)?.find(({ name }) => isSource(name)) : undefined;
+    return source ? `${path}/${source.name}` : path;
   }
 
   private holds(real: string, depth: Depth): boolean {
     const path = fold(real);
     const hides = (folder: string): boolean => isInside(path, folder) || (depth === 'tree' && isInside(folder, path));
     this.roots ??= this.resolve();
-    return this.roots.some((root) => isInside(real, root.path) && !root.except.some(hides)) || this.isGranted(real);
+    return this.roots.some((root) => isInside(real, root.path) && !root.except.some(hides));
   }
 
   private resolve(): Root[] {

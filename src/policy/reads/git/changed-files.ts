@@ -1,4 +1,5 @@
 import { has, wordsOf, type Arguments } from '../../shell/options.js';
+import type { Access } from '../access.js';
 import type { GitCall } from './call.js';
 import { isOn } from './settings.js';
 
@@ -16,11 +17,11 @@ const RENDERING_NAMES = new Set(wordsOf(Object.values(RENDERING).join(' ')));
 const RAW_HEADER = / [0-9a-f]{4,}\.* [0-9a-f]{4,}\.* ([A-Z]+)\d*$/;
 
 /**
- * The absolute paths of the files that a patch would show, and perhaps more. The broker runs the command itself with
+ * The files that a patch would show, and perhaps more. The broker runs the command itself with
  * `--raw` in place of the rendering options. Every other word stays where it is, because order, `--graph` and even
  * `--format` (which decides whether `--grep` searches notes) change which commits git picks.
  */
-export function changedFiles(subcommand: string, parsed: Arguments, call: GitCall): string[] | undefined {
+export function changedFiles(subcommand: string, parsed: Arguments, call: GitCall): Access[] | undefined {
   const { args, folder, repository, facts } = call;
   // With a larger set of paths, a count such as `-1` would end at another commit.
   if (call.approximate) return undefined;
@@ -31,7 +32,7 @@ export function changedFiles(subcommand: string, parsed: Arguments, call: GitCal
     has(parsed, '--relative') ? folder : repository.top,
     ...(isOn(repository, 'diff.relative') ? [folder] : []),
   ];
-  return names && bases.flatMap((base) => [...names].map((name) => `${base}/${name}`));
+  return names && bases.map((path) => ({ path, depth: 'content', files: [...names] }));
 }
 
 /** A commit message can imitate a header. That only adds a name, since every field is tried as a header. */

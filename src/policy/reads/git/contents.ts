@@ -58,9 +58,8 @@ const grep = program(GREP, (parsed, call: GitCall) => {
   const operands = namesOf(paths, call);
   if (operands === undefined || facts.gitTypes(folder, mayBeRevisions)?.length !== 0) return undefined;
   const recurse = isOn(call.repository, 'submodule.recurse') ? ['--recurse-submodules'] : [];
-  const names = call.approximate ? undefined : facts.gitNames(folder, ['ls-files', '-z', ...recurse, '--', ...paths]);
-  const files = names?.map((name) => `${folder}/${name}`);
-  return files ? [...operands, ...accesses('content', files)] : NO_ANSWER;
+  const files = call.approximate ? undefined : facts.gitNames(folder, ['ls-files', '-z', ...recurse, '--', ...paths]);
+  return files ? [...operands, { path: folder, depth: 'content', files }] : NO_ANSWER;
 });
 
 /** The subcommands that print whole files, or lines of them. */

@@ -1,5 +1,4 @@
 import { has, valuesOf, type Arguments } from '../../shell/options.js';
-import { accesses } from '../access.js';
 import { program, type Program, type SafeOptions } from '../program.js';
 import { areCommits, namesOf, NO_ANSWER, NOT_A_COMMIT, type GitCall, type Subcommands } from './call.js';
 import { changedFiles, RENDERING } from './changed-files.js';
@@ -76,7 +75,7 @@ function patcher(name: string, options: SafeOptions, patchesByDefault = false): 
     const printsPatch = has(parsed, `${PATCH} ${PICKAXE}`) || (patchesByDefault && !has(parsed, SUMMARY));
     if (!printsPatch || operands === undefined) return operands;
     const files = changedFiles(name, parsed, call);
-    return files ? [...operands, ...accesses('content', files)] : NO_ANSWER;
+    return files ? [...operands, ...files] : NO_ANSWER;
   });
 }
 

@@ -24,14 +24,13 @@ export const grep = program(OPTIONS, (parsed) => {
 });
 
 function sieveOf(parsed: Arguments): Sieve {
-  const folders = valuesOf(parsed, '--exclude-dir');
-  const includes = valuesOf(parsed, '--include');
-  const excludes = valuesOf(parsed, '--exclude');
+  const isExcludedFolder = mustMatch(valuesOf(parsed, '--exclude-dir'));
+  const mayBeIncluded = mayMatch(valuesOf(parsed, '--include'));
+  const isExcluded = mustMatch(valuesOf(parsed, '--exclude'));
   // A file that no filter matches is searched, unless the first filter is an `--include`.
   const onlyIncluded = named(parsed, '--include --exclude')[0]?.name === '--include';
   return plainSieve(has(parsed, '-R --dereference-recursive'), ({ name, kind }) => {
-    if (kind === 'directory') return folders.some((glob) => mustMatch(glob, name));
-    if (includes.some((glob) => mayMatch(glob, name))) return false;
-    return onlyIncluded || excludes.some((glob) => mustMatch(glob, name));
+    if (kind === 'directory') return isExcludedFolder(name);
+    return !mayBeIncluded(name) && (onlyIncluded || isExcluded(name));
   });
 }

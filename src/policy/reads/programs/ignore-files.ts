@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Entry, Facts } from '../../facts.js';
 import { under } from '../../paths.js';
-import { mayMatch, mustMatch } from './name-globs.js';
+import { mayMatch, mustMatch, type NameTest } from './name-globs.js';
 
 interface Pattern {
   readonly glob: string;
@@ -20,13 +20,25 @@ interface State {
 
 const MAX_PATTERNS = 1000;
 const FILES = ['.gitignore', '.ignore', '.rgignore', '.git/info/exclude'];
+const MARKS = FILES.map((file) => file.split('/')[0]!);
 
 /** What ripgrep makes of the ignore files in and above one folder. It errs towards ignoring less. */
 export class IgnoreFiles {
+  /** Whether a `!` pattern may match. */
+  readonly mayBringBack: NameTest;
+  private readonly ignoresFile: NameTest;
+  private readonly ignoresFolder: NameTest;
+  /** What holds in a folder below this one that has no ignore file, as most have not. */
+  private inherited: IgnoreFiles | undefined;
+
   private constructor(
     private readonly facts: Facts,
     private readonly state: State,
-  ) {}
+  ) {
+    this.mayBringBack = mayMatch(state.exceptions);
+    this.ignoresFile = mustMatch(state.patterns.filter(({ onlyFolders }) => !onlyFolders).map(({ glob }) => glob));
+    this.ignoresFolder = mustMatch(state.patterns.map(({ glob }) => glob));
+  }
 
   static at(folder: string, facts: Facts): IgnoreFiles {
     const above =
@@ -37,7 +49,10 @@ export class IgnoreFiles {
   }
 
   enter(folder: string): IgnoreFiles {
-    const present = this.facts.list(folder)?.map(({ name }) => name);
+    const entries = this.facts.list(folder);
+    const present = entries?.filter(({ name }) => name.startsWith('.')).map(({ name }) => name.toLowerCase());
+    // A folder that may not be listed seems empty, and may still be the top of a repository.
+    if (entries?.length && !present?.some((name) => MARKS.includes(name))) return this.below();
     const dotGit = this.facts.kindOf(under(folder, '.git'));
     const isTop = dotGit !== 'missing';
     const inRepository = dotGit === 'directory' || dotGit === 'file' || this.state.inRepository;
@@ -58,14 +73,19 @@ export class IgnoreFiles {
     });
   }
 
-  mayBringBack(name: string): boolean {
-    return this.state.exceptions.some((glob) => mayMatch(glob, name));
+  mustIgnore({ name, kind }: Entry): boolean {
+    return (kind === 'directory' ? this.ignoresFolder(name) : this.ignoresFile(name)) && !this.mayBringBack(name);
   }
 
-  mustIgnore({ name, kind }: Entry): boolean {
-    const matches = ({ glob, onlyFolders }: Pattern): boolean =>
-      (!onlyFolders || kind === 'directory') && mustMatch(glob, name);
-    return this.state.patterns.some(matches) && !this.mayBringBack(name);
+  private below(): IgnoreFiles {
+    if (this.inherited === undefined) {
+      const patterns = this.state.patterns.filter(({ anchored }) => !anchored);
+      this.inherited =
+        patterns.length === this.state.patterns.length
+          ? this
+          : new IgnoreFiles(this.facts, { ...this.state, patterns });
+    }
+    return this.inherited;
   }
 }
 

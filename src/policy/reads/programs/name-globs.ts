@@ -1,21 +1,33 @@
-import { matchesWildcard } from '../../wildcard.js';
+import { matchesPieces } from '../../wildcard.js';
+
+export type NameTest = (name: string) => boolean;
 
 const PLAIN = /^[\w.*@+-]+$/;
 
-/** Whether a filter's glob may match an entry of this name. A glob that is not understood may. */
-export function mayMatch(glob: string, name: string): boolean {
-  const [, before = glob, choices = '', after = ''] = /^([^{}]*)\{([^{}/]*)\}([^{}]*)$/.exec(glob) ?? [];
-  return choices.split(',').some((choice) => {
-    const last = (before + choice + after).replace(/\/$/, '').split('/').at(-1)!;
-    return (
-      /[{}[\\]/.test(before + choice + after) ||
-      !PLAIN.test(last) ||
-      matchesWildcard(last.toLowerCase(), name.toLowerCase())
-    );
+/** Whether one of a filter's globs may match an entry of this name. A glob that is not understood may. */
+export function mayMatch(globs: readonly string[]): NameTest {
+  const choices = globs.flatMap((glob) => {
+    const [, before = glob, listed = '', after = ''] = /^([^{}]*)\{([^{}/]*)\}([^{}]*)$/.exec(glob) ?? [];
+    return listed.split(',').map((choice) => before + choice + after);
   });
+  const names = choices.map((choice) => choice.replace(/\/$/, '').split('/').at(-1)!.toLowerCase());
+  if (choices.some((choice) => /[{}[\\]/.test(choice)) || !names.every((name) => PLAIN.test(name))) return () => true;
+  const matches = mustMatch(names);
+  return (name) => matches(name.toLowerCase());
 }
 
-/** Whether it is sure to. */
-export function mustMatch(glob: string, name: string): boolean {
-  return PLAIN.test(glob) && matchesWildcard(glob, name);
+/** Whether one is sure to. Most globs are a whole name or `*.ending`, and those are looked up at once. */
+export function mustMatch(globs: readonly string[]): NameTest {
+  const names = new Set<string>();
+  const endings = new Set<string>();
+  const others: string[][] = [];
+  for (const glob of globs.filter((each) => PLAIN.test(each))) {
+    if (!glob.includes('*')) names.add(glob);
+    else if (/^\*\.[^.*]*$/.test(glob)) endings.add(glob.slice(1));
+    else others.push(glob.split('*'));
+  }
+  return (name) =>
+    (names.size > 0 && names.has(name)) ||
+    (endings.size > 0 && endings.has(name.slice(name.lastIndexOf('.')))) ||
+    others.some((pieces) => matchesPieces(pieces, name));
 }

@@ -48,8 +48,8 @@ function sieveOf(parsed: Arguments, facts: Facts): Sieve {
   const showsHidden = unrestricted > 1 || has(parsed, '-. --hidden');
   const obeysIgnores = unrestricted === 0 && !has(parsed, '--no-ignore --no-ignore-vcs');
   // Every `--iglob` ranks after every `--glob`, and the last one that matches decides.
-  const globs = [...valuesOf(parsed, '-g --glob'), ...valuesOf(parsed, '--iglob')].reverse();
-  const hasIncludes = globs.some((glob) => !glob.startsWith('!'));
+  const globs = [...valuesOf(parsed, '-g --glob'), ...valuesOf(parsed, '--iglob')].reverse().map(filterOf);
+  const hasIncludes = globs.some(({ excludes }) => !excludes);
   const types = valuesOf(parsed, '-t --type');
   const mayHaveType = (name: string): boolean =>
     types.some((type) => TYPES.get(type)?.some((ending) => name.endsWith(ending)) ?? true);
@@ -58,10 +58,8 @@ function sieveOf(parsed: Arguments, facts: Facts): Sieve {
     const { name } = entry;
     const isFile = entry.kind !== 'directory';
     // A glob that matches overrules everything else, and a type overrules that a file is hidden.
-    const decisive = globs.find((glob) =>
-      glob.startsWith('!') ? excludes(glob.slice(1), entry) : mayMatch(glob, name),
-    );
-    if (decisive !== undefined) return decisive.startsWith('!');
+    const decisive = globs.find(({ matches }) => matches(entry));
+    if (decisive !== undefined) return decisive.excludes;
     if (isFile && hasIncludes) return true;
     if (obeysIgnores && ignores.mustIgnore(entry)) return true;
     if (isFile && types.length > 0) return !mayHaveType(name);
@@ -77,9 +75,19 @@ function sieveOf(parsed: Arguments, facts: Facts): Sieve {
   return { followsLinks, skips: () => false, enter: (folder) => within(IgnoreFiles.at(folder, facts)) };
 }
 
-/** Understands `NAME`, `NAME/`, and either of them or a folder's content after a leading double star. */
-function excludes(glob: string, { name, kind }: Entry): boolean {
-  const anywhere = glob.replace(/^\*\*\//, '');
-  const folder = anywhere.replace(anywhere === glob ? /\/$/ : /\/(?:\*\*)?$/, '');
-  return mustMatch(kind === 'directory' ? folder : anywhere, name);
+interface Filter {
+  readonly excludes: boolean;
+  matches(entry: Entry): boolean;
+}
+
+/** After a `!` it understands `NAME`, `NAME/`, and either of them or a folder's content after a leading double star. */
+function filterOf(glob: string): Filter {
+  if (!glob.startsWith('!')) {
+    const matches = mayMatch([glob]);
+    return { excludes: false, matches: ({ name }) => matches(name) };
+  }
+  const anywhere = glob.slice(1).replace(/^\*\*\//, '');
+  const isFile = mustMatch([anywhere]);
+  const isFolder = mustMatch([anywhere.replace(anywhere === glob.slice(1) ? /\/$/ : /\/(?:\*\*)?$/, '')]);
+  return { excludes: true, matches: ({ name, kind }) => (kind === 'directory' ? isFolder(name) : isFile(name)) };
 }
