@@ -1,8 +1,9 @@
-// Times a decision against 1,000 rules, through the judge that the broker uses.
+// Times a decision against 1,000 rules, through the broker's own authorize.
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createJudge } from '../src/broker/judge.js';
+import { createDryRun } from '../src/broker/dry-run.js';
+import { resolveConfig } from '../src/config/config.js';
 import { parseExample } from '../src/policy/rules/example.js';
 
 const RULES = 1000;
@@ -39,8 +40,8 @@ try {
   const policy = join(cwd, 'policy.json');
   const sections = Object.entries(last).map(([verdict, rules], index) => [verdict, [...lists[index]!, ...rules]]);
   writeFileSync(policy, JSON.stringify({ version: 1, ...Object.fromEntries(sections) }));
-  const judge = await createJudge({ policy, allowReads: true, approveAll: false });
-  const scope = { cwd, additionalDirectories: [], injected: new Set<string>(), readGrants: [] };
+  const dryRun = await createDryRun(resolveConfig({ policy, allowReads: true }));
+  const session = await dryRun.openSession(cwd);
 
   console.log(
     `${RULES} rules, ${ROUNDS} decisions each after as many to warm up; Node ${process.version}, ${cpus()[0]?.model}\n`,
@@ -48,15 +49,16 @@ try {
   console.log('| Request | Verdict | Median | 90th percentile |\n| --- | --- | --- | --- |');
   for (const request of REQUESTS) {
     const action = parseExample(request);
-    const times = Array.from({ length: 2 * ROUNDS }, () => {
+    const times: number[] = [];
+    for (let round = 0; round < 2 * ROUNDS; round++) {
       const start = performance.now();
-      judge.decide(action, scope);
-      return performance.now() - start;
-    });
+      await dryRun.rule(action, session);
+      times.push(performance.now() - start);
+    }
     const sorted = times.slice(ROUNDS).sort((a, b) => a - b);
     const at = (share: number) => `${Math.round(1000 * sorted[Math.floor(share * ROUNDS)]!)} µs`;
     console.log(
-      `| \`${request.replaceAll('|', '\\|')}\` | ${judge.decide(action, scope).verdict} | ${at(0.5)} | ${at(0.9)} |`,
+      `| \`${request.replaceAll('|', '\\|')}\` | ${(await dryRun.rule(action, session)).verdict} | ${at(0.5)} | ${at(0.9)} |`,
     );
   }
 } finally {

@@ -1,26 +1,43 @@
+// The contract between the broker and the features that options switch on.
+import type { AgentView } from './acp/connected-agent.js';
 import type { Session } from './acp/session.js';
+import type { SessionsView } from './acp/sessions.js';
 import type { Message } from './acp/wire/message.js';
-import type { Ruling } from './authorize/request.js';
-import type { Action } from './policy/action.js';
-import type { Core } from './broker/core.js';
+import type { SessionOrderedWriter } from './acp/wire/session-order.js';
+import type { Authorizer } from './authorize/authorizer.js';
+import type { Log } from './common/log.js';
+import type { Config } from './config/config.js';
 
-/** A request of the agent's, on its way to a decision. */
-export interface AgentRequest {
-  readonly session: Session;
-  readonly action: Action;
-  readonly toolCallId?: string;
-  readonly rawInput?: unknown;
+/** What a feature may use. None of it can be replaced. */
+export interface FeatureContext {
+  readonly config: Config;
+  readonly log: Log;
+  readonly agent: AgentView;
+  readonly sessions: SessionsView;
+  readonly authorizer: Pick<
+    Authorizer,
+    'authorize' | 'addReview' | 'addOffers' | 'onRecord' | 'policyFor' | 'provesRead' | 'pending' | 'isClosed'
+  >;
+  readonly toHost: Pick<SessionOrderedWriter, 'writeInOrder'>;
+  /** Sends the agent a request of the broker's own, and gives its result. The host sees neither. */
+  readonly askAgent: (method: string, params: unknown) => Promise<unknown>;
 }
 
 /**
  * A part of the broker that an option switches on. It is loaded only then, and is told of each session's life.
- * A hook that returns a promise holds back the frames behind its own, so it must settle soon.
+ * A method that returns a promise holds back the host's later frames, so it must settle soon.
  */
 export interface Feature {
+  /** The agent has answered `initialize`. A throw fails that request and stops the broker. */
+  agentMet?(): void;
   /** Before the agent hears of the session. May replace `session.servers`. A throw fails the host's request. */
   prepareSession?(session: Session): void | Promise<void>;
+  /** After every feature has prepared. Gives the JSON text to send in place of the request that opens the session. */
+  editSession?(session: Session, request: Message): string | undefined | Promise<string | undefined>;
   /** After the agent's answer has crossed. `session.id` is now known. */
   sessionOpened?(session: Session): void;
+  /** `session.mode` has changed since the session opened. */
+  modeChanged?(session: Session): void;
   /** Once for every prepared session: it was closed, was replaced by a load or resume, or never opened. */
   sessionClosed?(session: Session): void;
   /** At a turn's end, and at `session/cancel`. */
@@ -32,11 +49,8 @@ export interface Feature {
    * the answer to `session/new`, and then has no session yet.
    */
   editCommands?(sessionId: string, frame: Message, path: readonly string[]): string | undefined;
-  /** May change the ruling on an agent's request. It is not asked about a `deny`. */
-  review?(request: AgentRequest, ruling: Ruling): Ruling;
-  /** After every session was closed. Settles when nothing that it started is left. */
+  /** Gives the JSON text that the broker and the host read in place of a frame of the agent's. Streamed text is skipped. */
+  editAgentFrame?(frame: Message): string | undefined;
+  /** After every request was answered and every session closed. Settles when nothing that it started is left. */
   close?(): void | Promise<void>;
 }
-
-/** Starts a feature for one broker. */
-export type FeatureFactory = (core: Core) => Feature | Promise<Feature>;

@@ -13,10 +13,12 @@ export interface PermissionRequest {
   readonly meta: unknown;
   /** Version 2 gives the prompt a title of its own. */
   readonly title?: string;
+  readonly description?: string;
   readonly toolCallId?: string;
   /** What it says about the tool call. Absent when it asks about something else. */
   readonly toolCall?: JsonObject;
   readonly flaw?: string;
+  readonly rawInputText?: string;
 }
 
 export function readPermissionRequest(message: Message, protocol: ProtocolVersion): PermissionRequest {
@@ -27,10 +29,17 @@ export function readPermissionRequest(message: Message, protocol: ProtocolVersio
     options: arrayAt(params, 'options').filter(hasId).map(readOption),
     meta: at(params, '_meta'),
     title: stringAt(params, 'title'),
+    description: stringAt(params, 'description'),
+    rawInputText: exactInput(message, protocol === 1 ? ['toolCall'] : ['subject', 'toolCall']),
     toolCallId: stringAt(toolCall, 'toolCallId'),
     toolCall: isObject(toolCall) ? toolCall : undefined,
     flaw: repeatedKeyFlaw(message, protocol === 1 ? 'toolCall' : 'subject'),
   };
+}
+
+/** The JSON text of the `rawInput` of the tool call at `path` in the params, if a number in it may have been rounded. */
+export function exactInput({ text }: Message, path: readonly string[]): string | undefined {
+  return /[\d.]{16}|\d[eE][+-]?\d{3}[,}\]\s]/.test(text) ? textAt(text, ['params', ...path, 'rawInput']) : undefined;
 }
 
 /** With a key given twice, the agent may mean the value that the broker did not read. */

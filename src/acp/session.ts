@@ -17,6 +17,9 @@ export class Session implements Scope {
   readonly injected: Set<string> = new Set();
   readonly readGrants: ReadRoot[] = [];
   shellReturns: boolean = false;
+  isDiskForeign: boolean = false;
+  /** The agent's own permission mode, as it last reported it. */
+  mode: string | undefined;
   /** How many turns are running. */
   turns: number = 0;
   /** From `session/cancel` until that turn has ended. */

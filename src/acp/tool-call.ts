@@ -10,8 +10,12 @@ export interface ToolCall {
   readonly kinds: readonly string[];
   readonly title?: string;
   readonly rawInput?: unknown;
+  /** The JSON text of `rawInput`, where parsing may have rounded a number. */
+  readonly rawInputText?: string;
   readonly locations: readonly unknown[];
   readonly diffs: readonly unknown[];
+  /** Its other contents, such as text, from before it began to run. */
+  readonly content?: readonly unknown[];
   /** Why these frames cannot be relied on to be whole and unambiguous. */
   readonly flaw?: string;
 }
@@ -23,19 +27,25 @@ const MALFORMED = '';
 const MAX_KINDS = 16;
 
 /** Lays a frame over the earlier ones. A claim never changes: a second, different one spoils it for good. */
-export function mergeFrame(call: ToolCall, frame: JsonObject, claims: Claims): ToolCall {
+export function mergeFrame(call: ToolCall, frame: JsonObject, claims: Claims, rawInputText?: string): ToolCall {
   const merged: Record<string, Claims[string]> = Object.assign({}, call.claims);
   for (const key in claims) {
     const claim = claims[key];
     if (claim !== undefined) merged[key] = merged[key] === undefined || merged[key] === claim ? claim : null;
   }
   const kind = frame.kind === undefined || frame.kind === null ? undefined : (stringAt(frame, 'kind') ?? MALFORMED);
-  const diffs = arrayAt(frame, 'content').filter(isDiff);
+  const contents = arrayAt(frame, 'content');
+  const diffs = contents.filter(isDiff);
+  // What a running call reports is its output, which no prompt is about.
+  const isOutput = frame.status === 'in_progress' && frame.sessionUpdate === 'tool_call_update';
+  const others = isOutput || diffs.length === contents.length ? undefined : contents.filter((each) => !isDiff(each));
   return {
     claims: merged,
     kinds: kind === undefined ? call.kinds : [...call.kinds.filter((seen) => seen !== kind), kind].slice(-MAX_KINDS),
     title: stringAt(frame, 'title') ?? call.title,
     rawInput: frame.rawInput ?? call.rawInput,
+    rawInputText: frame.rawInput === undefined || frame.rawInput === null ? call.rawInputText : rawInputText,
+    content: others ?? call.content,
     locations: Array.isArray(frame.locations) ? frame.locations : call.locations,
     diffs: diffs.length > 0 ? diffs : call.diffs,
     flaw: call.flaw,

@@ -18,6 +18,7 @@ export interface ToolCallFrame {
   /** The length of the frame's text. */
   readonly size: number;
   readonly flaw?: string;
+  readonly rawInputText?: string;
 }
 
 export interface Entry {
@@ -57,13 +58,21 @@ export class ToolCalls {
       update.sessionUpdate === 'tool_call' || update.status === 'pending' || update.status === 'in_progress';
     if (begins) this.#ended.delete(key);
 
-    let call = mergeFrame(this.get(sessionId, toolCallId), update, frame.claims);
+    let call = mergeFrame(this.get(sessionId, toolCallId), update, frame.claims, frame.rawInputText);
     if (frame.flaw !== undefined) call = { ...call, flaw: frame.flaw };
-    if (isDiff(update.content)) call = { ...call, diffs: [...call.diffs, update.content] };
+    if (isDiff(update.content)) {
+      // The list grows in place, since copying it for each chunk would take quadratic time.
+      if (call.diffs.length === 0) call = { ...call, diffs: [] };
+      (call.diffs as unknown[]).push(update.content);
+    }
 
     // A frame replaces what it repeats, and its output is not kept. Only a chunk of content adds to the rest.
     const before = this.#open.get(key)?.size ?? key.length;
-    const isKept = update.rawInput || update.title || update.locations || (update.content && call.diffs.length > 0);
+    const isKept =
+      update.rawInput ||
+      update.title ||
+      update.locations ||
+      (update.content && (call.diffs.length > 0 || call.content));
     const size = isDiff(update.content) ? before + frame.size : Math.max(before, isKept ? frame.size : 0);
     this.#remove(key);
     if (ends || this.#ended.has(key)) {

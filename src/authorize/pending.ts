@@ -19,8 +19,13 @@ export interface PendingOptions {
 export interface Waiter {
   /** The option that refuses the request and lets the turn go on. */
   readonly rejection: string | undefined;
-  /** Called exactly once. */
-  readonly deliver: (answer: Answer) => void;
+  /** Called exactly once. `isRelayed`: the host's own response crosses to the agent, which needs no other. */
+  readonly deliver: (answer: Answer, isRelayed: boolean) => void;
+}
+
+export interface AnswerSource {
+  readonly approver?: string;
+  readonly isRelayed?: boolean;
 }
 
 interface Entry extends Waiter {
@@ -64,12 +69,13 @@ export class PendingRequests extends EventEmitter<PendingEvents> {
   }
 
   /** Answers with one of the offered options. On any other result than `resolved`, nothing has changed. */
-  resolve(id: string, optionId: string, by: Answerer): ResolveResult {
+  resolve(id: string, optionId: string, by: Answerer, { approver, isRelayed }: AnswerSource = {}): ResolveResult {
     const entry = this.#open.get(id);
     if (entry === undefined) return this.#ended.has(id) ? 'already_resolved' : 'not_found';
     const { options } = entry.request;
     if (!options.some((option) => option.optionId === optionId)) return 'option_not_offered';
-    return this.#end(entry, { outcome: outcomeOf(options, optionId), optionId, by }) ? 'resolved' : 'audit_failed';
+    const answer = { outcome: outcomeOf(options, optionId), optionId, by, ...(approver !== undefined && { approver }) };
+    return this.#end(entry, answer, isRelayed) ? 'resolved' : 'audit_failed';
   }
 
   /** Refuses a request in the way that lets the turn go on. */
@@ -78,22 +84,22 @@ export class PendingRequests extends EventEmitter<PendingEvents> {
     if (entry) this.#end(entry, { outcome: 'deny', optionId: entry.rejection, by });
   }
 
-  cancel(id: string, by: Answerer): void {
+  cancel(id: string, by: Answerer, { isRelayed }: AnswerSource = {}): void {
     const entry = this.#open.get(id);
-    if (entry) this.#end(entry, { outcome: 'cancelled', by });
+    if (entry) this.#end(entry, { outcome: 'cancelled', by }, isRelayed);
   }
 
   cancelAll(by: Answerer, matches: (request: PendingRequest) => boolean = () => true): void {
     for (const request of this.list()) if (matches(request)) this.cancel(request.id, by);
   }
 
-  #end(entry: Entry, answer: Answer): boolean {
+  #end(entry: Entry, answer: Answer, isRelayed: boolean = false): boolean {
     const recorded = this.#options.record(entry.request, answer);
     if (!recorded && answer.outcome === 'allow') return false;
     clearTimeout(entry.timer);
     this.#open.delete(entry.request.id);
     this.#ended.set(entry.request.id, answer);
-    entry.deliver(answer);
+    entry.deliver(answer, isRelayed);
     this.emit('answered', entry.request, answer);
     return true;
   }

@@ -1,9 +1,5 @@
 // What the model is told when its call does not run.
-import type { Wait } from './parked-calls.js';
-import type { Answerer, Ruling } from './request.js';
-
-const STILL_PENDING =
-  'the approval is still pending, and the call has not run. Retry the exact same call, with the same arguments, to get the answer.';
+import type { Answer, Answerer, Ruling } from './request.js';
 
 const DENIED_BY: Partial<Record<Answerer, string>> = {
   unattended: 'it needs approval, and nobody is there to give it',
@@ -13,15 +9,17 @@ const DENIED_BY: Partial<Record<Answerer, string>> = {
 };
 
 export const UNRECORDED = `the call was denied: ${DENIED_BY['audit-failure']}.`;
+export const CANCELLED = 'the call was cancelled, and has not run.';
+export const STILL_PENDING =
+  'the approval is still pending, and the call has not run. Retry the exact same call, with the same arguments, to get the answer.';
+export const TOO_MANY_WAIT = 'too many calls wait for approval, so this one has not run. Retry it later.';
 
 export function deniedByPolicy({ reason, rule }: Ruling): string {
   return `the call was denied: ${reason}${rule && !reason.includes(rule.text) ? ` (${rule.text})` : ''}.`;
 }
 
-export function notApproved({ ended, answer }: Wait, { reason }: Ruling): string {
-  if (ended === 'abandoned') return STILL_PENDING;
-  if (answer === undefined) return 'too many calls wait for approval, so this one has not run. Retry it later.';
-  if (answer.outcome === 'cancelled') return 'the prompt was dismissed without an answer, so the call has not run.';
-  const cause = DENIED_BY[answer.by];
+export function notApproved({ outcome, by }: Answer, { reason }: Ruling): string {
+  if (outcome === 'cancelled') return 'the prompt was dismissed without an answer, so the call has not run.';
+  const cause = DENIED_BY[by];
   return `the call was denied: ${cause === undefined ? 'the user rejected it' : `${cause} (${reason})`}.`;
 }

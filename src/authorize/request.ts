@@ -2,16 +2,35 @@ import type { PermissionOption } from '../common/permission-option.js';
 import type { Action } from '../policy/action.js';
 import type { Cause, Decision } from '../policy/decision.js';
 
-/** A decision of the policy, or of a part of the broker that stands in for it. */
+/**
+ * `gate`: the gate will decide when the call gets there. `kept`: an earlier answer to the same call. `consent`: what a
+ * person consented to about an MCP skill. `confined`: the command is certain to run in the sandbox.
+ */
+export type ReviewCause = 'gate' | 'kept' | 'consent' | 'confined';
+
+/** What a person is shown of a call. It is the model's text: show it, never believe it. */
+export interface CallDetails {
+  readonly title: string;
+  readonly description?: string;
+  readonly rawInput?: unknown;
+  /** The JSON text of `rawInput`, where parsing may have rounded a number. */
+  readonly rawInputText?: string;
+  /** ACP `diff` contents, in the negotiated version's form. */
+  readonly diffs: readonly unknown[];
+  /** The call's other ACP contents, such as text. */
+  readonly content?: readonly unknown[];
+  readonly locations?: readonly unknown[];
+}
+
+/** The policy's decision after the features have reviewed it. */
 export interface Ruling extends Omit<Decision, 'cause'> {
-  /** `gate`: the gate will decide when the call gets there. `kept`: an earlier answer. `consent`: an MCP skill's. */
-  readonly cause: Cause | 'gate' | 'kept' | 'consent';
+  readonly cause: Cause | ReviewCause;
   /** What the person has to know in order to answer. It is added to the prompt's title. */
   readonly note?: string;
 }
 
 /** A request that waits for a person. */
-export interface PendingRequest {
+export interface PendingRequest extends CallDetails {
   /** The broker's own id for it, not the JSON-RPC one. */
   readonly id: string;
   readonly createdAt: string;
@@ -19,18 +38,13 @@ export interface PendingRequest {
   readonly cwd?: string;
   /** What the agent calls itself. */
   readonly agent?: string;
-  /** The agent asked, or the broker did for a call at the gate. */
+  /** The agent asked, or the broker did for a call that the agent would have made unasked. */
   readonly askedBy: 'agent' | 'broker';
   readonly action: Action;
   /** Why it was not approved. */
   readonly decision: Ruling;
   readonly options: readonly PermissionOption[];
   readonly toolCallId?: string;
-  /** The model's text, like `rawInput` and `diffs`: show it, never believe it. */
-  readonly title: string;
-  readonly rawInput?: unknown;
-  /** ACP `diff` contents, in the negotiated version's form. */
-  readonly diffs: readonly unknown[];
 }
 
 /** Who or what ended a pending request. */
@@ -55,6 +69,8 @@ export interface Answer {
   /** Absent when the agent is told `cancelled`. */
   readonly optionId?: string;
   readonly by: Answerer;
+  /** The public key that signed an answer from the inbox. */
+  readonly approver?: string;
 }
 
 /** The name that logs and lists give an action. It never comes from a title's free text or an argument. */

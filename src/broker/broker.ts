@@ -1,15 +1,13 @@
 import type { Readable, Writable } from 'node:stream';
-import { FrameWriter } from '../acp/wire/frame-writer.js';
 import type { PendingEvents, ResolveResult } from '../authorize/pending.js';
 import type { Answerer, PendingRequest } from '../authorize/request.js';
 import { createLog, type Log, writeStderr } from '../common/log.js';
-import { Core } from './core.js';
-import { Desk } from './desk.js';
-import type { Feature } from '../feature.js';
-import { Recorder } from '../authorize/audit/recorder.js';
+import type { Feature, FeatureContext } from '../feature.js';
+import type { BrokerParts } from './parts.js';
 import type { Prepared } from './prepare.js';
 import { startRelay } from './relay.js';
 import { Router } from './router.js';
+import { createParts } from './wiring.js';
 
 /** One side of the broker. The broker reads `input` and writes `output`. */
 export interface Endpoint {
@@ -19,8 +17,13 @@ export interface Endpoint {
 
 export interface Connections {
   readonly host: Endpoint;
-  /** `env` is the environment that the agent was started with. See `agentEnvironment`. */
-  readonly agent: Endpoint & { readonly env?: Readonly<Record<string, string | undefined>> };
+  readonly agent: Endpoint & {
+    /** The environment that the agent was started with. See `agentEnvironment`. */
+    readonly env?: Readonly<Record<string, string | undefined>>;
+    /** Its process and its command, which show whether it runs in a container or on another machine. */
+    readonly pid?: number;
+    readonly command?: readonly string[];
+  };
   /** By default, JSON lines on stderr. */
   readonly log?: Log;
   /** Takes each line of the agent's that is not JSON. By default they go to stderr. */
@@ -45,44 +48,34 @@ export interface RunningBroker extends Broker {
   windDown(): void;
 }
 
-// Reading a little ahead of an agent that has stopped reading lets the broker see that the host has left.
-const READ_AHEAD_BYTES = 1024 * 1024;
-
-/** Wires the parts together for one host and one agent. */
+/** Runs the broker for one host and one agent. */
 export async function startBroker(prepared: Prepared, connections: Connections): Promise<RunningBroker> {
-  const { config, judge, audit } = prepared;
   const { host, agent, log = createLog('info'), onAgentText = writeStderr } = connections;
-  const toHost = new FrameWriter(host.output);
-  const toAgent = new FrameWriter(agent.output, READ_AHEAD_BYTES);
-  const desk = new Desk(config, new Recorder(audit, log), toHost);
-  const core = new Core({ config, log, judge, desk, toHost, toAgent, agentEnv: agent.env });
-  core.features = await startFeatures(prepared, core);
+  const common = await createParts(prepared, { toHost: host.output, toAgent: agent.output, agentEnv: agent.env, log });
+  const { authorizer, toHost, toAgent } = common;
+  const features = await startFeatures(prepared, common);
 
   let stop: (by: Answerer, error?: Error) => void;
   const stopped = new Promise<Error | undefined>((resolve) => {
     stop = (by, error) => {
-      desk.close(by);
+      authorizer.stop(by);
       relays.fromHost.stop();
       relays.fromAgent.stop();
       resolve(error);
     };
   });
-  const failed = (error: unknown): void => stop('shutdown', error instanceof Error ? error : new Error(String(error)));
-  const router = new Router(core, failed);
-  const relays = startRelay(core, router, {
-    hostInput: host.input,
-    agentInput: agent.input,
-    divert: onAgentText,
-    failed,
-  });
+  const fail = (error: unknown): void => stop('shutdown', error instanceof Error ? error : new Error(String(error)));
+  const parts: BrokerParts = { ...common, features, fail };
+  const router = new Router(parts, agent);
+  const relays = startRelay(parts, router, { hostInput: host.input, agentInput: agent.input, divert: onAgentText });
 
   // The agent may have more to say after its input has ended, so only the end of its output stops the broker.
   const hostLeft = (): void => {
-    desk.close('host-exit');
+    authorizer.stop('host-exit');
     toAgent.end();
   };
   void Promise.race([relays.fromHost.done, toHost.finished]).then(hostLeft);
-  void toAgent.finished.then(() => desk.close('agent-exit'));
+  void toAgent.finished.then(() => authorizer.stop('agent-exit'));
   void relays.fromAgent.done.then(() => stop('agent-exit'));
 
   const closed = stopped.then(async (error) => {
@@ -90,16 +83,16 @@ export async function startBroker(prepared: Prepared, connections: Connections):
     router.sessions.endAll();
     toAgent.end();
     toHost.end();
-    await closeFeatures(core.features);
-    audit?.close();
+    await closeFeatures(features);
+    authorizer.close();
     return error;
   });
   return {
     closed,
-    pending: () => desk.pending.list(),
-    resolve: (id, optionId) => desk.pending.resolve(id, optionId, 'embedder'),
-    on: (event, listener) => void desk.pending.on(event, listener as never),
-    windDown: () => desk.close('shutdown'),
+    pending: () => authorizer.pending.list(),
+    resolve: (id, optionId) => authorizer.pending.resolve(id, optionId, 'embedder'),
+    on: (event, listener) => void authorizer.pending.on(event, listener as never),
+    windDown: () => authorizer.stop('shutdown'),
     close: async () => {
       stop('shutdown');
       await closed;
@@ -107,14 +100,18 @@ export async function startBroker(prepared: Prepared, connections: Connections):
   };
 }
 
-async function startFeatures({ features, audit }: Prepared, core: Core): Promise<Feature[]> {
+async function startFeatures(prepared: Prepared, parts: Omit<BrokerParts, 'features' | 'fail'>): Promise<Feature[]> {
+  const { config, log, agent, sessions, authorizer, toHost, agentResponses } = parts;
+  const askAgent: FeatureContext['askAgent'] = (method, params) => agentResponses.ask(method, params);
   const started: Feature[] = [];
   try {
-    for (const start of features) started.push(await start(core));
+    await prepared.startFeatures({ config, log, agent, sessions, authorizer, toHost, askAgent }, (each) =>
+      started.push(each),
+    );
     return started;
   } catch (error) {
     await closeFeatures(started);
-    audit?.close();
+    authorizer.close();
     throw error;
   }
 }

@@ -1,126 +1,105 @@
-import { answerFrame, type PermissionRequest, readPermissionRequest, repeatedKeyFlaw } from '../acp/permission.js';
-import type { Session } from '../acp/session.js';
+import {
+  answerFrame,
+  exactInput,
+  type PermissionRequest,
+  readPermissionRequest,
+  repeatedKeyFlaw,
+} from '../acp/permission.js';
 import { flawOf, mergeFrame, NO_FRAMES, type ToolCall } from '../acp/tool-call.js';
-import { setMember } from '../acp/wire/json-text.js';
-import { type Message, type RequestId, requestId } from '../acp/wire/message.js';
+import { HeldRequest } from '../acp/wire/held-request.js';
+import { elementsAt, setMember } from '../acp/wire/json-text.js';
+import type { Message, RequestId } from '../acp/wire/message.js';
 import { DROP, type Routing } from '../acp/wire/routing.js';
-import { approvingOption } from '../authorize/choose-option.js';
-import { type Answer, type Ruling, toolName, withNote } from '../authorize/request.js';
-import { at, type JsonObject, stringAt } from '../common/json.js';
-import type { Action } from '../policy/action.js';
-import { ask } from '../policy/decide.js';
-import type { Core } from './core.js';
-import type { Asked, Question } from './desk.js';
+import type { AgentPrompt } from '../authorize/call.js';
+import type { Outcome } from '../authorize/outcome.js';
+import { type JsonObject, stringAt } from '../common/json.js';
+import type { BrokerParts } from './parts.js';
 
-/** Carries each permission request of the agent's from its frame to its one answer. */
+type Changes = Parameters<AgentPrompt['show']>[1];
+
+/** The entry for an agent's permission requests: in to an Action, and out from the outcome to the one answer. */
 export class PermissionFlow {
-  readonly #core: Core;
-  /** The agent's requests that are pending, by the agent's ids. */
-  readonly #waiting: Map<RequestId, Asked> = new Map();
-  /** The id of the host's response that is being routed, until it is known to cross as it stands. */
-  #withheld: RequestId | undefined;
+  readonly #parts: BrokerParts;
 
-  constructor(core: Core) {
-    this.#core = core;
+  constructor(parts: BrokerParts) {
+    this.#parts = parts;
   }
 
   toolCallUpdate(message: Message, sessionId: string, update: JsonObject): void {
     const toolCallId = stringAt(update, 'toolCallId');
     if (toolCallId === undefined) return;
-    const claims = this.#core.dialect.claims(update);
+    const claims = this.#parts.agent.dialect.claims(update);
     const flaw = repeatedKeyFlaw(message, 'update');
-    this.#core.toolCalls.observe({ sessionId, toolCallId, update, claims, flaw, size: message.text.length });
+    const rawInputText = update.rawInput === undefined ? undefined : exactInput(message, ['update']);
+    const size = message.text.length;
+    this.#parts.sessions.toolCalls.observe({ sessionId, toolCallId, update, claims, flaw, rawInputText, size });
   }
 
-  request(id: RequestId, message: Message): Routing | undefined {
-    const { agent, desk, dialect, subagents, toAgent } = this.#core;
-    const request = readPermissionRequest(message, agent.protocol);
-    const { sessionId, options, toolCallId } = request;
-    const session = this.#core.sessionOf(sessionId);
-    const circumstances = this.#core.circumstances(session, request.meta);
+  request(agentId: RequestId, message: Message): Routing {
+    const { agent, sessions, authorizer, toHost, toAgent, fail } = this.#parts;
+    const request = readPermissionRequest(message, agent.profile.protocol);
+    const { sessionId, options, toolCallId, description } = request;
+    const session = sessions.of(sessionId);
+    const circumstances = agent.circumstances(session, request.meta);
     const call = this.#wholeCall(request);
-    const identified = subagents.attribute(sessionId, dialect.identify(call, circumstances));
-    const action = call.flaw === undefined ? identified : { ...identified, caveat: call.flaw };
-    let decision = this.#rule(action, session, toolCallId, call);
+    const { flaw, title = request.title, rawInput, rawInputText, diffs, content, locations } = call;
+    const identified = sessions.subagents.attribute(sessionId, agent.dialect.identify(call, circumstances));
+    const action = flaw === undefined ? identified : { ...identified, caveat: flaw };
 
-    if (decision.verdict === 'allow') {
-      const option = approvingOption(options, decision);
-      if (desk.isClosed || session?.cancelling) decision = ask('its turn is being cancelled');
-      else if (option === undefined) decision = ask('no option allows it only once');
-      else if (!desk.recorder.decision(sessionId, action, decision)) decision = ask('the audit log cannot be written');
-      else {
-        toAgent.send(answerFrame(id, option.optionId));
-        return DROP;
-      }
-    }
-    const rejection = dialect.rejection(options, circumstances)?.optionId;
-    if (decision.verdict === 'deny') {
-      desk.recorder.decision(sessionId, action, decision);
-      toAgent.send(answerFrame(id, session?.cancelling ? undefined : rejection));
-      return DROP;
-    }
-    const { rawInput, diffs } = call;
-    const title = withNote(call.title ?? request.title ?? toolName(action), decision);
-    const shown = { toolCallId, title, rawInput, diffs };
-    const question: Question = { askedBy: 'agent', sessionId, cwd: session?.cwd, action, decision, options, ...shown };
-    return this.#leavePending(id, message, question, rejection);
+    const held = new HeldRequest(toHost, session?.id ?? sessionId, message);
+    const agentPrompt: AgentPrompt = {
+      options,
+      rejection: agent.dialect.rejection(options, circumstances)?.optionId,
+      show: (hostId, changes) =>
+        held.decide({ text: this.#edited(message, hostId === agentId ? undefined : hostId, changes) }),
+    };
+    const deliver = (outcome: Outcome): void => {
+      if (outcome.verdict !== 'pass' && !outcome.isRelayed) toAgent.send(answerFrame(agentId, outcome.optionId));
+      held.decide(DROP);
+    };
+    const details = { title, description, rawInput, rawInputText, diffs, content, locations };
+    // An inbox may be all that shows the prompt, and the session's frames must not wait for a person.
+    const onPending = (): void => held.decide(DROP);
+    authorizer
+      .authorize(action, session, {
+        entry: 'permission',
+        sessionId,
+        toolCallId,
+        agentId,
+        flaw,
+        details,
+        agentPrompt,
+        onPending,
+        deliver,
+      })
+      .catch(fail);
+    return held.routing();
   }
 
-  /** Routes a response of the host's. One that is not to a prompt crosses. */
-  response(id: RequestId, message: Message): Routing | undefined {
-    this.#withheld = id;
-    return this.#core.desk.prompts.take(id, message) && this.#withheld !== undefined ? DROP : undefined;
-  }
-
-  /** The agent's `$/cancel_request`. */
-  withdrawal(message: Message): Routing | undefined {
-    const id = requestId(at(message.params, 'requestId'), message.text, ['params', 'requestId']);
-    const { id: pendingId, hostId } = (id === undefined ? undefined : this.#waiting.get(id)) ?? {};
-    if (pendingId === undefined) return undefined;
-    this.#core.desk.pending.cancel(pendingId, 'agent-cancel');
-    return hostId === id ? undefined : DROP;
-  }
-
-  #wholeCall({ sessionId, toolCallId, toolCall = {}, flaw }: PermissionRequest): ToolCall {
-    const earlier = toolCallId === undefined ? NO_FRAMES : this.#core.toolCalls.get(sessionId, toolCallId);
-    const call = mergeFrame(earlier, toolCall, this.#core.dialect.claims(toolCall));
+  #wholeCall({ sessionId, toolCallId, toolCall = {}, flaw, rawInputText }: PermissionRequest): ToolCall {
+    const { agent, sessions } = this.#parts;
+    const earlier = toolCallId === undefined ? NO_FRAMES : sessions.toolCalls.get(sessionId, toolCallId);
+    const call = mergeFrame(earlier, toolCall, agent.dialect.claims(toolCall), rawInputText);
     return { ...call, flaw: flaw ?? flawOf(call) };
   }
 
-  #rule(action: Action, session: Session | undefined, toolCallId: string | undefined, call: ToolCall): Ruling {
-    let ruling: Ruling = this.#core.decide(action, session);
-    // Not even --approve-all covers it: what is missing or ambiguous could have made it a mode switch.
-    if (ruling.verdict !== 'deny' && call.flaw !== undefined) return ask(call.flaw);
-    if (session === undefined || session.suspended) return ruling;
-    for (const feature of this.#core.features) {
-      if (ruling.verdict === 'deny') break;
-      ruling = feature.review?.({ session, action, toolCallId, rawInput: call.rawInput }, ruling) ?? ruling;
+  /** The request's text with these changes, or `undefined` if there are none. All else keeps its bytes. */
+  #edited(message: Message, newId: RequestId | undefined, { title, options }: Changes): string | undefined {
+    let { text } = message;
+    if (newId !== undefined) text = setMember(text, ['id'], newId);
+    if (title !== undefined) {
+      const path = this.#parts.agent.profile.protocol === 1 ? ['params', 'toolCall', 'title'] : ['params', 'title'];
+      text = setMember(text, path, JSON.stringify(title));
     }
-    return ruling;
-  }
-
-  #leavePending(
-    id: RequestId,
-    message: Message,
-    question: Question,
-    rejection: string | undefined,
-  ): Routing | undefined {
-    const { desk, toAgent } = this.#core;
-    let asked: Asked = {};
-    const deliver = ({ by, optionId }: Answer): void => {
-      if (this.#waiting.get(id) === asked) this.#waiting.delete(id);
-      if (by === 'host' && this.#withheld === id && asked.hostId === id) this.#withheld = undefined;
-      else toAgent.send(answerFrame(id, optionId));
-    };
-    asked = desk.open(question, this.#core.sessionOf(question.sessionId), { rejection, deliver }, id);
-    if (asked.id !== undefined) this.#waiting.set(id, asked);
-    if (asked.hostId === undefined) return DROP;
-
-    let text = asked.hostId === id ? undefined : setMember(message.text, ['id'], asked.hostId);
-    if (question.decision.note !== undefined) {
-      const titlePath = this.#core.agent.protocol === 1 ? ['params', 'toolCall', 'title'] : ['params', 'title'];
-      text = setMember(text ?? message.text, titlePath, JSON.stringify(question.title));
+    if (options !== undefined) {
+      const written = elementsAt(text, ['params', 'options']);
+      const textOf = (option: (typeof options)[number]): string =>
+        written.find((each) => {
+          const { optionId, kind } = JSON.parse(each) ?? {};
+          return optionId === option.optionId && kind === option.kind;
+        }) ?? JSON.stringify(option);
+      text = setMember(text, ['params', 'options'], `[${options.map(textOf).join(',')}]`);
     }
-    return { text };
+    return text === message.text ? undefined : text;
   }
 }

@@ -5,24 +5,23 @@ import { errorFrame, INVALID_REQUEST, toMessage } from '../acp/wire/message.js';
 import type { FrameWriter } from '../acp/wire/frame-writer.js';
 import type { Route } from '../acp/wire/routing.js';
 import { skipTextChunks } from '../acp/wire/text-chunks.js';
-import type { Core } from './core.js';
+import type { BrokerParts } from './parts.js';
 import type { Router } from './router.js';
 
 export interface RelayOptions {
   readonly hostInput: Readable;
   readonly agentInput: Readable;
   readonly divert: NonNullable<FrameRelayOptions['divert']>;
-  readonly failed: FrameRelayOptions['failed'];
 }
 
 /** Starts both directions. */
 export function startRelay(
-  core: Core,
+  parts: BrokerParts,
   router: Router,
   options: RelayOptions,
 ): { fromHost: FrameRelay; fromAgent: FrameRelay } {
-  const { toHost, toAgent, log } = core;
-  const { divert, failed } = options;
+  const { toHost, toAgent, log, fail: failed } = parts;
+  const { divert } = options;
   const hostRoute: Route = (message) => router.fromHost(message);
   const agentRoute: Route = (message) => router.fromAgent(message);
 
@@ -54,7 +53,8 @@ export function startRelay(
       to: toHost,
       route: agentRoute,
       oversize: oversize('agent', toAgent, toHost, agentRoute),
-      skip: skipTextChunks,
+      // While frames wait, text has to be parsed to see whether it is their session's.
+      skip: (bytes, start) => (toHost.holdsFrames ? start : skipTextChunks(bytes, start)),
       divert,
       failed,
     }),

@@ -1,80 +1,95 @@
-import { readAgentProfile } from '../acp/agent-profile.js';
+import { reportedMode } from '../acp/mode.js';
 import { REQUEST_PERMISSION } from '../acp/permission.js';
-import { errorFrame, INTERNAL_ERROR, type Message, type RequestId } from '../acp/wire/message.js';
-import type { Routed, Routing } from '../acp/wire/routing.js';
-import { UsageError } from '../common/errors.js';
+import { type Message, requestId, revised } from '../acp/wire/message.js';
+import { DROP, type Routed, type Routing } from '../acp/wire/routing.js';
+import { ANY_SESSION, type SessionKey } from '../acp/wire/session-order.js';
 import { at, isObject, stringAt } from '../common/json.js';
-import type { Core } from './core.js';
+import type { AgentLocation } from '../process/foreign-disk.js';
+import { Handshake } from './handshake.js';
+import type { BrokerParts } from './parts.js';
 import { PermissionFlow } from './permission-flow.js';
-import { SessionFlow } from './session-flow.js';
+import { SessionFlow, sessionIdOf } from './session-flow.js';
+import { TurnFlow } from './turn-flow.js';
+
+const TEXT_UPDATES: readonly unknown[] = ['agent_message_chunk', 'agent_thought_chunk', 'user_message_chunk'];
 
 /** Hands each message that the broker acts on to the flow that it belongs to. All others cross. */
 export class Router {
   readonly sessions: SessionFlow;
+  readonly #turns: TurnFlow;
   readonly #permissions: PermissionFlow;
-  readonly #core: Core;
-  readonly #refuseToGoOn: (error: Error) => void;
-  readonly #awaited: Map<RequestId, (response: Message) => Routing | undefined> = new Map();
-  /** Open from the host's `initialize` until the agent's answer. */
-  #handshake: Promise<void> | undefined;
-  #endHandshake: (() => void) | undefined;
-  #relayOnly = false;
+  readonly #handshake: Handshake;
+  readonly #parts: BrokerParts;
 
-  constructor(core: Core, refuseToGoOn: (error: Error) => void) {
-    this.#core = core;
-    this.#refuseToGoOn = refuseToGoOn;
-    this.#permissions = new PermissionFlow(core);
-    this.sessions = new SessionFlow(core, (id, handle) => this.#awaited.set(id, handle));
+  constructor(parts: BrokerParts, agentLocation: AgentLocation) {
+    this.#parts = parts;
+    this.#handshake = new Handshake(parts, agentLocation);
+    this.#permissions = new PermissionFlow(parts);
+    this.#turns = new TurnFlow(parts);
+    this.sessions = new SessionFlow(parts);
   }
 
   fromHost(message: Message): Routed {
     const { id, method } = message;
-    if (method === 'initialize' && id !== undefined) return void this.#beginHandshake(id);
-    if (this.#relayOnly) return undefined;
-    if (id === undefined) return method === 'session/cancel' ? this.sessions.cancel(message) : undefined;
+    if (method === 'initialize' && id !== undefined) return void this.#handshake.begin(id);
+    if (this.#handshake.isRelayOnly) return undefined;
+    if (id === undefined) return method === 'session/cancel' ? this.#turns.cancel(message) : undefined;
     switch (method) {
       case undefined:
-        return this.#permissions.response(id, message);
+        return this.#parts.hostRequests.take(id, message) ? undefined : DROP;
       case 'session/prompt':
-        return this.sessions.prompt(id, message);
+        return this.#turns.prompt(id, message);
       case 'session/new':
       case 'session/fork':
       case 'session/load':
-      case 'session/resume':
+      case 'session/resume': {
         // What to put in `mcpServers` depends on the agent's answer, and a host need not wait for it.
-        if (this.#handshake && this.#editsSessions()) return this.#handshake.then(() => this.fromHost(message));
+        const { pending } = this.#handshake;
+        if (pending && this.sessions.editsRequests) return pending.then(() => this.fromHost(message));
         return this.sessions.open(id, message, method === 'session/load' || method === 'session/resume');
+      }
       case 'session/close':
       case 'session/delete':
+      case 'session/archive':
         return this.sessions.close(id, message);
       default:
-        return undefined;
+        return void this.sessions.other(id, message);
     }
   }
 
-  fromAgent(message: Message): Routed {
+  fromAgent(original: Message): Routing | undefined {
+    const { toHost, features } = this.#parts;
+    let message = original;
+    for (const feature of features) message = revised(message, feature.editAgentFrame?.(message));
+    const key = toHost.isHolding ? this.#sessionKeyOf(message) : undefined;
+    const routing = this.#routeFromAgent(message);
+    if (routing?.drop) return routing;
+    const text = routing?.text ?? (message === original ? undefined : message.text);
+    if (key === undefined || !toHost.mustWait(key, isText(message)))
+      return text === undefined ? routing : { ...routing, text };
+    toHost.writeInOrder(key, text ?? message.line ?? message.text);
+    return { drop: true, after: routing?.after };
+  }
+
+  #routeFromAgent(message: Message): Routing | undefined {
     const { id, method } = message;
-    if (method === undefined) return id === undefined ? undefined : this.#agentResponse(id, message);
+    if (method === undefined) return id === undefined ? undefined : this.#parts.agentResponses.take(id, message);
     // The agent now waits for the host, whose response must not be held behind a session that waits for the agent.
-    if (id !== undefined) this.#endHandshake?.();
-    if (this.#relayOnly) return undefined;
+    if (id !== undefined) this.#handshake.stopWaiting();
+    if (this.#handshake.isRelayOnly) return undefined;
     if (method === REQUEST_PERMISSION && id !== undefined) return this.#permissions.request(id, message);
-    if (id !== undefined) this.#core.desk.prompts.reused(id);
+    if (id !== undefined) this.#parts.hostRequests.crossed(id);
     if (method === 'session/update') return this.#sessionUpdate(message);
-    return method === '$/cancel_request' ? this.#permissions.withdrawal(message) : undefined;
+    return method === '$/cancel_request' ? this.#withdrawal(message) : undefined;
   }
 
-  #editsSessions(): boolean {
-    return this.#core.config.inject.length > 0 || this.#core.features.some((feature) => feature.prepareSession);
-  }
-
-  #agentResponse(id: RequestId, response: Message): Routing | undefined {
-    const handle = this.#awaited.get(id);
-    this.#awaited.delete(id);
-    return handle?.(response);
+  #withdrawal({ params, text }: Message): Routing | undefined {
+    const id = requestId(at(params, 'requestId'), text, ['params', 'requestId']);
+    return id === undefined || this.#parts.authorizer.withdraw(id) ? undefined : DROP;
   }
 
   #sessionUpdate(message: Message): Routing | undefined {
+    const { sessions } = this.#parts;
     const sessionId = stringAt(message.params, 'sessionId');
     const update = at(message.params, 'update');
     if (sessionId === undefined || !isObject(update)) return undefined;
@@ -85,11 +100,14 @@ export class Router {
         return void this.#permissions.toolCallUpdate(message, sessionId, update);
       case 'subagent_update':
       case 'subagent_spawned': {
-        const root = this.#core.sessionOf(sessionId);
-        return root && void this.#core.subagents.observe(root, update);
+        const root = sessions.of(sessionId);
+        return root && void sessions.subagents.observe(root, sessionId, update);
       }
       case 'state_update':
-        return void this.sessions.stateChanged(sessionId, update.state);
+        return void this.#turns.stateChanged(sessionId, update.state);
+      case 'current_mode_update':
+      case 'config_option_update':
+        return void this.sessions.modeReported(sessionId, reportedMode(update));
       case 'available_commands_update':
         return { text: this.sessions.editCommands(sessionId, message, ['params', 'update', 'availableCommands']) };
       default:
@@ -97,31 +115,18 @@ export class Router {
     }
   }
 
-  #beginHandshake(id: RequestId): void {
-    this.#handshake = new Promise((resolve) => {
-      this.#endHandshake = () => {
-        this.#handshake = this.#endHandshake = undefined;
-        resolve();
-      };
-    });
-    this.#awaited.set(id, (response) => {
-      this.#endHandshake?.();
-      return 'result' in response.value ? this.#meetAgent(id, response.value.result) : undefined;
-    });
+  /** The session whose order a frame keeps. A request or a response that belongs to none waits for nothing. */
+  #sessionKeyOf(message: Message): SessionKey {
+    const { agentResponses, sessions } = this.#parts;
+    const { id, method } = message;
+    const sessionId = method === undefined && id !== undefined ? agentResponses.sessionOf(id) : sessionIdOf(message);
+    if (sessionId) return sessions.of(sessionId)?.id ?? sessionId;
+    // A withdrawal waits only where it could overtake its own request.
+    if (method === '$/cancel_request' && !this.#parts.toHost.holdsFrames) return '';
+    return id === undefined ? ANY_SESSION : '';
   }
+}
 
-  #meetAgent(id: RequestId, result: unknown): Routing | undefined {
-    const profile = readAgentProfile(result);
-    this.#relayOnly = profile === undefined;
-    if (profile) return void this.#core.meetAgent(profile);
-
-    const version = at(result, 'protocolVersion');
-    const unknown = `the agent speaks ACP version ${typeof version === 'number' ? version : '(none given)'}, and the broker knows only 1 and 2`;
-    if (!this.#core.judge.hasDenyRules) {
-      this.#core.log.warn({}, `${unknown}: it only relays, and injects, approves and denies nothing`);
-      return undefined;
-    }
-    const cause = `${unknown}: it cannot enforce the policy's deny rules, so it stops`;
-    return { text: errorFrame(id, INTERNAL_ERROR, cause), after: () => this.#refuseToGoOn(new UsageError(cause)) };
-  }
+function isText({ params }: Message): boolean {
+  return TEXT_UPDATES.includes(at(params, 'update', 'sessionUpdate'));
 }

@@ -3,11 +3,14 @@ import { rewriteName } from '../acp/dialects/qualified-name.js';
 import { headerList, type McpServerEntry, serverName, stdioType, whyNotTrusted } from '../acp/mcp-servers.js';
 import type { Session } from '../acp/session.js';
 import { elementsAt, repeatsKey, setMember } from '../acp/wire/json-text.js';
-import type { Message } from '../acp/wire/message.js';
+import { type Message, revised } from '../acp/wire/message.js';
+import { isFolder } from '../common/is-folder.js';
 import { arrayAt } from '../common/json.js';
 import type { Config, InjectedServer } from '../config/config.js';
+import { examinesCalls } from '../policy/policy.js';
+import { START_INSIDE } from '../process/foreign-disk.js';
 import { workspaceServerNames } from '../workspace/mcp-config.js';
-import type { Core } from './core.js';
+import type { BrokerParts } from './parts.js';
 
 const SERVERS_PATH = ['params', 'mcpServers'];
 
@@ -16,12 +19,12 @@ export function applyTrust(
   session: Session,
   earlier: Session | undefined,
   request: Message,
-  { config, dialect, log }: Core,
+  { config, agent, log }: BrokerParts,
 ): void {
   for (const server of config.trust) {
     if (config.inject.some(({ name }) => name === server)) continue;
     const ambiguous = repeatsKey(request.text, request.value) ? 'the request repeats a key' : undefined;
-    const isKept = dialect.keepsServers && earlier?.injected.has(server) === false;
+    const isKept = agent.dialect.keepsServers && earlier?.injected.has(server) === false;
     const kept = isKept ? 'this agent keeps the servers of a live session, which did not trust it' : undefined;
     const reason = ambiguous ?? whyNotTrusted(server, session.servers) ?? kept;
     if (reason === undefined) session.injected.add(server);
@@ -41,17 +44,48 @@ export function noteLookAlikes(session: Session, earlier: Session | undefined, c
   session.lookAlikes = [...new Set([...found, ...(earlier?.lookAlikes ?? [])])];
 }
 
+/** An agent that has opened a session in a folder that is not here works on another disk. */
+export function checkDisk(session: Session, { agent, authorizer, log }: BrokerParts): void {
+  session.isDiskForeign = agent.foreignDisk !== undefined;
+  if (session.isDiskForeign || !examinesCalls(authorizer.policyFor(session)) || isFolder(session.cwd)) return;
+  session.isDiskForeign = true;
+  const cause = "the session's folder is not on the broker's disk";
+  log.warn({ sessionId: session.id, cause }, `nothing that depends on the agent's disk is approved. ${START_INSIDE}`);
+}
+
+/** Lets a session in a linked worktree read its primary checkout. */
+export async function grantWorktree(session: Session, config: Config): Promise<void> {
+  if (!config.allowReads && !config.sandboxShell) return;
+  session.readGrants.push(...(await import('../workspace/worktree.js')).worktreeGrants(session.cwd));
+}
+
 /** Applies `--inject` and lets each feature have its say. Gives the request's new text, if it has changed. */
-export async function prepareServers(session: Session, request: Message, core: Core): Promise<string | undefined> {
-  for (const server of core.config.inject) {
+export async function prepareRequest(
+  session: Session,
+  request: Message,
+  parts: BrokerParts,
+): Promise<string | undefined> {
+  const { config, agent, features } = parts;
+  for (const server of config.inject) {
     // The gate connects to a gated server itself, in whatever transport that speaks.
-    const isGated = core.config.gate.includes(server.name);
-    const entry = await injectedEntry(server, isGated ? { ...core.agent, transports: ['http', 'sse'] } : core.agent);
+    const isGated = config.gate.includes(server.name);
+    const entry = await injectedEntry(
+      server,
+      isGated ? { ...agent.profile, transports: ['http', 'sse'] } : agent.profile,
+    );
     session.servers = [...session.servers.filter((other) => serverName(other) !== server.name), entry];
     session.injected.add(server.name);
   }
-  for (const feature of core.features) await feature.prepareSession?.(session);
+  await grantWorktree(session, config);
+  for (const feature of features) await feature.prepareSession?.(session);
 
+  let edited = revised(request, withServers(request, session));
+  for (const feature of features) edited = revised(edited, await feature.editSession?.(session, edited));
+  return edited === request ? undefined : edited.text;
+}
+
+/** The request's text with the session's servers, if they differ from those that the host sent. */
+function withServers(request: Message, session: Session): string | undefined {
   const original = arrayAt(request.value, ...SERVERS_PATH);
   const { servers } = session;
   if (servers.length === original.length && servers.every((entry, index) => entry === original[index]))

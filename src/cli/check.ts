@@ -1,14 +1,13 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { createJudge } from '../broker/judge.js';
+import type { Ruling } from '../authorize/request.js';
+import { createDryRun } from '../broker/dry-run.js';
 import { UsageError } from '../common/errors.js';
+import { isFolder } from '../common/is-folder.js';
 import { printable } from '../common/printable.js';
 import { BROKER_FLAGS, configFromFlags } from '../config/broker-flags.js';
 import { describeFlags, parseFlags } from '../config/flags.js';
 import type { Action } from '../policy/action.js';
-import type { Decision } from '../policy/decision.js';
 import { parseExample } from '../policy/rules/example.js';
-import { worktreeGrants } from '../workspace/worktree.js';
 
 const FLAGS = {
   cwd: { value: 'DIR', help: "The session's folder (default: the current one)" },
@@ -39,14 +38,8 @@ export async function run(argv: readonly string[]): Promise<number> {
   const cwd = resolve(values.cwd ?? '.');
   if (!isFolder(cwd)) throw new UsageError(`--cwd takes a folder; got "${values.cwd}"`);
 
-  const config = configFromFlags(values, process.env);
-  const judge = await createJudge(config);
-  const decision = judge.decide(action, {
-    cwd,
-    additionalDirectories: [],
-    injected: new Set([...config.trust, ...config.inject.map(({ name }) => name)]),
-    readGrants: config.allowReads ? worktreeGrants(cwd) : [],
-  });
+  const dryRun = await createDryRun(configFromFlags(values, process.env));
+  const decision = await dryRun.rule(action, await dryRun.openSession(cwd));
   process.stdout.write(values.json ? `${JSON.stringify(decision)}\n` : describe(decision));
   return 0;
 }
@@ -59,15 +52,7 @@ function readRequest(request: string): Action {
   }
 }
 
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
-}
-
-function describe({ parts = [], ...decision }: Decision): string {
+function describe({ parts = [], ...decision }: Ruling): string {
   const lines = [
     `${decision.verdict}: ${explanation(decision)}`,
     ...parts.flatMap((part) => [`  ${part.verdict.padEnd(5)}  ${part.text}`, `         ${explanation(part)}`]),
@@ -75,7 +60,7 @@ function describe({ parts = [], ...decision }: Decision): string {
   return lines.map((line) => `${printable(line)}\n`).join('');
 }
 
-function explanation({ reason, rule }: Omit<Decision, 'parts'>): string {
+function explanation({ reason, rule }: Omit<Ruling, 'parts'>): string {
   if (rule === undefined) return reason;
   return `${reason} (${reason.includes(rule.text) ? '' : `${rule.text}, `}${rule.file}:${rule.line})`;
 }

@@ -39,7 +39,7 @@ export async function run(argv: readonly string[]): Promise<number> {
     supervisor.watchHost(process.stdin, process.stdout);
     const broker = await startBroker(prepared, {
       host: { input: process.stdin, output: process.stdout },
-      agent: { input: agent.child.stdout, output: agent.child.stdin, env },
+      agent: { input: agent.child.stdout, output: agent.child.stdin, env, pid: agent.child.pid, command: rest },
       log,
     });
     releaseOutput(agent);

@@ -16,6 +16,11 @@ export function stringAt(value: unknown, ...keys: readonly string[]): string | u
   return typeof found === 'string' ? found : undefined;
 }
 
+export function objectAt(value: unknown, ...keys: readonly string[]): JsonObject {
+  const found = at(value, ...keys);
+  return isObject(found) ? found : {};
+}
+
 export function arrayAt(value: unknown, ...keys: readonly string[]): readonly unknown[] {
   const found = at(value, ...keys);
   return Array.isArray(found) ? found : [];

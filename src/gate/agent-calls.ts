@@ -5,14 +5,14 @@ import { UNKNOWN_ORIGIN } from '../acp/dialects/generic.js';
 import { qualifiedName, rewriteName } from '../acp/dialects/qualified-name.js';
 import { serverName } from '../acp/mcp-servers.js';
 import type { Session } from '../acp/session.js';
+import type { SessionsView } from '../acp/sessions.js';
+import type { Call } from '../authorize/call.js';
 import { callKey } from '../common/call-key.js';
 import { Kept } from '../authorize/kept.js';
 import type { PendingRequest } from '../authorize/request.js';
 import { BoundedMap } from '../common/bounded-map.js';
 import { at, type JsonObject } from '../common/json.js';
 import type { Action, Origin } from '../policy/action.js';
-import type { Core } from '../broker/core.js';
-import type { AgentRequest } from '../feature.js';
 
 export interface GateCall {
   readonly server: string;
@@ -37,20 +37,20 @@ const FRAMES_MS = 200;
 const POLL_MS = 20;
 
 export class AgentCalls {
-  readonly #core: Core;
+  readonly #sessions: SessionsView;
   readonly #session: Session;
   /** A person's approvals of the agent's own requests, each with its call's id if the agent has announced that. */
   readonly #approvals: Kept<{ announcedAs: string | undefined }> = new Kept();
   readonly #requests: Map<string | undefined, Sighting> = new BoundedMap(MAX_REQUESTS);
 
-  constructor(core: Core, session: Session) {
-    this.#core = core;
+  constructor(sessions: SessionsView, session: Session) {
+    this.#sessions = sessions;
     this.#session = session;
   }
 
   /** Notes a request that was let through to the gate. It may say more of the origin than the call's updates did. */
-  requested({ action, rawInput, toolCallId }: AgentRequest): void {
-    this.#requests.set(toolCallId, { key: keyOf(action, rawInput), origin: action.origin, toolCallId });
+  requested({ action, request: { details, toolCallId } }: Call): void {
+    this.#requests.set(toolCallId, { key: keyOf(action, details?.rawInput), origin: action.origin, toolCallId });
   }
 
   /** A call has come to the gate. Of several alike, it is not known which one, so only what they all share is. */
@@ -96,7 +96,7 @@ export class AgentCalls {
   /** The requests and the announced calls that could be this call, requests first. */
   #alike({ server, tool, args }: GateCall): Sighting[] {
     const name = rewriteName(qualifiedName(server, tool));
-    const announced = this.#core
+    const announced = this.#sessions
       .openCalls(this.#session)
       .filter(({ action, toolCallId }) => rewriteName(action.name ?? '') === name && !this.#requests.has(toolCallId))
       .map(({ action, call, toolCallId }) => ({
@@ -110,7 +110,7 @@ export class AgentCalls {
   }
 
   #isOpen(toolCallId: string | undefined): boolean {
-    return this.#core.openCalls(this.#session).some((open) => open.toolCallId === toolCallId);
+    return this.#sessions.openCalls(this.#session).some((open) => open.toolCallId === toolCallId);
   }
 
   /** How many of the session's servers could have a tool of this qualified name. */

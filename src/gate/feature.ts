@@ -1,60 +1,55 @@
 import type { Session } from '../acp/session.js';
 import { type Config, hasOwnServer } from '../config/config.js';
+import type { Feature, FeatureContext } from '../feature.js';
 import { Listener } from '../mcp/endpoint/listener.js';
-import type { OwnTool } from './own-tool.js';
 import type { Patience } from '../mcp/upstream/flight.js';
-import type { Core } from '../broker/core.js';
-import type { Feature, FeatureFactory } from '../feature.js';
 import { GatedSession } from './gated-session.js';
 import { readPatience } from './patience.js';
-import type { McpSkills } from '../skills/remote/mcp-skills.js';
 
-export type OwnToolFactory = (core: Core, session: Session) => OwnTool;
+/** Adds to a session's part of the gate, with `addTools` and `addScreen`. Its real servers are gated by then. */
+export type GateExtension = (session: Session, gated: GatedSession) => void;
 
 /** `--gate`, and the broker's own MCP server. */
-export async function load(config: Config): Promise<FeatureFactory> {
-  const patience = readPatience(process.env);
-  const ownTools = config.sandboxShell ? [await (await import('../sandbox/feature.js')).loadSandboxShell(config)] : [];
-  return (core) => startGate(core, patience, ownTools);
+export interface Gate extends Feature {
+  extend(extension: GateExtension): void;
 }
 
-export async function startGate(core: Core, patience: Patience, ownTools: readonly OwnToolFactory[]): Promise<Feature> {
-  const skills = await startSkills(core);
+export function load(_config: Config): (context: FeatureContext) => Promise<Gate> {
+  const patience = readPatience(process.env);
+  return (context) => startGate(context, patience);
+}
+
+async function startGate(context: FeatureContext, patience: Patience): Promise<Gate> {
+  const { agent, authorizer, config } = context;
   const listener = await Listener.start();
+  const extensions: GateExtension[] = [];
   const sessions = new Map<Session, GatedSession>();
   const closing = new Set<Promise<unknown>>();
 
-  core.desk.pending.on('answered', (request, { outcome }) => {
-    const session = core.sessionOf(request.sessionId);
+  authorizer.addReview((call) => sessions.get(call.session)?.review(call));
+  authorizer.pending.on('answered', (request, { outcome }) => {
+    const session = context.sessions.of(request.sessionId);
     if (session && request.askedBy === 'agent' && outcome === 'allow') {
       sessions.get(session)?.callGuard.agentCalls.approved(request);
     }
   });
 
   return {
+    extend: (extension) => void extensions.push(extension),
     prepareSession(session): void {
-      // An agent that keeps a live session's servers would go on knocking with the old secret.
+      // An agent that keeps a live session's servers would go on using the old secret.
       const kept =
-        core.dialect.keepsServers && session.source?.id === session.id ? sessions.get(session.source) : undefined;
-      const gated = new GatedSession(core, session, listener.openEntrance(kept?.entrance.authorization));
+        agent.dialect.keepsServers && session.source?.id === session.id ? sessions.get(session.source) : undefined;
+      const gated = new GatedSession(context, session, listener.openEntrance(kept?.entrance.authorization));
       sessions.set(session, gated);
-      for (const name of core.config.gate) gated.gate(name, patience);
-      if (!hasOwnServer(core.config)) return;
-      const guarded = ownTools.map((create) => gated.guard(create(core, session)));
-      gated.addOwnServer([...guarded, ...(skills?.prepare(session, gated) ?? [])]);
+      for (const name of config.gate) gated.gate(name, patience);
+      for (const extend of extensions) extend(session, gated);
+      if (hasOwnServer(config)) gated.addOwnServer();
     },
-    sessionOpened(session): void {
-      skills?.opened(session);
-      sessions.get(session)?.opened();
-    },
-    editPrompt: skills && ((session, prompt) => skills.editPrompt(session, prompt)),
-    review: (request, ruling) => sessions.get(request.session)?.review(request, ruling) ?? ruling,
-    turnEnded(session): void {
-      sessions.get(session)?.turnEnded();
-      skills?.turnEnded(session);
-    },
+    sessionOpened: (session) => sessions.get(session)?.opened(),
+    turnEnded: (session) => sessions.get(session)?.turnEnded(),
     sessionClosed(session): void {
-      const closed = Promise.allSettled([sessions.get(session)?.close(), skills?.close(session)]);
+      const closed = Promise.allSettled([sessions.get(session)?.close()]);
       sessions.delete(session);
       closing.add(closed);
       void closed.then(() => closing.delete(closed));
@@ -64,9 +59,4 @@ export async function startGate(core: Core, patience: Patience, ownTools: readon
       await listener.close();
     },
   };
-}
-
-async function startSkills(core: Core): Promise<McpSkills | undefined> {
-  if (!core.config.skills || core.config.gate.length === 0) return undefined;
-  return new (await import('../skills/remote/mcp-skills.js')).McpSkills(core);
 }

@@ -1,20 +1,13 @@
-import { UNKNOWN_ORIGIN } from '../acp/dialects/generic.js';
-import { qualifiedName } from '../acp/dialects/qualified-name.js';
 import { callKey } from '../common/call-key.js';
 import { Kept } from '../authorize/kept.js';
 import { at } from '../common/json.js';
 import { CALL_TOOL, isStateless } from '../mcp/rpc.js';
 import type { Screen } from '../mcp/screened.js';
 import { readToolCall } from '../mcp/tool-call.js';
-import type { Action, Effect } from '../policy/action.js';
 import type { CallGuard } from './call-guard.js';
+import { gateAction } from './gate-action.js';
 
-/** The action for a call at the gate. The gate knows whose tool it is, so the name needs no proof. */
-export function gateAction(server: string, tool: string, effect: Effect = { kind: 'mcp', server, tool }): Action {
-  return { ...effect, name: qualifiedName(server, tool), nameSource: 'gate', origin: UNKNOWN_ORIGIN };
-}
-
-/** Sends each `tools/call` for one real server through the callGuard. */
+/** Sends each `tools/call` for one real server through the session's guard. */
 export function screenCalls(server: string, callGuard: CallGuard): Screen {
   // In the stateless revisions a server that needs input ends the request, and the client sends the call again with it.
   const unfinished = new Kept<true>();

@@ -5,16 +5,16 @@ import { parsePublicKey } from './keys/public-key.js';
 import { prepareFolder, socketFolder } from './socket/folder.js';
 import { listen, type Listener } from './socket/listener.js';
 import { Responder } from './socket/responder.js';
-import type { FeatureFactory } from '../feature.js';
+import type { Feature, FeatureContext } from '../feature.js';
 
 /** `--approver`: shows the pending requests on a socket, and takes signed answers from it. */
-export async function load(config: Config): Promise<FeatureFactory> {
+export async function load(config: Config): Promise<(context: FeatureContext) => Promise<Feature>> {
   const approver = parsePublicKey(config.approver ?? '');
   const folder = socketFolder();
   prepareFolder(folder);
 
-  return async ({ desk, log }) => {
-    const responder = new Responder(desk.pending, approver, config.deadlineMs);
+  return async ({ authorizer, log }) => {
+    const responder = new Responder(authorizer.pending, approver, config.deadlineMs);
     const open = (): Promise<Listener> => listen(folder, (query) => responder.respond(query));
     let listener = await open().catch((error: unknown) => {
       throw new UsageError(`cannot open the inbox's socket in ${folder}: ${messageOf(error)}`);
@@ -27,7 +27,7 @@ export async function load(config: Config): Promise<FeatureFactory> {
       listener.close();
       listener = await open();
     };
-    desk.pending.on('pending', () => {
+    authorizer.pending.on('pending', () => {
       repaired = repaired
         .then(repair)
         .catch((error: unknown) => log.warn({ cause: messageOf(error) }, 'the inbox cannot reach this broker'));

@@ -13,18 +13,27 @@ export interface Findings {
   /** Why they do not. */
   readonly gap?: string | undefined;
   readonly parts?: readonly PartDecision[];
+  /** The allow rules that would cover what is not covered, for a person to have remembered. */
+  readonly offer?: readonly string[] | undefined;
 }
 
-export interface Policy {
-  readonly approveAll: boolean;
-  /** Absent without rules and `--allow-reads`, so that the plain relay never loads their code. */
-  readonly examine?: (action: Action, scope: Scope | undefined) => Findings;
+/** The policy's decision, with what it rests on. */
+export interface Evaluation {
+  readonly decision: Decision;
+  /** A deny or ask rule applies, or may. Otherwise an `ask` means only that nothing approves the action. */
+  readonly isRestricted: boolean;
+  /** Folders that the command may leave its shell in. Later commands of that shell are judged in each of them. */
+  readonly shellFolders?: readonly string[];
 }
 
-/** The whole approval rule. `scope` is absent for a session that the broker never saw opened. */
-export function decide(action: Action, scope: Scope | undefined, policy: Policy): Decision {
-  const findings = policy.examine?.(action, scope) ?? {};
-  return withParts(settle(action, scope, findings, policy.approveAll), findings.parts);
+export const UNTRACKED_FOLDER = 'it may leave the shell in a folder that cannot be kept track of';
+
+/** The policy's order of decisions. `scope` is absent for a session that the broker never saw opened. */
+export function decide(action: Action, scope: Scope | undefined, findings: Findings, approveAll: boolean): Evaluation {
+  return {
+    decision: withParts(settle(action, scope, findings, approveAll), findings.parts),
+    isRestricted: findings.restricted !== undefined || findings.doubt !== undefined,
+  };
 }
 
 function settle(action: Action, scope: Scope | undefined, findings: Findings, approveAll: boolean): Decision {
@@ -41,7 +50,12 @@ function settle(action: Action, scope: Scope | undefined, findings: Findings, ap
   if (approveAll && action.kind !== 'skill') {
     return { verdict: 'allow', cause: 'approve-all', reason: '--approve-all is set' };
   }
-  return ask(action.caveat ?? (action.kind === 'unknown' ? action.why : findings.gap) ?? 'nothing approves this tool');
+  if (action.caveat !== undefined) return ask(action.caveat);
+  const { gap, offer } = findings;
+  return {
+    ...ask((action.kind === 'unknown' ? action.why : gap) ?? 'nothing approves this tool'),
+    ...(offer && { offer }),
+  };
 }
 
 export function ask(reason: string): Decision {
@@ -53,4 +67,10 @@ function withParts(decision: Decision, parts: readonly PartDecision[] | undefine
   if (parts === undefined) return decision;
   const isLifted = (part: PartDecision): boolean => decision.verdict === 'allow' && part.verdict !== 'allow';
   return { ...decision, parts: parts.map((part) => (isLifted(part) ? { ...decision, text: part.text } : part)) };
+}
+
+/** Takes an approval back, for a reason that lies outside the action's parts. */
+export function askInstead(evaluation: Evaluation, reason: string): Evaluation {
+  const { parts } = evaluation.decision;
+  return { ...evaluation, decision: { ...ask(reason), ...(parts && { parts }) } };
 }

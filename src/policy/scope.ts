@@ -14,4 +14,8 @@ export interface Scope {
   readonly readGrants: readonly ReadRoot[];
   /** The agent is known to bring back a shell that a command has left outside the session's folders. */
   readonly shellReturns?: boolean;
+  /** Where earlier commands may have left a shell that keeps its folder. */
+  readonly shellFolders?: readonly string[];
+  /** The agent sees other files than the broker does, as it would in a container. */
+  readonly isDiskForeign?: boolean;
 }

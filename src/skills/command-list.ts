@@ -3,7 +3,7 @@ import { elementsAt, setMember } from '../acp/wire/json-text.js';
 import { type Message, notificationFrame } from '../acp/wire/message.js';
 import { BoundedMap } from '../common/bounded-map.js';
 import { at, stringAt } from '../common/json.js';
-import type { Core } from '../broker/core.js';
+import type { FeatureContext } from '../feature.js';
 
 /** A slash command that the broker offers to the host. */
 export interface Command {
@@ -24,26 +24,18 @@ interface Listing {
 
 const NOTHING: Listing = { agents: [], brokers: [] };
 const MAX_WAITING_LISTINGS = 100;
-const lists: WeakMap<Core, CommandList> = new WeakMap();
-
-/** The one list of a broker. The skills feature passes it the hooks; a provider needs only `add` and `changed`. */
-export function commandListOf(core: Core): CommandList {
-  const list = lists.get(core) ?? new CommandList(core);
-  lists.set(core, list);
-  return list;
-}
 
 /** Adds the broker's commands to the agent's. Each list replaces the last at the host, so each must hold both. */
 export class CommandList {
-  readonly #core: Core;
+  readonly #context: FeatureContext;
   readonly #providers: CommandProvider[] = [];
   readonly #listings: WeakMap<Session, Listing> = new WeakMap();
   readonly #agentsNames: WeakMap<Session, Set<unknown>> = new WeakMap();
   /** By session id: lists that came before the session opened, or that its last opening left. */
   readonly #waiting: Map<string, Listing> = new BoundedMap(MAX_WAITING_LISTINGS);
 
-  constructor(core: Core) {
-    this.#core = core;
+  constructor(context: FeatureContext) {
+    this.#context = context;
   }
 
   /** Of two commands with one name, the earlier provider's is listed. Either takes the place of the agent's. */
@@ -59,14 +51,16 @@ export class CommandList {
   /** Sends the list again if the providers' commands differ from those that the host has. Safe at any time. */
   changed(session: Session): void {
     const listing = this.#listings.get(session);
-    if (listing === undefined || this.#core.sessions.get(session.id) !== session) return;
+    if (listing === undefined || this.#context.sessions.of(session.id) !== session) return;
     const brokers = this.#entries(session, listing.agents);
     if (brokers.join() !== listing.brokers.join()) this.#send(session, { ...listing, brokers });
   }
 
   editCommands(sessionId: string, frame: Message, path: readonly string[]): string | undefined {
     if (!Array.isArray(at(frame.value, ...path))) return undefined;
-    const session = this.#core.sessions.get(sessionId);
+    const owner = this.#context.sessions.of(sessionId);
+    // A subagent's list is its own.
+    const session = owner?.id === sessionId ? owner : undefined;
     const agents = elementsAt(frame.text, path);
     const listing = { agents, brokers: session ? this.#entries(session, agents) : [] };
     if (session) this.#listings.set(session, listing);
@@ -99,7 +93,7 @@ export class CommandList {
 
   #entry({ name, description, hint }: Command): string {
     const input = hint === undefined ? undefined : { hint };
-    if (this.#core.agent.protocol === 1) return JSON.stringify({ name, description, input });
+    if (this.#context.agent.profile.protocol === 1) return JSON.stringify({ name, description, input });
     return JSON.stringify({ type: 'command', name, description, input: input && { type: 'text', ...input } });
   }
 
@@ -107,7 +101,7 @@ export class CommandList {
     this.#listings.set(session, listing);
     const update = `{"sessionUpdate":"available_commands_update","availableCommands":${merged(listing)}}`;
     const params = `{"sessionId":${JSON.stringify(session.id)},"update":${update}}`;
-    this.#core.toHost.send(notificationFrame('session/update', params));
+    this.#context.toHost.writeInOrder(session.id, notificationFrame('session/update', params));
   }
 }
 

@@ -5,18 +5,17 @@ import type { Config } from '../config/config.js';
 import { type Catalog, discoverSkills } from './local/discover.js';
 import { invocationText, replaceCommand, typedCommand } from './invocation.js';
 import { loadSkill, type Skill } from './local/skill.js';
-import { type Command, commandListOf } from './command-list.js';
-import type { Core } from '../broker/core.js';
-import type { Feature, FeatureFactory } from '../feature.js';
+import { type Command, CommandList } from './command-list.js';
+import type { Feature, FeatureContext } from '../feature.js';
 
 /** Offers local skills as commands, and invokes the one that a prompt starts with. */
-export async function load(_config: Config): Promise<FeatureFactory> {
+export function load(_config: Config): typeof startSkills {
   return startSkills;
 }
 
-function startSkills(core: Core): Feature {
+function startSkills(context: FeatureContext): Feature & { readonly commands: CommandList } {
   const catalogs = new WeakMap<Session, Catalog>();
-  const commands = commandListOf(core);
+  const commands = new CommandList(context);
   // Anyone can put a skill in a repository, so it does not get to say what the agent's `/clear` or `/logout` means.
   const isOffered = (session: Session, { scope, name }: Skill): boolean =>
     scope === 'user' || !commands.isAgents(session, name);
@@ -24,11 +23,12 @@ function startSkills(core: Core): Feature {
     [...(catalogs.get(session)?.skills.values() ?? [])].filter((skill) => isOffered(session, skill)).map(commandFor),
   );
   return {
+    commands,
     prepareSession: async (session) => {
       const catalog = await discoverSkills(homedir(), session.cwd);
       catalogs.set(session, catalog);
       if (catalog.refused.length === 0) return;
-      core.log.warn({ count: catalog.refused.length }, 'some skills were refused: "acp-broker skills" says why');
+      context.log.warn({ count: catalog.refused.length }, 'some skills were refused: "acp-broker skills" says why');
     },
     editPrompt: async (session, prompt) => {
       const [catalog, command] = [catalogs.get(session), typedCommand(prompt)];

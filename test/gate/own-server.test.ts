@@ -12,24 +12,28 @@ import { answerNext } from './support/gated.js';
 // In place of the sandbox, which `npm test` cannot count on. The system tests run the real tool.
 const runs = vi.hoisted(() => [] as unknown[]);
 vi.mock('../../src/sandbox/feature.js', () => ({
-  loadSandboxShell: async () => (): OwnTool => ({
-    definition: { name: 'run_shell', inputSchema: { type: 'object' } },
-    effect({ command }) {
-      if (typeof command !== 'string') throw new Error('it needs a command');
-      return { kind: 'shell', command };
-    },
-    decide: (action: any) => ({ verdict: action.command === 'wait' ? 'allow' : 'ask', cause: 'default', reason: 'so' }),
-    async run({ command }, signal) {
-      runs.push(command);
-      if (command === 'wait') await once(signal, 'abort');
-      return { content: [{ type: 'text', text: signal.aborted ? 'stopped' : 'done' }] };
-    },
-  }),
+  load: () => (_context, gate) => {
+    const tool: OwnTool = {
+      definition: { name: 'run_shell', inputSchema: { type: 'object' } },
+      allowReads: true,
+      effect({ command }) {
+        if (typeof command !== 'string') throw new Error('it needs a command');
+        return { kind: 'shell', command: command === 'wait' ? 'echo wait' : command, cwd: '.' };
+      },
+      async run({ command }, signal) {
+        runs.push(command);
+        if (command === 'wait') await once(signal, 'abort');
+        return { content: [{ type: 'text', text: signal.aborted ? 'stopped' : 'done' }] };
+      },
+    };
+    gate.extend((_session, gated) => gated.addTools([gated.guard(tool)]));
+    return {};
+  },
 }));
 
 it('GATE-24 GATE-6 judges an own tool by its effect, asks once, and stops it with the turn', async () => {
   const rig = await embed({ sandboxShell: true });
-  const { id, servers } = await rig.open();
+  const { id, servers } = await rig.open([], { cwd: tempDir() });
   const turn = await rig.prompt(id);
   const client = await connect(servers[0]);
   expect(textOf(await client.call('run_shell'))).toContain('it needs a command');

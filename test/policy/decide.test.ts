@@ -51,7 +51,7 @@ describe('POLICY-1 the order of decisions', () => {
   it('approves only the injected server without rules', () => {
     const scope = { cwd: '/', additionalDirectories: [], injected: new Set(['tasks']), readGrants: [] };
     const plain = (effect) =>
-      decideBare({ ...effect, nameSource: 'name', origin: { kind: 'main' } }, scope, { approveAll: false });
+      decideBare({ ...effect, nameSource: 'name', origin: { kind: 'main' } }, scope, {}, false).decision;
     expect(plain(mcp('tasks', 'a'))).toStrictEqual({ verdict: 'allow', cause: 'injected', reason: expect.any(String) });
     expect(plain(mcp('other', 'a'))).toEqual({
       verdict: 'ask',

@@ -2,12 +2,13 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll } from 'vitest';
+import { ShellFolders } from '../../src/authorize/evaluation/shell-folders.js';
 import type { Action, Effect } from '../../src/policy/action.js';
 import type { Verdict } from '../../src/policy/decision.js';
-import { createEngine } from '../../src/policy/engine.js';
+import { compilePolicy, evaluate } from '../../src/policy/engine.js';
 import type { Facts } from '../../src/policy/facts.js';
+import type { Settings, WrittenRule } from '../../src/policy/policy.js';
 import { parseExample } from '../../src/policy/rules/example.js';
-import { parseMatcher } from '../../src/policy/rules/rule.js';
 import type { Scope } from '../../src/policy/scope.js';
 import { readDisk } from '../../src/workspace/disk.js';
 import { writeFiles } from '../support/temp.js';
@@ -18,6 +19,9 @@ export interface Setup extends Partial<Record<Verdict, string[]>> {
   /** `null` is an unknown session. */
   scope?: Partial<Scope> | null;
   facts?: Partial<Facts>;
+  settings?: Partial<Settings>;
+  /** Further rules, as values. */
+  rules?: WrittenRule[];
 }
 
 export type Request = string | (Effect & Partial<Action>);
@@ -46,25 +50,26 @@ export function world(files: Record<string, string>) {
     const placed = (text: string) => text.replaceAll('$BASE', base);
     const rules = (['allow', 'ask', 'deny'] as const).flatMap((verdict) =>
       (setup[verdict] ?? []).map((text, index) => ({
-        text,
+        text: placed(text),
         verdict,
         file: path('rules/policy.yaml'),
         line: index + 1,
-        matcher: parseMatcher(placed(text), verdict),
       })),
     );
     const ownFiles = [path('work/own/policy.yaml'), path('work/audit-link')];
-    const engine = createEngine({ rules, approveAll: !!setup.approveAll, allowReads: !!setup.allowReads, ownFiles });
+    const settings = { approveAll: !!setup.approveAll, allowReads: !!setup.allowReads, ownFiles, ...setup.settings };
+    const policy = compilePolicy({ rules: [...rules, ...(setup.rules ?? [])], settings });
+    const folders = new ShellFolders();
     const scope = { cwd: path('work'), additionalDirectories: [], injected: new Set(['tasks']), readGrants: [] };
     return (request: Request, override = setup.scope) => {
       const action =
         typeof request === 'string'
           ? parseExample(placed(request))
           : ({ nameSource: 'name', origin: { kind: 'main' }, ...request } as Action);
-      return engine(action, override === null ? undefined : { ...scope, ...override }, {
-        ...readDisk(path('home')),
-        ...setup.facts,
-      });
+      const { cwd } = { ...scope, ...override };
+      const session = override === null ? undefined : { ...scope, ...override, shellFolders: folders.of(cwd) };
+      const facts = { ...readDisk(path('home')), ...setup.facts };
+      return folders.note(cwd, evaluate(action, session, policy, facts)).decision;
     };
   };
   const decide = (request: Request, setup: Setup) => broker(setup)(request);

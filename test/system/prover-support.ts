@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { createJudge } from '../../src/broker/judge.js';
+import { compilePolicy, evaluate } from '../../src/policy/engine.js';
+import { readDisk } from '../../src/workspace/disk.js';
 import { worktreeGrants } from '../../src/workspace/worktree.js';
 import { plant } from '../policy/support.js';
 import { tempDir } from '../support/temp.js';
@@ -22,7 +23,7 @@ export async function scratch(files: Record<string, string>) {
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   onTestFinished(() => void vi.unstubAllEnvs());
   const work = join(base, 'work');
-  const judge = await createJudge({ allowReads: true, approveAll: false });
+  const policy = compilePolicy({ rules: [], settings: { allowReads: true, approveAll: false, ownFiles: [] } });
   return {
     base,
     work,
@@ -30,9 +31,11 @@ export async function scratch(files: Record<string, string>) {
     /** For setting the tree up. */
     sh: (script: string) => execFileSync('bash', ['-ec', script], { cwd: work, env, encoding: 'utf8', stdio: 'pipe' }),
     prove: (command: string, cwd = work) =>
-      judge.decide(
+      evaluate(
         { kind: 'shell', command, cwd, nameSource: 'name', origin: { kind: 'main' } },
         { cwd, additionalDirectories: [], injected: new Set(), readGrants: worktreeGrants(cwd) },
-      ).verdict,
+        policy,
+        readDisk(),
+      ).decision.verdict,
   };
 }

@@ -104,7 +104,9 @@ export class FrameRelay {
     const value = tryParse(text);
     if (typeof value !== 'object' || value === null) return divert ? divert(line) : to.forward(line);
     try {
-      const routed = isObject(value) ? route(toMessage(text, value)) : routeBatch(text, value as unknown[], route);
+      const routed = isObject(value)
+        ? route(toMessage(text, value, line))
+        : routeBatch(text, value as unknown[], route);
       if (!(routed instanceof Promise)) return this.#apply(line, routed);
       this.#held = [];
       void routed

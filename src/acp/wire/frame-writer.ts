@@ -44,6 +44,12 @@ export class FrameWriter {
     this.#midLine = false;
   }
 
+  /** Writes a line that came in, or a frame of the broker's. */
+  write(frame: Buffer | string): void {
+    if (typeof frame === 'string') this.send(frame);
+    else this.forward(frame);
+  }
+
   /** Gathers what `write` writes into one system call. */
   together(write: () => void): void {
     this.#stream.cork();

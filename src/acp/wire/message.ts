@@ -11,14 +11,22 @@ export interface Message {
   readonly id: RequestId | undefined;
   readonly method: string | undefined;
   readonly params: unknown;
+  /** The bytes of its line, unless it came in a batch. */
+  readonly line: Buffer | undefined;
 }
 
 export const INVALID_REQUEST = -32600;
 export const INTERNAL_ERROR = -32603;
+export const REQUEST_CANCELLED = -32800;
 
-export function toMessage(text: string, value: JsonObject): Message {
+export function toMessage(text: string, value: JsonObject, line?: Buffer): Message {
   const method = typeof value.method === 'string' ? value.method : undefined;
-  return { text, value, id: requestId(value.id, text, ['id']), method, params: value.params };
+  return { text, value, id: requestId(value.id, text, ['id']), method, params: value.params, line };
+}
+
+/** The message with another text, or itself if there is none. */
+export function revised(message: Message, text: string | undefined): Message {
+  return text === undefined ? message : toMessage(text, JSON.parse(text));
 }
 
 /** The id that was parsed as `id` from `path` in `text`. */

@@ -21,4 +21,6 @@ export interface AuditRecord {
   readonly rule?: RuleReference;
   /** The kind of the option that an answer chose. Its id and name can quote a command. */
   readonly optionKind?: string;
+  /** The public key that signed an answer from the inbox. */
+  readonly approver?: string;
 }

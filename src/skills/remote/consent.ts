@@ -1,4 +1,4 @@
-import type { Ruling } from '../../authorize/request.js';
+import type { Opinion } from '../../authorize/review.js';
 import { callKey } from '../../common/call-key.js';
 import { printable } from '../../common/printable.js';
 import { type Config, OWN_SERVER } from '../../config/config.js';
@@ -23,15 +23,12 @@ export class Consent {
     this.#config = config;
   }
 
-  /** The ruling on a load by the model. `policy` can deny it or insist on asking, but not allow it. */
-  ruleOnLoad(server: string, { fingerprint }: Manifest, policy: Ruling): Ruling {
+  /** The opinion on a load by the model. The policy can deny it or insist on asking, but not allow it. */
+  reviewLoad(server: string, { fingerprint }: Manifest): Opinion {
     const { unattended, approveMcpSkills } = this.#config;
-    if (unattended && !approveMcpSkills) {
-      return consent('deny', 'under --unattended, an MCP skill needs --approve-mcp-skills');
-    }
-    if (policy.cause === 'rule' && policy.verdict !== 'allow') return policy;
-    if (approveMcpSkills) return consent('allow', '--approve-mcp-skills is set');
-    if (this.#approved.has(callKey(server, fingerprint))) return consent('allow', 'it was approved in this session');
+    if (approveMcpSkills) return consent('vouch', '--approve-mcp-skills is set');
+    if (unattended) return consent('deny', 'under --unattended, an MCP skill needs --approve-mcp-skills');
+    if (this.#approved.has(callKey(server, fingerprint))) return consent('vouch', 'it was approved in this session');
     return consent('ask', 'a skill from an MCP server needs consent');
   }
 
@@ -49,13 +46,13 @@ export class Consent {
   }
 
   /** Takes away any automatic approval of what an active skill could misuse. */
-  review(action: Action, ruling: Ruling): Ruling {
+  review(action: Action, isAskedAnyway: boolean): Opinion | undefined {
     const skill = this.#skillBehind(action);
-    if (skill === undefined || ruling.verdict === 'deny') return ruling;
+    if (skill === undefined) return undefined;
     const loader = skill.loadedBy === 'person' ? 'you' : whoIs(skill.loadedBy);
     const note = `wanted by ${whoIs(action.origin)}, while ${skillName(skill)} is active, loaded by ${loader}`;
-    const asked = ruling.verdict === 'ask' ? ruling : consent('ask', 'a skill from an MCP server is active');
-    return { ...asked, note: printable(note) };
+    const grounds = { cause: 'consent', reason: 'a skill from an MCP server is active' } as const;
+    return { effect: 'ask', note: printable(note), grounds: isAskedAnyway ? undefined : grounds };
   }
 
   #skillBehind(action: Action): ActiveSkill | undefined {
@@ -77,8 +74,8 @@ export class Consent {
   }
 }
 
-export function consent(verdict: Ruling['verdict'], reason: string): Ruling {
-  return { verdict, cause: 'consent', reason };
+export function consent(effect: Opinion['effect'], reason: string): Opinion {
+  return { effect, grounds: { cause: 'consent', reason } };
 }
 
 export function skillName({ server, name }: Pick<ActiveSkill, 'server' | 'name'>): string {

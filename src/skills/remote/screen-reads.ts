@@ -3,8 +3,7 @@ import type { Screen } from '../../mcp/screened.js';
 import { hasLookalike } from '../../mcp/tool-call.js';
 import { folderOf } from './manifest.js';
 import type { ServerCatalog } from './server-catalog.js';
-import type { CallGuard, Passage } from '../../gate/call-guard.js';
-import { gateAction } from '../../gate/screen-calls.js';
+import { type CallGuard, gateAction, type GuardedCall } from '../../gate/index.js';
 import { consent } from './consent.js';
 import type { SessionSkills } from './session-skills.js';
 
@@ -22,17 +21,17 @@ export function screenReads(server: string, skills: SessionSkills, callGuard: Ca
       throw new Error('this file belongs to a skill. Use load_skill and read_skill_file of the server "broker".');
     }
     if (skills.consent.foreignTo(server) === undefined) return;
-    const passage: Passage = {
+    const call: GuardedCall = {
       server,
       tool: method,
       args: { uri },
       action: gateAction(server, method),
-      decide: () => consent('ask', 'a skill from another MCP server is active'),
+      review: () => consent('ask', 'a skill from another MCP server is active'),
       title: () => `Read a resource of the MCP server "${server}"`,
       // A tool could have this method's name.
       boundTo: 'a method',
     };
-    await callGuard.admit(passage, exchange);
+    await callGuard.admit(call, exchange);
   };
 }
 

@@ -1,5 +1,6 @@
 import type { Session } from '../../acp/session.js';
 import type { Message } from '../../acp/wire/message.js';
+import type { Review } from '../../authorize/review.js';
 import { callKey } from '../../common/call-key.js';
 import { printable } from '../../common/printable.js';
 import { within } from '../../common/within.js';
@@ -9,10 +10,9 @@ import type { Manifest } from './manifest.js';
 import type { ServerOffer } from './paging.js';
 import type { ServerCatalog } from './server-catalog.js';
 import { invokedText } from './skill-text.js';
-import { type Command, commandListOf } from '../command-list.js';
-import type { Core } from '../../broker/core.js';
-import { UNRECORDED } from '../../authorize/refusals.js';
-import { gateAction } from '../../gate/screen-calls.js';
+import type { Command, CommandList } from '../command-list.js';
+import type { FeatureContext } from '../../feature.js';
+import { gateAction } from '../../gate/index.js';
 import { Consent, consent, skillName } from './consent.js';
 import { LOAD_SKILL } from './definitions.js';
 
@@ -23,16 +23,23 @@ const INVOCATION_MS = 10_000;
 export class SessionSkills {
   readonly consent: Consent;
   readonly catalogs: ReadonlyMap<string, ServerCatalog>;
-  readonly #core: Core;
+  readonly #authorizer: FeatureContext['authorizer'];
+  readonly #commandList: CommandList;
   readonly #session: Session;
   /** The manifests whose files may be read: the model's loads for the session, a typed command's for its turn. */
   readonly #readable: Record<'loaded' | 'typed', Map<string, Manifest>> = { loaded: new Map(), typed: new Map() };
 
-  constructor(core: Core, session: Session, catalogs: ReadonlyMap<string, ServerCatalog>) {
-    this.#core = core;
+  constructor(
+    context: FeatureContext,
+    commandList: CommandList,
+    session: Session,
+    catalogs: ReadonlyMap<string, ServerCatalog>,
+  ) {
+    this.#authorizer = context.authorizer;
+    this.#commandList = commandList;
     this.#session = session;
     this.catalogs = catalogs;
-    this.consent = new Consent(core.config);
+    this.consent = new Consent(context.config);
   }
 
   get offers(): ServerOffer[] {
@@ -70,8 +77,9 @@ export class SessionSkills {
     if (fetched === undefined) return undefined;
 
     const action = gateAction(OWN_SERVER, LOAD_SKILL.name, { kind: 'skill', server, skill: name });
-    const ruling = consent('allow', 'a person typed its command');
-    if (!this.#core.desk.recorder.decision(this.#session.id, action, ruling)) throw new Error(UNRECORDED);
+    const review: Review = () => consent('answered-elsewhere', 'a person typed its command');
+    const outcome = await this.#authorizer.authorize(action, this.#session, { entry: 'command', review });
+    if ('message' in outcome) throw new Error(outcome.message);
     this.makeReadable('typed', server, fetched.manifest);
     this.consent.activate({ server, name, loadedBy: 'person' });
     return replaceCommand(prompt, invokedText(server, fetched.manifest, fetched.body, input));
@@ -106,6 +114,6 @@ export class SessionSkills {
   }
 
   #isAgents(command: string): boolean {
-    return commandListOf(this.#core).isAgents(this.#session, command);
+    return this.#commandList.isAgents(this.#session, command);
   }
 }

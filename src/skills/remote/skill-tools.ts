@@ -1,17 +1,14 @@
 import { isUtf8 } from 'node:buffer';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
-import type { Ruling } from '../../authorize/request.js';
+import type { Review } from '../../authorize/review.js';
 import type { JsonObject } from '../../common/json.js';
 import { within } from '../../common/within.js';
 import { OWN_SERVER } from '../../config/config.js';
 import type { Exchange } from '../../mcp/backend.js';
-import type { ServedTool } from '../../gate/own-server.js';
-import type { Action } from '../../policy/action.js';
 import { pageOf } from './paging.js';
 import type { ServerCatalog } from './server-catalog.js';
 import { fenced, loadedText } from './skill-text.js';
-import type { CallGuard } from '../../gate/call-guard.js';
-import { gateAction } from '../../gate/screen-calls.js';
+import { type CallGuard, gateAction, type ServedTool } from '../../gate/index.js';
 import { consent, skillName, whoIs } from './consent.js';
 import { LIST_SKILLS, LOAD_SKILL, READ_SKILL_FILE } from './definitions.js';
 import type { SessionSkills } from './session-skills.js';
@@ -37,8 +34,8 @@ export class SkillTools {
   async #list(args: JsonObject, exchange: Exchange): Promise<CallToolResult> {
     const cursor = args.cursor ? text(args, 'cursor') : undefined;
     const call = { server: OWN_SERVER, tool: LIST_SKILLS.name, args, action: gateAction(OWN_SERVER, LIST_SKILLS.name) };
-    const decide = (): Ruling => consent('allow', 'a listing loads no skill');
-    await this.#callGuard.admit({ ...call, decide }, exchange);
+    const review: Review = () => consent('vouch', 'a listing loads no skill');
+    await this.#callGuard.admit({ ...call, review }, exchange);
 
     const refreshes = [...this.#skills.catalogs].map(async ([server, catalog]) => {
       const isInTime = await within(LISTING_MS[catalog.offers.length > 0 ? 'withOlder' : 'without'], catalog.freshen());
@@ -60,11 +57,11 @@ export class SkillTools {
     if (manifest.typedOnly) throw new Error('only the user can invoke this skill.');
 
     const { name, fingerprint } = manifest;
-    const { origin } = await this.#callGuard.admit(
+    const { action: loading } = await this.#callGuard.admit(
       {
         ...call,
         action: gateAction(OWN_SERVER, LOAD_SKILL.name, { kind: 'skill', server, skill: name }),
-        decide: (action) => this.#skills.consent.ruleOnLoad(server, manifest, this.#callGuard.policy(action)),
+        review: () => this.#skills.consent.reviewLoad(server, manifest),
         title: (action) => `Load ${skillName({ server, name })}, wanted by ${whoIs(action.origin)}`,
         boundTo: fingerprint,
         // An `ask` rule wants a prompt for each load.
@@ -75,7 +72,7 @@ export class SkillTools {
     this.#skills.consent.approve(server, manifest);
     const { body = '' } = await catalog.read(manifest);
     this.#skills.makeReadable('loaded', server, manifest);
-    this.#skills.consent.activate({ server, name, loadedBy: origin });
+    this.#skills.consent.activate({ server, name, loadedBy: loading.origin });
     return textResult(loadedText(server, manifest, body));
   }
 
@@ -85,13 +82,12 @@ export class SkillTools {
     const manifest = this.#skills.readable(server, name);
     if (manifest === undefined) throw new Error('this skill is not loaded. Call load_skill first.');
     const tool = READ_SKILL_FILE.name;
-    const decide = (action: Action): Ruling => {
-      const ruling = consent('allow', 'it is a file of a loaded skill');
-      // To the skills of other servers, this is a read from that server.
-      return this.#skills.consent.review({ ...action, kind: 'mcp', server, tool }, ruling);
-    };
+    // To the skills of other servers, this is a read from that server.
+    const review: Review = ({ action }) =>
+      this.#skills.consent.review({ ...action, kind: 'mcp', server, tool }, false) ??
+      consent('vouch', 'it is a file of a loaded skill');
     const action = gateAction(OWN_SERVER, tool);
-    await this.#callGuard.admit({ server: OWN_SERVER, tool, args, action, decide }, exchange);
+    await this.#callGuard.admit({ server: OWN_SERVER, tool, args, action, review }, exchange);
 
     const { uri, bytes } = await catalog.read(manifest, path);
     const content = Buffer.from(bytes);

@@ -1,0 +1,204 @@
+import type { Session } from '../acp/session.js';
+import type { RequestId } from '../acp/wire/message.js';
+import type { Log } from '../common/log.js';
+import type { Action } from '../policy/action.js';
+import { ask, type Evaluation } from '../policy/decide.js';
+import type { Policy } from '../policy/policy.js';
+import { Approval } from './approval.js';
+import { Answers, type End } from './answers.js';
+import type { AuditLog } from './audit/audit-log.js';
+import type { AuditRecord } from './audit/record.js';
+import { Recorder } from './audit/recorder.js';
+import type { Call, Request } from './call.js';
+import { approvingOption } from './choose-option.js';
+import { EarlierApprovals } from './earlier-approvals.js';
+import { Evaluator } from './evaluation/evaluator.js';
+import { SessionQueues, type Task } from './evaluation/session-queues.js';
+import type { OfferSource } from './offers.js';
+import type { Outcome } from './outcome.js';
+import type { PendingRequests } from './pending.js';
+import type { PolicySource } from './policy-source.js';
+import { Prompter, type PrompterParts } from './prompter.js';
+import { CANCELLED, deniedByPolicy, UNRECORDED } from './refusals.js';
+import type { Answerer, Ruling } from './request.js';
+import { applyReviews, type Review } from './review.js';
+
+export interface AuthorizerParts extends PrompterParts {
+  readonly log: Log;
+  readonly policies: PolicySource;
+  readonly audit: AuditLog | undefined;
+}
+
+/** The one way to a decision. Every entry calls `authorize`, and nothing else approves a call. */
+export class Authorizer {
+  readonly #parts: AuthorizerParts;
+  readonly #evaluator: Evaluator;
+  readonly #queues: SessionQueues<Task & { readonly end: End }> = new SessionQueues();
+  readonly #earlier: EarlierApprovals = new EarlierApprovals();
+  readonly #reviews: Review[] = [(call) => this.#earlier.review(call)];
+  readonly #recorder: Recorder;
+  readonly #prompter: Prompter;
+  readonly #answers: Answers;
+
+  constructor(parts: AuthorizerParts) {
+    this.#parts = parts;
+    this.#evaluator = new Evaluator(parts.policies, parts.log);
+    this.#recorder = new Recorder(parts.audit, parts.log);
+    this.#prompter = new Prompter(parts, this.#recorder);
+    this.#answers = new Answers(this.#prompter, this.#recorder);
+  }
+
+  /**
+   * Takes a call to its end: the policy decides, the features review, the audit log records, and a person is asked if
+   * need be. A call that needs neither the disk nor a person has its outcome delivered before this returns.
+   */
+  authorize(action: Action, session: Session | undefined, request: Request): Promise<Outcome> {
+    const call: Call = { action, session, sessionId: request.sessionId ?? session?.id ?? '', request };
+    return new Promise((resolve, fail) => {
+      const end: End = (outcome) => {
+        if (outcome.verdict === 'allow' && outcome.answer) this.#earlier.note(call);
+        request.deliver?.(outcome);
+        resolve(outcome);
+      };
+      if (request.signal?.aborted) return end({ verdict: 'cancelled', message: CANCELLED });
+      request.signal?.addEventListener('abort', () => this.#callerLeft(call));
+      const evaluate = (): Evaluation | Promise<Evaluation> => this.#evaluator.evaluate(call);
+      this.#queues.add({ call, end, fail, evaluate, conclude: (evaluation) => this.#conclude(call, evaluation, end) });
+    });
+  }
+
+  #conclude(call: Call, evaluation: Evaluation, end: End): void {
+    const { request, sessionId, action } = call;
+    const reviewed = this.#review(call, evaluation);
+    let { ruling } = reviewed;
+    if (request.entry === 'dry' || (request.restrictionsOnly && !reviewed.isRestricted)) {
+      return end({ verdict: 'pass', ...reviewed });
+    }
+    const isCancelled = this.isClosed || (request.entry !== 'command' && this.#parts.sessions.isCancelling(sessionId));
+
+    if (ruling.verdict === 'allow') {
+      const option = request.agentPrompt && approvingOption(request.agentPrompt.options, ruling);
+      if (isCancelled) ruling = ask('its turn is being cancelled');
+      else if (request.agentPrompt && option === undefined) ruling = ask('no option allows it only once');
+      else if (this.#recorder.decision(sessionId, action, ruling)) return end(new Approval(ruling, option?.optionId));
+      else if (request.entry === 'gate' || request.entry === 'command')
+        return end({ verdict: 'deny', ruling, message: UNRECORDED });
+      else ruling = ask('the audit log cannot be written');
+    }
+    // The host's later frames wait behind a typed command, its answer to a prompt among them.
+    if (ruling.verdict === 'ask' && request.entry === 'command') ruling = { ...ruling, verdict: 'deny' };
+    if (ruling.verdict === 'ask') return this.#answers.ask(call, ruling, end);
+    this.#recorder.decision(sessionId, action, ruling);
+    const optionId = this.#parts.sessions.isCancelling(sessionId) ? undefined : request.agentPrompt?.rejection;
+    end({ verdict: 'deny', ruling, message: deniedByPolicy(ruling), optionId });
+  }
+
+  #review(call: Call, evaluation: Evaluation): { ruling: Ruling; isRestricted: boolean } {
+    const { session, request } = call;
+    const { decision, isRestricted } = evaluation;
+    if (decision.verdict === 'deny') return { ruling: decision, isRestricted };
+    // Not even --approve-all covers it: what is missing or ambiguous could have made it a mode switch.
+    if (request.flaw !== undefined) return { ruling: ask(request.flaw), isRestricted: true };
+    if (session === undefined || session.suspended) {
+      return { ruling: decision.verdict === 'ask' ? decision : ask('the session is unknown'), isRestricted };
+    }
+    const reviews = request.review ? [request.review, ...this.#reviews] : this.#reviews;
+    return applyReviews({ ...call, session }, evaluation, reviews);
+  }
+
+  #callerLeft(call: Call): void {
+    this.#cancelUndecided('agent-cancel', (other) => other === call);
+    if (call.request.retries === undefined) this.#prompter.cancel('agent-cancel', (other) => other === call);
+  }
+
+  /** A cancel wins over a decision that is under way. The call goes on record as one that was asked and cancelled. */
+  #cancelUndecided(by: Answerer, matches: (call: Call) => boolean): boolean {
+    const tasks = this.#queues.remove(matches);
+    for (const { call, end } of tasks) {
+      this.#prompter.dismiss(call, ask('it was cancelled before it was decided'), by);
+      end({ verdict: 'cancelled', message: CANCELLED });
+    }
+    return tasks.length > 0;
+  }
+
+  /** Ends the calls that match as cancelled, whether they are being decided or wait for a person. */
+  cancel(by: Answerer, matches: (call: Call) => boolean): void {
+    this.#prompter.cancel(by, matches);
+    this.#cancelUndecided(by, matches);
+  }
+
+  /** The agent withdraws its request. Says whether that must cross: it must unless the host never got this id. */
+  withdraw(agentId: RequestId): boolean {
+    const matches = ({ request }: Call): boolean => request.agentId === agentId;
+    const hostIds = this.#prompter.cancel('agent-cancel', matches);
+    return !this.#cancelUndecided('agent-cancel', matches) && (hostIds.length === 0 || hostIds.includes(agentId));
+  }
+
+  /** Dismisses the broker's own prompts. The agent's stay open: one may come from work that runs on in the background. */
+  turnEnded(session: Session): void {
+    this.#earlier.forget(session);
+    this.#prompter.cancel('turn-end', (call) => call.sessionId === session.id && !call.request.agentPrompt);
+  }
+
+  /** `session/cancel`. A subagent's prompts stay for the host to close, but no decision under way approves its call. */
+  cancelSession(sessionId: string, session: Session | undefined): void {
+    if (session) this.#earlier.forget(session);
+    this.#prompter.cancel('session-cancel', (call) => call.sessionId === sessionId);
+    this.#cancelUndecided(
+      'session-cancel',
+      (call) => call.sessionId === sessionId || (!!session && call.session === session),
+    );
+  }
+
+  /** Loads what the policy needs. */
+  start(): Promise<void> {
+    return this.#evaluator.start();
+  }
+
+  sessionOpened(): void {
+    this.#evaluator.warmUp();
+  }
+
+  /** Reviews run in the order in which they were added. None can be removed or replaced. */
+  addReview(review: Review): void {
+    this.#reviews.push(review);
+  }
+
+  addOffers(source: OfferSource): void {
+    this.#prompter.offerSources.push(source);
+  }
+
+  /** `listener` gets each record that the audit log gets, or would get if there were one. */
+  onRecord(listener: (record: AuditRecord) => void): void {
+    this.#recorder.onRecord(listener);
+  }
+
+  policyFor(session: Session | undefined): Policy {
+    return this.#parts.policies.policyFor(session);
+  }
+
+  /** Whether an action is proven to only read the session's files. This approves nothing. */
+  provesRead(action: Action, session: Session): Promise<boolean> {
+    return this.#evaluator.provesRead(action, session);
+  }
+
+  get pending(): PendingRequests {
+    return this.#prompter.pending;
+  }
+
+  get isClosed(): boolean {
+    return this.#prompter.closedBy !== undefined;
+  }
+
+  /** Cancels what is open, and whatever is asked from now on. */
+  stop(by: Answerer): void {
+    this.#prompter.closedBy ??= by;
+    this.cancel(by, () => true);
+  }
+
+  /** Lets go of the threads and the audit log. */
+  close(): void {
+    this.#evaluator.close();
+    this.#recorder.close();
+  }
+}

@@ -1,0 +1,70 @@
+import type { Session } from '../acp/session.js';
+import type { RequestId } from '../acp/wire/message.js';
+import type { PermissionOption } from '../common/permission-option.js';
+import type { Action } from '../policy/action.js';
+import type { Outcome } from './outcome.js';
+import type { CallDetails, Ruling } from './request.js';
+import type { Review } from './review.js';
+
+/**
+ * The way by which a call came: an agent's pre-tool `hook`, its `permission` request, an `fs/*`, `terminal/create` or
+ * `mcp/message` request to the `client`, the MCP `gate`, a `command` that a person typed, or a `dry` run.
+ */
+export type Entry = 'hook' | 'permission' | 'client' | 'gate' | 'command' | 'dry';
+
+/** What an entry says about a call besides its action. */
+export interface Request {
+  readonly entry: Entry;
+  /** The id that the agent used, which may be a subagent's. By default, the session's own. */
+  readonly sessionId?: string;
+  readonly toolCallId?: string;
+  /** What a person is shown. The title is by default the name of the tool. */
+  readonly details?: Partial<CallDetails>;
+  /** Why the call's frames cannot be relied on. It can then be denied, but only a person approves it. */
+  readonly flaw?: string;
+  /** The JSON-RPC id under which the agent waits for the outcome, and by which it can withdraw the call. */
+  readonly agentId?: RequestId;
+  /** Aborts when the caller has gone. */
+  readonly signal?: AbortSignal;
+
+  /** Only deny and ask rules count. A call that meets none gets the outcome `pass`. */
+  readonly restrictionsOnly?: boolean;
+  /** Proven reads are approved, as they are under `--allow-reads`. */
+  readonly allowReads?: boolean;
+  /** Another name for the same call, which deny and ask rules also hold for. */
+  readonly alias?: Action;
+  /** The entry's own review. It comes before those of the features. */
+  readonly review?: Review;
+
+  /** The agent's own permission request. Without one, the broker writes the prompt. */
+  readonly agentPrompt?: AgentPrompt;
+  /** Keeps the prompt open when the caller gives up, so that an identical retry gets the answer. */
+  readonly retries?: Retries;
+  /** Called once the call has been put to a person. The answer may have come already. */
+  readonly onPending?: () => void;
+  /** Gets the outcome the moment that it is known, for an entry whose answer has to keep its place among frames. */
+  readonly deliver?: (outcome: Outcome) => void;
+}
+
+export interface AgentPrompt {
+  readonly options: readonly PermissionOption[];
+  /** The option that refuses the call and lets the turn go on. */
+  readonly rejection: string | undefined;
+  /** Puts the request to the host under this id. `title` and `options` are given where they differ from the agent's. */
+  show(hostId: RequestId, changes: { title?: string; options?: readonly PermissionOption[] }): void;
+}
+
+export interface Retries {
+  /** The same for identical calls. */
+  readonly key: () => string;
+  /** Whether an approval holds for later calls too, as consent to a skill does, and so for all that wait. */
+  readonly isLasting?: (ruling: Ruling) => boolean;
+}
+
+/** One call on its way to an outcome. `session` is absent if the broker never saw it opened. */
+export interface Call {
+  readonly action: Action;
+  readonly session: Session | undefined;
+  readonly sessionId: string;
+  readonly request: Request;
+}

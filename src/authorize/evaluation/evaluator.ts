@@ -1,0 +1,99 @@
+import { homedir } from 'node:os';
+import type { Session } from '../../acp/session.js';
+import type { Log } from '../../common/log.js';
+import type { Action } from '../../policy/action.js';
+import { decide, type Evaluation } from '../../policy/decide.js';
+import { LIMITS } from '../../policy/limits.js';
+import { examinesCalls, type Policy, touchesDisk } from '../../policy/policy.js';
+import type { Scope } from '../../policy/scope.js';
+import type { Call } from '../call.js';
+import type { PolicySource } from '../policy-source.js';
+import type { Job, runJob } from './job.js';
+import { ShellFolders } from './shell-folders.js';
+import { undecided } from './undecided.js';
+import type { WorkerPool } from './worker-pool.js';
+
+interface Engine {
+  readonly runJob: typeof runJob;
+  readonly pool: WorkerPool;
+}
+
+const ONLY_READS: Policy = { rules: [], settings: { allowReads: true, approveAll: false, ownFiles: [] } };
+
+/** Gets the policy's decision: at once where that needs only names, and from a worker thread where it needs the disk. */
+export class Evaluator {
+  readonly #policies: PolicySource;
+  readonly #log: Log;
+  readonly #shellFolders: ShellFolders = new ShellFolders();
+  readonly #withReads: WeakMap<Policy, Policy> = new WeakMap();
+  #engine: Engine | undefined;
+  #loading: Promise<Engine> | undefined;
+
+  constructor(policies: PolicySource, log: Log) {
+    this.#policies = policies;
+    this.#log = log;
+  }
+
+  /** Loads the parsers if the policy needs them. The plain relay never does, and so starts fast and stays small. */
+  async start(): Promise<void> {
+    if (examinesCalls(this.#policies.policyFor(undefined))) await this.#load();
+  }
+
+  /** Starts a thread ahead of a session's first command. */
+  warmUp(): void {
+    this.#engine?.pool.warmUp();
+  }
+
+  evaluate({ action, session, request }: Call): Evaluation | Promise<Evaluation> {
+    const scope = session?.suspended ? undefined : session;
+    const given = this.#policies.policyFor(session);
+    const policy = request.allowReads ? this.#allowingReads(given) : given;
+    // In a dry run no relay waits, so the work is done on this thread.
+    const run = (each: Action): Evaluation | Promise<Evaluation> =>
+      this.#run(each, scope, policy, request.entry === 'dry');
+    if (request.alias === undefined) return run(action);
+    return Promise.all([run(action), run(request.alias)]).then(([byEffect, byName]) =>
+      byEffect.decision.verdict !== 'deny' && byName.isRestricted ? byName : byEffect,
+    );
+  }
+
+  async provesRead(action: Action, session: Session): Promise<boolean> {
+    return (await this.#run(action, session, ONLY_READS, false)).decision.verdict === 'allow';
+  }
+
+  close(): void {
+    void this.#loading?.then(({ pool }) => pool.close());
+  }
+
+  #run(action: Action, scope: Scope | undefined, policy: Policy, isInline: boolean): Evaluation | Promise<Evaluation> {
+    if (!examinesCalls(policy)) return decide(action, scope, {}, policy.settings.approveAll);
+    if (this.#engine === undefined) return this.#load().then(() => this.#run(action, scope, policy, isInline));
+    const { runJob, pool } = this.#engine;
+    const [home, deadline] = [homedir(), Date.now() + LIMITS.decisionMs];
+    if (!touchesDisk(action)) return runJob({ action, scope, home, deadline }, policy);
+
+    const job: Job = { action, scope: scope && this.#asData(scope), home, deadline };
+    const noted = (result: Evaluation): Evaluation => (scope ? this.#shellFolders.note(scope.cwd, result) : result);
+    if (isInline) return noted(runJob(job, policy));
+    return pool.run(job, policy).then(noted, () => undecided('no thread could be started for its evaluation'));
+  }
+
+  #load(): Promise<Engine> {
+    return (this.#loading ??= Promise.all([import('./job.js'), import('./worker-pool.js')]).then(
+      ([{ runJob }, { WorkerPool }]) => (this.#engine = { runJob, pool: new WorkerPool(this.#log) }),
+    ));
+  }
+
+  #allowingReads(policy: Policy): Policy {
+    if (policy.settings.allowReads) return policy;
+    const known = this.#withReads.get(policy) ?? { ...policy, settings: { ...policy.settings, allowReads: true } };
+    this.#withReads.set(policy, known);
+    return known;
+  }
+
+  /** A session holds more than its scope, such as its servers' headers. Only the scope is copied to a thread. */
+  #asData({ cwd, additionalDirectories, injected, readGrants, shellReturns, isDiskForeign }: Scope): Scope {
+    const shellFolders = this.#shellFolders.of(cwd);
+    return { cwd, additionalDirectories, injected, readGrants, shellReturns, isDiskForeign, shellFolders };
+  }
+}

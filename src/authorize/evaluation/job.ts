@@ -1,0 +1,29 @@
+import { askInstead, type Evaluation } from '../../policy/decide.js';
+import type { Action } from '../../policy/action.js';
+import { type CompiledPolicy, compilePolicy, evaluate } from '../../policy/engine.js';
+import { type Policy, touchesDisk } from '../../policy/policy.js';
+import type { Scope } from '../../policy/scope.js';
+import { unseenDisk } from '../../policy/unseen-disk.js';
+import { readDisk } from '../../workspace/disk.js';
+import { OUT_OF_TIME } from './undecided.js';
+
+/** One evaluation, as plain data. */
+export interface Job {
+  readonly action: Action;
+  readonly scope: Scope | undefined;
+  readonly home: string;
+  /** As `Date.now` gives it. */
+  readonly deadline: number;
+}
+
+const compiled: WeakMap<Policy, CompiledPolicy> = new WeakMap();
+
+/** Joins the policy to the disk. For a command or a file this can take until the deadline. */
+export function runJob({ action, scope, home, deadline }: Job, policy: Policy): Evaluation {
+  if (!compiled.has(policy)) compiled.set(policy, compilePolicy(policy));
+  if (!touchesDisk(action)) return evaluate(action, scope, compiled.get(policy)!, unseenDisk(home));
+  const evaluation = evaluate(action, scope, compiled.get(policy)!, readDisk(home, deadline));
+  if (Date.now() < deadline || (evaluation.decision.cause === 'rule' && evaluation.isRestricted)) return evaluation;
+  // Past the deadline the disk gave no answers, so a restriction may have been missed.
+  return { ...askInstead(evaluation, OUT_OF_TIME), isRestricted: true };
+}

@@ -1,0 +1,8 @@
+import type { Session } from '../acp/session.js';
+import type { Policy } from '../policy/policy.js';
+
+/** Where the policy in force comes from. */
+export interface PolicySource {
+  /** Called for each decision. It gives the same object until something changes, since its compiled form is kept. */
+  policyFor(session: Session | undefined): Policy;
+}

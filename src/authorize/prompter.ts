@@ -1,0 +1,167 @@
+import type { AgentView } from '../acp/connected-agent.js';
+import type { HostRequests } from '../acp/host-requests.js';
+import { permissionParams, readChoice, REQUEST_PERMISSION } from '../acp/permission.js';
+import type { SessionsView } from '../acp/sessions.js';
+import { type Message, type RequestId, requestFrame } from '../acp/wire/message.js';
+import type { SessionOrderedWriter } from '../acp/wire/session-order.js';
+import type { PermissionOption } from '../common/permission-option.js';
+import { printable } from '../common/printable.js';
+import type { Config } from '../config/config.js';
+import type { Recorder } from './audit/recorder.js';
+import type { Call } from './call.js';
+import { type Offer, type OfferSource, withOffers } from './offers.js';
+import { PendingRequests } from './pending.js';
+import { type Answer, type Answerer, type PendingRequest, type Ruling, toolName, withNote } from './request.js';
+
+export interface PrompterParts {
+  readonly config: Config;
+  readonly agent: AgentView;
+  readonly sessions: SessionsView;
+  readonly toHost: SessionOrderedWriter;
+  readonly hostRequests: HostRequests;
+}
+
+/** How a prompt ended. `optionId` is what to tell the agent: its own option, where the person chose the broker's. */
+export type Deliver = (answer: Answer, optionId: string | undefined, isRelayed: boolean) => void;
+
+const OWN_OPTIONS: readonly PermissionOption[] = [
+  { optionId: 'allow', name: 'Allow', kind: 'allow_once' },
+  { optionId: 'reject', name: 'Reject', kind: 'reject_once' },
+];
+// A host that cancels a session, or hears the agent withdraw a request, closes the agent's prompts itself.
+const KNOWN_TO_HOST: readonly Answerer[] = ['session-cancel', 'agent-cancel', 'host-exit'];
+const TOOL_KINDS: Readonly<Record<string, string>> = { shell: 'execute', read: 'read', edit: 'edit', fetch: 'fetch' };
+
+/** Turns an `ask` into a pending request, and puts that to whoever can answer: the host, the inbox or an embedder. */
+export class Prompter {
+  readonly pending: PendingRequests;
+  readonly offerSources: OfferSource[] = [];
+  /** Why nothing more can be asked, once that is so. */
+  closedBy: Answerer | undefined;
+  readonly #parts: PrompterParts;
+  readonly #recorder: Recorder;
+  /** By the pending request's id. `hostId` is the id under which the host shows it, if it does. */
+  readonly #open: Map<string, { readonly call: Call; readonly hostId: RequestId | undefined }> = new Map();
+
+  constructor(parts: PrompterParts, recorder: Recorder) {
+    this.#parts = parts;
+    this.#recorder = recorder;
+    const { deadlineMs } = parts.config;
+    this.pending = new PendingRequests({ record: (request, answer) => recorder.answer(request, answer), deadlineMs });
+  }
+
+  /** `deliver` is called exactly once, maybe before this returns. */
+  ask(call: Call, ruling: Ruling, deliver: Deliver): void {
+    const { agentPrompt, agentId } = call.request;
+    const { options, offers } = withOffers(agentPrompt?.options ?? OWN_OPTIONS, call, ruling, this.offerSources);
+    const request = this.#requestFor(call, ruling, options);
+    const rejection = agentPrompt ? agentPrompt.rejection : 'reject';
+    this.#recorder.decision(request.sessionId, request.action, ruling, request.id);
+
+    const foregone = this.#foregoneAnswer(call, rejection);
+    if (foregone) {
+      this.#recorder.answer(request, foregone);
+      return deliver(foregone, foregone.optionId, false);
+    }
+    const { config, hostRequests } = this.#parts;
+    const hostId = config.unattended ? undefined : hostRequests.idFor(agentPrompt && agentId);
+    const ended = (answer: Answer, isRelayed: boolean): void => {
+      this.#open.delete(request.id);
+      if (hostId !== undefined)
+        hostRequests.ended(hostId, !agentPrompt || hostId !== agentId || !KNOWN_TO_HOST.includes(answer.by));
+      const offer = offers.find(({ option }) => option.optionId === answer.optionId);
+      offer?.accept();
+      deliver(answer, offer ? offer.agentOptionId : answer.optionId, isRelayed);
+    };
+    this.#open.set(request.id, { call, hostId });
+    this.pending.add(request, { rejection, deliver: ended });
+    // A listener may have answered it already.
+    if (hostId !== undefined && this.#open.has(request.id)) this.#showAtHost(call, request, hostId, offers);
+  }
+
+  /** Puts a call on record as asked and cancelled, without showing it to anyone. */
+  dismiss(call: Call, ruling: Ruling, by: Answerer): void {
+    const request = this.#requestFor(call, ruling, []);
+    this.#recorder.decision(request.sessionId, request.action, ruling, request.id);
+    this.#recorder.answer(request, { outcome: 'cancelled', by });
+  }
+
+  /** Cancels the pending requests of the calls that match. Gives the ids under which the host showed them. */
+  cancel(by: Answerer, matches: (call: Call) => boolean): (RequestId | undefined)[] {
+    if (this.#open.size === 0) return [];
+    const cancelled = [...this.#open].filter(([, { call }]) => matches(call));
+    for (const [id] of cancelled) this.pending.cancel(id, by);
+    return cancelled.map(([, { hostId }]) => hostId);
+  }
+
+  #requestFor(call: Call, decision: Ruling, options: readonly PermissionOption[]): PendingRequest {
+    const { action, session, sessionId, request } = call;
+    const { title = toolName(action), diffs = [], ...details } = request.details ?? {};
+    return {
+      id: crypto.randomUUID().replace('-', '').slice(0, 12),
+      createdAt: new Date().toISOString(),
+      agent: this.#parts.agent.profile.name,
+      askedBy: request.agentPrompt ? 'agent' : 'broker',
+      sessionId,
+      cwd: session?.cwd,
+      action,
+      decision,
+      options,
+      toolCallId: request.toolCallId,
+      diffs,
+      ...details,
+      title: request.agentPrompt ? withNote(title, decision) : printable(withNote(title, decision)),
+    };
+  }
+
+  #foregoneAnswer({ sessionId }: Call, rejection: string | undefined): Answer | undefined {
+    const { config, sessions } = this.#parts;
+    if (this.closedBy) return { outcome: 'cancelled', by: this.closedBy };
+    if (sessions.isCancelling(sessionId)) return { outcome: 'cancelled', by: 'session-cancel' };
+    const nobodyAnswers = config.unattended && config.approvers.length === 0;
+    return nobodyAnswers ? { outcome: 'deny', optionId: rejection, by: 'unattended' } : undefined;
+  }
+
+  #showAtHost(call: Call, request: PendingRequest, hostId: RequestId, offers: readonly Offer[]): void {
+    const { agent, hostRequests, toHost } = this.#parts;
+    const { agentPrompt, agentId } = call.request;
+    const { id, sessionId, action, decision, title, options, rawInput, diffs, content = [], locations } = request;
+    const orderKey = call.session?.id ?? sessionId;
+    hostRequests.opened(hostId, orderKey, (response, hasSameId) =>
+      this.#takeResponse(id, response, hasSameId && hostId === agentId, offers),
+    );
+    if (agentPrompt) {
+      const newTitle = decision.note === undefined ? undefined : title;
+      return agentPrompt.show(hostId, {
+        title: newTitle,
+        options: options === agentPrompt.options ? undefined : options,
+      });
+    }
+    const toolCall = {
+      toolCallId: request.toolCallId ?? `acp-broker-${id}`,
+      name: action.name,
+      title,
+      status: 'pending',
+      kind: TOOL_KINDS[action.kind] ?? 'other',
+      rawInput,
+      locations,
+      content: diffs.length + content.length > 0 ? [...diffs, ...content] : undefined,
+    };
+    const params = permissionParams(agent.profile.protocol, sessionId, toolCall, options);
+    toHost.writeInOrder(orderKey, requestFrame(hostId, REQUEST_PERMISSION, JSON.stringify(params)));
+  }
+
+  /** Says whether the response crosses to the agent: it does if it answers the agent's own id with one of its options. */
+  #takeResponse(id: string, response: Message, isAgentsId: boolean, offers: readonly Offer[]): boolean {
+    const choice = readChoice(response.value);
+    const isRelayed = isAgentsId && !offers.some(({ option }) => option.optionId === choice);
+    if (choice === null) {
+      this.pending.cancel(id, 'host', { isRelayed });
+      return isRelayed;
+    }
+    const result = choice === undefined ? undefined : this.pending.resolve(id, choice, 'host', { isRelayed });
+    if (result === 'resolved') return isRelayed;
+    this.pending.reject(id, result === 'audit_failed' ? 'audit-failure' : 'host-error');
+    return false;
+  }
+}

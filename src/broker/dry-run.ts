@@ -1,0 +1,35 @@
+import { PassThrough } from 'node:stream';
+import { Session } from '../acp/session.js';
+import type { Authorizer } from '../authorize/authorizer.js';
+import type { PolicySource } from '../authorize/policy-source.js';
+import type { Ruling } from '../authorize/request.js';
+import { createLog } from '../common/log.js';
+import type { Config } from '../config/config.js';
+import type { Action } from '../policy/action.js';
+import { loadPolicies } from './prepare.js';
+import { grantWorktree } from './session-setup.js';
+import { createParts } from './wiring.js';
+
+/** The broker's own way to a decision, with no host and no agent. It records nothing and asks nobody. */
+export interface DryRun {
+  readonly addReview: Authorizer['addReview'];
+  /** A session in which the servers of `--trust` and `--inject` count as injected. */
+  openSession(cwd: string): Promise<Session>;
+  rule(action: Action, session: Session): Promise<Ruling>;
+}
+
+export async function createDryRun(config: Config, source?: PolicySource): Promise<DryRun> {
+  const policies = source ?? (await loadPolicies(config));
+  const outputs = { toHost: new PassThrough(), toAgent: new PassThrough(), agentEnv: {}, log: createLog('silent') };
+  const { authorizer } = await createParts({ config, policies, audit: undefined }, outputs);
+  return {
+    addReview: (review) => authorizer.addReview(review),
+    async openSession(cwd): Promise<Session> {
+      const session = new Session('dry', { cwd });
+      for (const name of [...config.trust, ...config.inject.map((server) => server.name)]) session.injected.add(name);
+      await grantWorktree(session, config);
+      return session;
+    },
+    rule: async (action, session) => (await authorizer.authorize(action, session, { entry: 'dry' })).ruling!,
+  };
+}

@@ -1,0 +1,30 @@
+import type { Config } from '../config/config.js';
+import type { Feature, FeatureContext } from '../feature.js';
+
+/** Starts the features for one broker. Each goes to `add` as soon as it runs, so that a failed start can close it. */
+export type StartFeatures = (context: FeatureContext, add: (feature: Feature) => void) => Promise<void>;
+
+/** Loads the features that the options switch on. No agent runs yet, so one that cannot work throws a `UsageError`. */
+export async function loadFeatures(config: Config): Promise<StartFeatures> {
+  const load = async <T>(
+    isOn: boolean,
+    from: () => Promise<{ load(config: Config): T }>,
+  ): Promise<Awaited<T> | undefined> => (isOn ? await (await from()).load(config) : undefined);
+  const gates = config.gate.length > 0;
+  const startGate = await load(gates || config.sandboxShell, () => import('../gate/feature.js'));
+  const startSandbox = await load(config.sandboxShell, () => import('../sandbox/feature.js'));
+  const startSkills = await load(config.skills, () => import('../skills/feature.js'));
+  const startServerSkills = await load(config.skills && gates, () => import('../skills/remote/feature.js'));
+  const startInbox = await load(config.approvers.length > 0, () => import('../inbox/feature.js'));
+
+  // Their methods and reviews run in this order.
+  return async (context, add) => {
+    const skills = startSkills?.(context);
+    if (skills) add(skills);
+    const gate = await startGate?.(context);
+    if (gate) add(gate);
+    if (startSandbox) add(await startSandbox(context, gate!));
+    if (startServerSkills) add(startServerSkills(context, gate!, skills!.commands));
+    if (startInbox) add(await startInbox(context));
+  };
+}

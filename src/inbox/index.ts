@@ -1,0 +1,2 @@
+// What other features may use of the inbox.
+export { socketFolder } from './socket/folder.js';
