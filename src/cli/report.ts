@@ -1,6 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { createInterface } from 'node:readline';
-import { summarize, type Report } from '../authorize/audit/report.js';
+import { readLines, summarize, type Report } from '../authorize/audit/report.js';
 import { messageOf, UsageError } from '../common/errors.js';
 import { printable } from '../common/printable.js';
 import { describeFlags, HELP_FLAG, parseFlags } from '../config/flags.js';
@@ -25,11 +24,9 @@ export async function run(argv: readonly string[]): Promise<number> {
   const [file, ...extra] = [...positionals, ...rest];
   if (file === undefined || extra.length > 0) throw new UsageError(`usage: ${USAGE}`);
 
-  const report = await summarize(createInterface({ input: createReadStream(file), crlfDelay: Infinity })).catch(
-    (error) => {
-      throw new UsageError(`cannot read ${file}: ${messageOf(error)}`);
-    },
-  );
+  const report = await summarize(readLines(createReadStream(file, 'utf8'))).catch((error) => {
+    throw new UsageError(`cannot read ${file}: ${messageOf(error)}`);
+  });
   if (report.requests === 0 && report.skippedLines > 0) {
     throw new UsageError(
       `${file} is not an audit log that this version can read: expected the JSON lines that --audit writes`,

@@ -1,4 +1,4 @@
-import { isObject } from '../../common/json.js';
+import { isObject, stringAt } from '../../common/json.js';
 import { AUDIT_VERSION, type AuditRecord } from './record.js';
 
 export interface AskingTool {
@@ -24,15 +24,34 @@ export interface Report {
   readonly skippedLines: number;
 }
 
-export async function summarize(lines: AsyncIterable<string>): Promise<Report> {
+/** Far longer than any record. */
+const MAX_LINE_LENGTH = 1024 * 1024;
+
+/** The lines of a log. One that is too long to be a record is never held in memory, and comes as `undefined`. */
+export async function* readLines(chunks: AsyncIterable<string>): AsyncGenerator<string | undefined> {
+  let line: string | undefined = '';
+  for await (const chunk of chunks) {
+    for (const [index, piece] of chunk.split(/[\r\n]/).entries()) {
+      if (index > 0) {
+        yield line;
+        line = '';
+      }
+      if (line !== undefined) line = line.length + piece.length > MAX_LINE_LENGTH ? undefined : line + piece;
+    }
+  }
+  yield line;
+}
+
+/** `undefined` stands for a line that could not be read. */
+export async function summarize(lines: AsyncIterable<string | undefined>): Promise<Report> {
   const totals = { allow: 0, deny: 0, ask: 0 };
   const savedBy = new Map<string, number>();
   const asking = new Map<string, AskingTool>();
   let skippedLines = 0;
 
   for await (const line of lines) {
-    if (line.trim() === '') continue;
-    const record = readRecord(line);
+    if (line?.trim() === '') continue;
+    const record = line === undefined ? undefined : readRecord(line);
     if (record === undefined) skippedLines++;
     // The gate judges the call itself, and that decision has a line of its own.
     if (record === undefined || record.outcome === 'cancelled' || record.decidedBy === 'gate') continue;
@@ -47,7 +66,7 @@ export async function summarize(lines: AsyncIterable<string>): Promise<Report> {
       entry.asked++;
       asking.set(tool, entry);
     } else {
-      const by = rule?.text ?? decidedBy;
+      const by = stringAt(rule, 'text') ?? decidedBy;
       savedBy.set(by, (savedBy.get(by) ?? 0) + 1);
     }
   }
