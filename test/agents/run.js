@@ -1,6 +1,6 @@
 // Installs the real agents, then runs the live tests where they can reach nothing but loopback and see no other process.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
 
 const packages = join(import.meta.dirname, 'packages');
@@ -22,5 +22,10 @@ for (const name of readdirSync(packages)) {
 const asRoot = process.getuid() === 0 ? [] : ['--map-root-user'];
 const isolated = [...asRoot, '--net', '--pid', '--fork', '--mount-proc', '--kill-child'];
 const vitest = ['node_modules/vitest/vitest.mjs', 'run', '--project', 'agents', ...process.argv.slice(2)];
+// Codex's sandbox leaves these mount points behind if it is killed, and a `/tmp/.git` misleads every later test.
+const mountPoints = ['/tmp/.git', '/tmp/.codex', '/tmp/.agents'].filter((path) => !existsSync(path));
+process.on('exit', () => {
+  for (const path of mountPoints) if (existsSync(path) && readdirSync(path).length === 0) rmdirSync(path);
+});
 // The shell stays as process 1, where it collects the orphans.
 run('unshare', [...isolated, 'sh', '-c', 'ip link set lo up && "$@"; exit $?', 'sh', process.execPath, ...vitest]);

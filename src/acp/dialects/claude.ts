@@ -5,27 +5,35 @@ import type { Circumstances, Dialect } from './dialect.js';
 import { actionOf, effectOfName, generic } from './generic.js';
 import { parseQualifiedName } from './qualified-name.js';
 
-const FIRST_ADAPTER = '@zed-industries/claude-code-acp';
+const ADAPTER = '@agentclientprotocol/claude-agent-acp';
+export const FIRST_ADAPTER = '@zed-industries/claude-code-acp';
 const OWN_TOOL_PREFIX = 'mcp__acp__';
+const READS = 'reads, searches and what its own rules allow';
 
 export const claude: Dialect = {
   ...generic,
   name: 'claude',
-  agents: ['@agentclientprotocol/claude-agent-acp', '@zed-industries/claude-agent-acp', FIRST_ADAPTER],
+  agents: [ADAPTER, '@zed-industries/claude-agent-acp', FIRST_ADAPTER],
   shellReturns: true,
   namesMcpTools: 'always',
   gaps: [],
+  recorded: [`${ADAPTER} 0.101.0`, `${ADAPTER} 0.25.3`, `${FIRST_ADAPTER} 0.16.2`],
+  unasked: new Map([
+    ['default', READS],
+    ['plan', READS],
+    ['dontAsk', READS],
+    ['acceptEdits', `edits, ${READS}`],
+    ['auto', 'any call'],
+    ['bypassPermissions', 'any call'],
+  ]),
 
   identify(call: ToolCall, circumstances: Circumstances): Action {
     const action = generic.identify(call, circumstances);
     if (action.name === undefined) return byTitle(call, circumstances) ?? action;
     const origin = originOf(action, circumstances);
-    if (circumstances.agentName !== FIRST_ADAPTER || !action.name.startsWith(OWN_TOOL_PREFIX)) {
-      return { ...action, origin };
-    }
-    // That adapter serves its file and shell tools from an MCP server of its own.
-    const effect = effectOfName(action.name.slice(OWN_TOOL_PREFIX.length), call, circumstances);
-    return actionOf(effect, action.name, action.nameSource, origin);
+    const own = ownToolName(action.name, circumstances);
+    if (own === undefined) return { ...action, origin };
+    return actionOf(effectOfName(own, call, circumstances), action.name, action.nameSource, origin);
   },
 
   rejection(options: readonly PermissionOption[], circumstances: Circumstances): PermissionOption | undefined {
@@ -33,6 +41,13 @@ export const claude: Dialect = {
     return circumstances.agentName === FIRST_ADAPTER ? undefined : generic.rejection(options, circumstances);
   },
 };
+
+/** The first adapter serves its file and shell tools from an MCP server of its own. This gives their usual names. */
+export function ownToolName(name: string, { agentName }: Circumstances): string | undefined {
+  return agentName === FIRST_ADAPTER && name.startsWith(OWN_TOOL_PREFIX)
+    ? name.slice(OWN_TOOL_PREFIX.length)
+    : undefined;
+}
 
 /** Old adapters title an MCP tool with its name. For every other kind, the title is the model's own text. */
 function byTitle(call: ToolCall, circumstances: Circumstances): Action | undefined {

@@ -16,7 +16,14 @@ export const codex: Dialect = {
   environment: { [KEEP_HOST_SERVERS]: 'true' },
   keepsServers: true,
   namesMcpTools: 'always',
-  gaps: ['Codex asks only about what leaves its own sandbox, so rules never see the commands that stay inside.'],
+  gaps: [],
+  recorded: ['@agentclientprotocol/codex-acp 2.13.0'],
+  unasked: new Map([
+    ['read-only', 'commands that only read, and what its own rules allow'],
+    ['workspace-write', 'commands and edits that stay in its sandbox, and what its own rules allow'],
+    ['agent', 'any call'],
+    ['agent-full-access', 'any call'],
+  ]),
 
   claims(frame: JsonObject): Claims {
     const name = claim(frame.name ?? undefined);
@@ -57,7 +64,7 @@ function describe(call: ToolCall, circumstances: Circumstances): Action {
   const name = call.claims.name ?? undefined;
   if (call.kinds.includes('switch_mode') || name === 'request_permissions') return actionOf(QUESTION, name, 'kind');
   if (server && tool) {
-    const effect: Reading = { kind: 'mcp', server, tool, caveat: doubtAbout(server, circumstances) };
+    const effect: Reading = { kind: 'mcp', server, tool, caveat: mcpServerDoubt(server, circumstances) };
     return actionOf(effect, qualifiedName(server, tool), 'mcp_call');
   }
   const effect = effectOfKind(call);
@@ -65,7 +72,8 @@ function describe(call: ToolCall, circumstances: Circumstances): Action {
   return actionOf(refine(effect, call), name, name === undefined ? 'kind' : 'name');
 }
 
-function doubtAbout(server: string, { servers, agentEnv }: Circumstances): string | undefined {
+/** Why a server's name does not prove which server is meant, if it does not. */
+export function mcpServerDoubt(server: string, { servers, agentEnv }: Circumstances): string | undefined {
   if (servers.includes(server) && agentEnv?.[KEEP_HOST_SERVERS] !== 'true') {
     return `without ${KEEP_HOST_SERVERS}=true, Codex's own config can take the name of the host's server`;
   }

@@ -7,6 +7,7 @@ import { actionOf, generic } from './generic.js';
 import { nameClash, qualifiedName } from './qualified-name.js';
 
 const QUESTION_CALL = /^(enter_plan_mode|exit_plan_mode|ask_user)(__|-)/;
+const UNASKED = 'reads, searches, commands that it deems safe and what its own settings allow';
 
 export const gemini: Dialect = {
   ...generic,
@@ -14,6 +15,13 @@ export const gemini: Dialect = {
   agents: ['gemini-cli'],
   namesMcpTools: 'always',
   gaps: ['Gemini CLI does not say where a command runs: deny and ask rules hold, but no rule or proof approves one.'],
+  recorded: ['gemini-cli 0.72.0'],
+  unasked: new Map([
+    ['default', UNASKED],
+    ['plan', 'reads and searches'],
+    ['autoEdit', `edits, web fetches, ${UNASKED}`],
+    ['yolo', 'any call'],
+  ]),
 
   claims(frame: JsonObject): Claims {
     const mcp = at(frame, '_meta', 'gemini-cli', 'mcp');

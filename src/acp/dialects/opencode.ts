@@ -11,6 +11,11 @@ export const opencode: Dialect = {
   agents: ['OpenCode'],
   namesMcpTools: 'never',
   gaps: ['OpenCode does not say which MCP tool it means: use --gate for that server, and allow its tools in OpenCode.'],
+  recorded: ['OpenCode 1.19.5'],
+  unasked: new Map([
+    ['build', 'any call'],
+    ['plan', 'any call but an edit'],
+  ]),
 
   claims(frame: JsonObject): Claims {
     // Only the update that comes before the request says where a command runs.

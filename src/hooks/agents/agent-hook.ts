@@ -1,0 +1,71 @@
+import type { AgentView } from '../../acp/connected-agent.js';
+import type { Session } from '../../acp/session.js';
+import type { Message } from '../../acp/wire/message.js';
+import type { JsonObject } from '../../common/json.js';
+import type { Action } from '../../policy/action.js';
+import type { Reply } from '../channel/listener.js';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** A tool call that a hook has stopped, in terms that belong to no agent. */
+export interface HookedCall {
+  readonly action: Action;
+  /** Something more that the call does, which deny and ask rules also hold for. */
+  readonly alias?: Action | undefined;
+  readonly toolCallId: string | undefined;
+  /** The tool's own input. */
+  readonly input: JsonObject;
+  /** The agent is in its plan mode. */
+  readonly planning: boolean;
+  /** It only keeps the agent's own books, as a to-do list does. */
+  readonly isBookkeeping: boolean;
+}
+
+export type Verdict =
+  /** The call takes the agent's usual course, with this input if one is given. */
+  | { readonly kind: 'pass'; readonly input?: JsonObject; readonly skipPrompt?: boolean | undefined }
+  | { readonly kind: 'block'; readonly message: string };
+
+export interface EnvironmentSetup {
+  readonly port: number;
+  /** What the agent would get without the hook. */
+  readonly env: Environment;
+  /** The agent's command, if the broker starts it. An embedder does that itself. */
+  readonly command?: readonly string[] | undefined;
+  /** Whether the policy lets every web search pass. If not, one that no hook sees has to be turned off. */
+  readonly searchesWeb: boolean;
+}
+
+/** How one agent is made to run a hook before each tool call, and what it and that hook say to each other. */
+export interface AgentHook {
+  /** For an agent that takes the hook from its environment: the variables to set. */
+  environment?(setup: EnvironmentSetup): Record<string, string>;
+  /** The words to add to a command, if it starts this agent and the hook needs any. */
+  arguments?(command: readonly string[]): string[];
+  /** For an agent that takes the hook with each session: the text to send in place of the host's request. */
+  editSession?(request: Message, command: string, session: Session, agent: AgentView): string;
+  /** Why the agent will not run the hook, as far as its environment and this machine show. */
+  obstacle?(agent: AgentView): string | undefined;
+  /** Asks the agent itself whether it will run the hook. Gives the reason if it will not. */
+  confirm?(ask: AskAgent, port: number, cwd: string): Promise<string | undefined>;
+  /** Whether a session that is still live keeps its old settings when the host loads it again. */
+  keepsSettings?(agent: AgentView): boolean;
+  /** Its hook says so when it has been loaded. Without that word, it is taken to be missing. */
+  readonly announcesItself?: true;
+  /** Its hook takes guarded files out of the result of a search. */
+  readonly filtersSearches?: true;
+  /** The input of a search, changed so that it leaves out what these globs match. */
+  excludeFromSearch?(input: JsonObject, globs: readonly string[]): JsonObject;
+  /** Whether the agent's turn would end if its own request about this call were refused. */
+  refusalEndsTurn?(call: HookedCall, session: Session): boolean;
+  /** The kinds of call that do not pass the hook. */
+  readonly unseen: readonly string[];
+  /** Whether the hook can replace a shell command. */
+  readonly replacesCommands: boolean;
+  /** The ACP session that a request is about, where that is not its `session_id`. */
+  sessionIdOf?(input: JsonObject): string | undefined;
+  read(input: JsonObject, session: Session, agent: AgentView): HookedCall;
+  reply(verdict: Verdict): Reply;
+}
+
+export type AskAgent = (method: string, params: JsonObject) => Promise<unknown>;

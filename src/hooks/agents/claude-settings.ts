@@ -1,0 +1,110 @@
+// Claude's adapters take settings with each session, and lay them over those of the user and the workspace.
+import { readdirSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { AgentView } from '../../acp/connected-agent.js';
+import { FIRST_ADAPTER } from '../../acp/dialects/claude.js';
+import type { Session } from '../../acp/session.js';
+import { setMember } from '../../acp/wire/json-text.js';
+import type { Message } from '../../acp/wire/message.js';
+import { messageOf } from '../../common/errors.js';
+import { arrayAt, at, isObject, type JsonObject, objectAt, stringAt, tryParse } from '../../common/json.js';
+import { AGENT_PATIENCE_S } from '../channel/command.js';
+import type { Environment } from './agent-hook.js';
+
+const OPTIONS = ['params', '_meta', 'claudeCode', 'options'];
+/** Claude runs each hook through the program that this names, which could be one that does nothing. */
+const SHELL_PREFIX = 'CLAUDE_CODE_SHELL_PREFIX';
+/** Each of these starts Claude without any hooks. */
+const HOOKLESS = { bare: 'CLAUDE_CODE_SIMPLE', 'safe-mode': 'CLAUDE_CODE_SAFE_MODE' };
+const NOT_HOOKLESS = Object.fromEntries(Object.values(HOOKLESS).map((name) => [name, '']));
+const MANAGED_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
+
+/** Adds the hook to the settings that the host gave, if it gave any. Throws if those leave no room for it. */
+export function addHook(request: Message, command: string, session: Session, agent: AgentView): string {
+  const options = objectAt(request.value, ...OPTIONS);
+  const env = { ...(agent.env ?? process.env), ...objectAt(options, 'env') } as Environment;
+  const flag = Object.keys(HOOKLESS).find((name) => name in objectAt(options, 'extraArgs'));
+  const hookless = flag === undefined ? hooklessVariable(env) : `--${flag}`;
+  if (hookless !== undefined) throw new Error(`the host starts Claude with ${hookless}, which turns all hooks off`);
+
+  const given = hostSettings(options.settings ?? at(options, 'extraArgs', 'settings'), session.cwd);
+  const hook = { type: 'command', command, timeout: AGENT_PATIENCE_S, onFailure: 'block' };
+  // Hooks that the host had switched off stay off.
+  const hooks = given.disableAllHooks === true ? {} : objectAt(given, 'hooks');
+  const settings = {
+    ...given,
+    disableAllHooks: false,
+    // A workspace's settings could set these variables, and so shed the hook.
+    env: { [SHELL_PREFIX]: usersShellPrefix(env), ...objectAt(given, 'env'), ...NOT_HOOKLESS },
+    hooks: { ...hooks, PreToolUse: [...arrayAt(hooks, 'PreToolUse'), { matcher: '*', hooks: [hook] }] },
+  };
+  // The first adapter's SDK has no such option, but passes any argument on.
+  if (agent.profile.name !== FIRST_ADAPTER) return setNested(request, [...OPTIONS, 'settings'], settings);
+  return setNested(request, [...OPTIONS, 'extraArgs', 'settings'], JSON.stringify(settings));
+}
+
+export function whyHooksAreOff({ env = process.env }: AgentView): string | undefined {
+  const variable = hooklessVariable(env);
+  if (variable !== undefined) return `${variable} turns all of Claude's hooks off`;
+  for (const file of managedFiles()) {
+    const settings = readSettings(file);
+    const key = ['allowManagedHooksOnly', 'disableAllHooks'].find((name) => at(settings, name) === true);
+    if (key !== undefined) return `${file} sets ${key}`;
+  }
+  return undefined;
+}
+
+function hooklessVariable(env: Environment): string | undefined {
+  return Object.values(HOOKLESS).find((name) => /^(1|true|yes|on)$/i.test(String(env[name]).trim()));
+}
+
+/** The host may give an object, its JSON text, or the path of a file. */
+function hostSettings(given: unknown, cwd: string): JsonObject {
+  try {
+    const isPath = typeof given === 'string' && !given.trimStart().startsWith('{');
+    const text = isPath ? readFileSync(resolve(cwd, given), 'utf8') : given;
+    const settings = typeof text === 'string' ? JSON.parse(text) : (text ?? {});
+    if (isObject(settings)) return settings;
+  } catch (error) {
+    // A syntax error quotes the text, which may hold a key.
+    if (!(error instanceof SyntaxError))
+      throw new Error(`the host's settings for Claude cannot be read: ${messageOf(error)}`);
+  }
+  throw new Error("the host's settings for Claude are not a JSON object");
+}
+
+/** The user's own value, to be laid over a workspace's. */
+function usersShellPrefix(env: Environment): string {
+  const folder = env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? homedir(), '.claude');
+  return stringAt(readSettings(join(folder, 'settings.json')), 'env', SHELL_PREFIX) ?? env[SHELL_PREFIX] ?? '';
+}
+
+function managedFiles(): string[] {
+  const [main, folder] = [join(MANAGED_FOLDER, 'managed-settings.json'), join(MANAGED_FOLDER, 'managed-settings.d')];
+  try {
+    return [
+      main,
+      ...readdirSync(folder)
+        .filter((name) => name.endsWith('.json'))
+        .map((name) => join(folder, name)),
+    ];
+  } catch {
+    return [main];
+  }
+}
+
+function readSettings(file: string): unknown {
+  try {
+    return tryParse(readFileSync(file, 'utf8'));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Sets a member, with whatever objects are missing on the way to it. The rest of the frame stays as it was written. */
+function setNested(request: Message, path: readonly string[], value: unknown): string {
+  const parent = path.slice(0, -1);
+  if (isObject(at(request.value, ...parent))) return setMember(request.text, path, JSON.stringify(value));
+  return setNested(request, parent, { [path.at(-1)!]: value });
+}

@@ -1,0 +1,54 @@
+import type { AgentView } from '../../acp/connected-agent.js';
+import { ownToolName } from '../../acp/dialects/claude.js';
+import type { Reading } from '../../acp/dialects/effects.js';
+import type { Session } from '../../acp/session.js';
+import { type JsonObject, stringAt } from '../../common/json.js';
+import type { Reply } from '../channel/listener.js';
+import type { AgentHook, HookedCall, Verdict } from './agent-hook.js';
+import { addHook, whyHooksAreOff } from './claude-settings.js';
+import { effectOfTool, hookedAction, hookedCall, hookOutput, PASS, toolInputOf, toolNameOf } from './pre-tool-use.js';
+
+const BOOKKEEPING = new Set(
+  `TodoWrite TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop
+  BashOutput KillShell mcp__acp__BashOutput mcp__acp__KillShell
+  ToolSearch ListAgents CronList ReportFindings StructuredOutput`.split(/\s+/),
+);
+/** The first release that was seen to start a live session afresh when its settings change. */
+const REBUILDS_SINCE = '0.101.0';
+
+export const claude: AgentHook = {
+  editSession: addHook,
+  obstacle: whyHooksAreOff,
+  keepsSettings: ({ profile }) => (profile.version ?? '').localeCompare(REBUILDS_SINCE, 'en', { numeric: true }) < 0,
+  replacesCommands: true,
+  unseen: [],
+
+  excludeFromSearch(input: JsonObject, globs: readonly string[]): JsonObject {
+    // Of two globs that match, ripgrep obeys the later one.
+    return { ...input, glob: [stringAt(input, 'glob') ?? '', ...globs.map((glob) => `!${glob}`)].join(' ').trim() };
+  },
+
+  read(input: JsonObject, session: Session, agent: AgentView): HookedCall {
+    const circumstances = agent.circumstances(session);
+    const name = ownToolName(toolNameOf(input), circumstances) ?? toolNameOf(input);
+    const claims = { server: stringAt(input, 'mcp_server', 'name'), source: stringAt(input, 'mcp_server', 'source') };
+    const effect = effectOfTool(name, toolInputOf(input), circumstances, claims);
+    return hookedCall(hookedAction(withNamedFile(effect, toolInputOf(input)), input), input, BOOKKEEPING);
+  },
+
+  reply(verdict: Verdict): Reply {
+    // On exit code 2, Claude would show the model the hook's whole command.
+    if (verdict.kind === 'block') {
+      return hookOutput({ permissionDecision: 'deny', permissionDecisionReason: `acp-broker: ${verdict.message}` });
+    }
+    if (verdict.input === undefined) return PASS;
+    return hookOutput({ updatedInput: verdict.input, ...(verdict.skipPrompt && { permissionDecision: 'allow' }) });
+  },
+};
+
+/** A tool that is not known by name, such as `LSP`, is taken to read the file that it is given. */
+function withNamedFile(effect: Reading, input: JsonObject): Reading {
+  const path = stringAt(input, 'file_path') ?? stringAt(input, 'filePath');
+  if (effect.kind !== 'other' || path === undefined) return effect;
+  return { kind: 'read', paths: [path], caveat: 'what this tool does with the file is not known' };
+}

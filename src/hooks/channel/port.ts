@@ -1,0 +1,31 @@
+// The channel is a port on loopback. The agent's shell could replace a socket file with its own, and answer in the
+// broker's place, but it cannot take a port that the broker holds.
+import { type AddressInfo, createServer } from 'node:net';
+import type { Environment } from '../agents/agent-hook.js';
+
+/** Tells a broker which port was written into its agent's environment. */
+export const PORT_VARIABLE = 'ACP_BROKER_HOOK_PORT';
+
+let ownPort: number | undefined;
+
+/** The port that the brokers of this process share. It is needed, without waiting, before any of them exists. */
+export function processPort(): number {
+  if (ownPort === undefined) {
+    // Only without a host does Node bind at once. The probe is closed before it could accept anything.
+    const probe = createServer().listen({ port: 0, exclusive: true });
+    ownPort = (probe.address() as AddressInfo).port;
+    probe.close();
+  }
+  return ownPort;
+}
+
+/** The port in an agent's environment, if the hook was put there. */
+export function portIn(env: Environment | undefined): number | undefined {
+  const text = env?.[PORT_VARIABLE] ?? '';
+  return /^[1-9]\d{0,4}$/.test(text) ? Number(text) : undefined;
+}
+
+/** The port that an environment may have been given, for a broker that was not told its agent's. */
+export function portHandedOut(): number | undefined {
+  return ownPort;
+}

@@ -1,0 +1,122 @@
+// `--enforce`: the agent runs a hook before each tool call, so the policy holds whether or not the agent asks.
+import type { Session } from '../acp/session.js';
+import type { Message } from '../acp/wire/message.js';
+import { UsageError } from '../common/errors.js';
+import { arrayAt, type JsonObject } from '../common/json.js';
+import type { Feature, FeatureContext } from '../feature.js';
+import { type Receiver, receiveOn, type Reply } from './channel/listener.js';
+import { processPort } from './channel/port.js';
+import { needsHook } from './environment.js';
+import { hooksOf } from './index.js';
+import type { Installation } from './installation.js';
+import { Judge } from './judge.js';
+import { Warnings } from './warnings.js';
+
+export function load(): (context: FeatureContext) => Promise<Feature> {
+  return async (context) => {
+    const feature = new Enforcement(context);
+    await feature.start();
+    return feature;
+  };
+}
+
+class Enforcement implements Feature {
+  readonly #context: FeatureContext;
+  readonly #installation: Installation;
+  readonly #judge: Judge;
+  readonly #warnings: Warnings;
+  #listening: Promise<() => void> | undefined;
+
+  constructor(context: FeatureContext) {
+    const hooks = hooksOf(context);
+    this.#context = context;
+    this.#installation = hooks.installation;
+    this.#judge = new Judge(context, hooks);
+    this.#warnings = new Warnings(context, hooks.installation);
+  }
+
+  async start(): Promise<void> {
+    if (this.#installation.environmentPort !== undefined) await this.#listen();
+  }
+
+  agentMet(): void {
+    this.#check(undefined);
+  }
+
+  editSession(session: Session, request: Message): Promise<string | undefined> | undefined {
+    const { config, authorizer } = this.#context;
+    const isNeeded = needsHook(config, authorizer.policyFor(session)) || this.#installation.hadHook(session);
+    return isNeeded && this.#installation.whyNotInForce() === undefined ? this.#install(session, request) : undefined;
+  }
+
+  sessionOpened(session: Session): void {
+    this.#installation.opened(session);
+    this.#warnings.check(session);
+  }
+
+  modeChanged(session: Session): void {
+    this.#warnings.check(session);
+  }
+
+  /** Restrictions may have come since the session was opened. */
+  editPrompt(session: Session): undefined {
+    this.#check(session);
+  }
+
+  sessionClosed(session: Session): void {
+    this.#installation.closed(session);
+  }
+
+  async close(): Promise<void> {
+    (await this.#listening)?.();
+  }
+
+  async #install(session: Session, request: Message): Promise<string | undefined> {
+    const { config } = this.#context;
+    await this.#listen();
+    const text = this.#installation.addTo(session, request);
+    const confirmed = this.#installation.confirm(session);
+    // Where no more than a warning depends on the agent's answer, the session does not wait for it.
+    if (config.enforce === 'all' || config.confine) await confirmed;
+    else void confirmed.then(() => session.id !== '' && this.#warnings.check(session));
+    this.#refuseIfUnenforced(session);
+    return text;
+  }
+
+  #check(session: Session | undefined): void {
+    this.#refuseIfUnenforced(session);
+    this.#warnings.check(session);
+  }
+
+  #refuseIfUnenforced(session: Session | undefined): void {
+    const cause = this.#context.config.enforce === 'all' ? this.#installation.whyNotInForce(session) : undefined;
+    if (cause !== undefined) throw new UsageError(`--enforce all cannot hold: ${cause}`);
+  }
+
+  #listen(): Promise<unknown> {
+    return (this.#listening ??= receiveOn(this.#installation.environmentPort ?? processPort(), this.#receive));
+  }
+
+  readonly #receive: Receiver = (tag, input) => {
+    if (input.hook_event_name === 'Loaded') this.#installation.isAnnounced = true;
+    const session = this.#installation.sessionOf(tag, input);
+    return session && ((signal) => this.#answer(input, session, signal));
+  };
+
+  async #answer(input: JsonObject, session: Session, signal: AbortSignal): Promise<Reply> {
+    const hook = this.#installation.hook!;
+    const stopped = { call: hook.read(input, session, this.#context.agent), session, signal };
+    switch (input.hook_event_name) {
+      case 'PermissionRequest': {
+        const endsTurn = hook.refusalEndsTurn?.(stopped.call, session) === true;
+        return hook.reply(endsTurn ? await this.#judge.beforePrompt(stopped) : { kind: 'pass' });
+      }
+      case 'SearchResult': {
+        const paths = arrayAt(input, 'paths').map(String);
+        return { code: 0, text: JSON.stringify(await this.#judge.guardedAmong(paths, stopped)) };
+      }
+      default:
+        return hook.reply(await this.#judge.beforeCall(stopped));
+    }
+  }
+}

@@ -1,0 +1,102 @@
+import { randomBytes } from 'node:crypto';
+import type { Session } from '../acp/session.js';
+import type { Message } from '../acp/wire/message.js';
+import { messageOf } from '../common/errors.js';
+import { type JsonObject, stringAt } from '../common/json.js';
+import { within } from '../common/within.js';
+import type { FeatureContext } from '../feature.js';
+import type { AgentHook } from './agents/agent-hook.js';
+import { hookOf, obstacleOf } from './agents/index.js';
+import { hookCommand } from './channel/command.js';
+import { portHandedOut, portIn, processPort } from './channel/port.js';
+
+const CONFIRM_MS = 20_000;
+const NOT_IN_ENVIRONMENT =
+  'the agent was started without the hook, which it takes only from its environment. Restart it; an embedder passes it agentEnvironment()';
+const NOT_IN_SESSION = 'the session was opened without the hook. Open a new one';
+const NOT_LOADED = 'the agent has not loaded the hook. Is it started with plugins turned off?';
+
+/** Puts the hook into each session, and knows whether it is in force there. */
+export class Installation {
+  /** The port that the agent's environment names, if the hook was put there. */
+  readonly environmentPort: number | undefined;
+  /** The agent's hook has said that it is loaded. */
+  isAnnounced: boolean = false;
+  readonly #context: FeatureContext;
+  readonly #obstacles: WeakMap<Session, string> = new WeakMap();
+  /** A hook that comes with a session names it by a tag, since Claude's own id for a session can change. */
+  readonly #tags: WeakMap<Session, string> = new WeakMap();
+  readonly #byTag: Map<string, Session> = new Map();
+
+  constructor(context: FeatureContext) {
+    this.#context = context;
+    this.environmentPort = context.agent.env ? portIn(context.agent.env) : portHandedOut();
+  }
+
+  get hook(): AgentHook | undefined {
+    return hookOf(this.#context.agent.dialect);
+  }
+
+  /** Why calls do not pass the hook in this session or, without one, in any. */
+  whyNotInForce(session?: Session): string | undefined {
+    const { hook } = this;
+    const obstacle = obstacleOf(this.#context.agent);
+    if (obstacle !== undefined) return obstacle;
+    if (hook?.environment && this.environmentPort === undefined) return NOT_IN_ENVIRONMENT;
+    if (session === undefined) return undefined;
+    if (hook?.announcesItself && !this.isAnnounced && session.id !== '') return NOT_LOADED;
+    return this.#obstacles.get(session) ?? (hook?.editSession && !this.#tags.has(session) ? NOT_IN_SESSION : undefined);
+  }
+
+  /** Gives the request with the hook in it, unless something stands in the way. */
+  addTo(session: Session, request: Message): string | undefined {
+    const { agent } = this.#context;
+    const earlier = session.source?.id === session.id ? session.source : undefined;
+    // The same tag leaves the settings as they were, so the agent need not start the session afresh.
+    const kept = earlier && this.#tags.get(earlier);
+    if (earlier && kept === undefined && this.hook?.keepsSettings?.(agent)) return undefined;
+    const tag = kept ?? randomBytes(16).toString('hex');
+    try {
+      const text = this.hook?.editSession?.(request, hookCommand(processPort(), tag), session, agent);
+      this.#tags.set(session, tag);
+      return text;
+    } catch (error) {
+      return void this.#obstacles.set(session, messageOf(error));
+    }
+  }
+
+  /** A session that is loaded again keeps its hook, which an agent that ignores the new settings goes on running. */
+  hadHook({ source, id }: Session): boolean {
+    return source?.id === id && this.#tags.has(source);
+  }
+
+  /** Asks the agent whether it will run the hook, if it is one that can tell. */
+  async confirm(session: Session): Promise<void> {
+    const { hook, environmentPort } = this;
+    if (hook?.confirm === undefined || environmentPort === undefined) return;
+    let obstacle: string | undefined = 'the agent does not confirm that it has the hook';
+    const asked = hook.confirm(this.#context.askAgent, environmentPort, session.cwd);
+    await within(
+      CONFIRM_MS,
+      asked.then((answer) => (obstacle = answer)),
+    );
+    if (obstacle !== undefined) this.#obstacles.set(session, obstacle);
+  }
+
+  opened(session: Session): void {
+    const tag = this.#tags.get(session);
+    if (tag !== undefined) this.#byTag.set(tag, session);
+  }
+
+  closed(session: Session): void {
+    const tag = this.#tags.get(session) ?? '';
+    if (this.#byTag.get(tag) === session) this.#byTag.delete(tag);
+  }
+
+  /** The session that a hook's request is about, if it is one of this broker's. */
+  sessionOf(tag: string, input: JsonObject): Session | undefined {
+    if (tag !== '') return this.#byTag.get(tag);
+    const id = this.hook?.sessionIdOf?.(input) ?? stringAt(input, 'session_id');
+    return this.hook?.environment && this.#context.sessions.of(id ?? '');
+  }
+}

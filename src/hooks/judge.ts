@@ -1,0 +1,137 @@
+import type { Session } from '../acp/session.js';
+import type { Request } from '../authorize/call.js';
+import { explain, type Outcome } from '../authorize/outcome.js';
+import { toolName } from '../authorize/request.js';
+import { BoundedMap } from '../common/bounded-map.js';
+import { stringAt } from '../common/json.js';
+import type { FeatureContext } from '../feature.js';
+import type { Action } from '../policy/action.js';
+import type { HookedCall, Verdict } from './agents/agent-hook.js';
+import type { Hooks } from './index.js';
+import { withoutGuardedFiles } from './search.js';
+
+const PASS: Verdict = { kind: 'pass' };
+const MAX_SETTLED = 64;
+const MAX_TITLE_LENGTH = 1000;
+
+/** One request of a hook. */
+export interface Stopped {
+  readonly call: HookedCall;
+  readonly session: Session;
+  readonly signal: AbortSignal;
+}
+
+/** Takes hooked calls to the authorizer, and turns each outcome into what the hook is to do. */
+export class Judge {
+  readonly #context: FeatureContext;
+  readonly #hooks: Hooks;
+  /** Commands and patches that a person has approved or a feature has replaced. Being here approves nothing. */
+  readonly #settled: WeakMap<Session, BoundedMap<string, true>> = new WeakMap();
+
+  constructor(context: FeatureContext, hooks: Hooks) {
+    this.#context = context;
+    this.#hooks = hooks;
+  }
+
+  /** The agent is about to use a tool. */
+  async beforeCall(stopped: Stopped): Promise<Verdict> {
+    const { call, session } = stopped;
+    const handled = await this.#handleShell(stopped);
+    if (handled) return handled;
+    // Claude always asks before it leaves plan mode, and that request is judged like any other.
+    if (this.#context.config.enforce === 'off' || call.action.name === 'ExitPlanMode') return PASS;
+
+    const narrowed = withoutGuardedFiles(
+      call,
+      session,
+      this.#context.authorizer.policyFor(session),
+      this.#hooks.installation.hook!,
+    );
+    const verdict = verdictOf(await this.#authorize(stopped, narrowed?.action ?? call.action));
+    return verdict.kind === 'pass' ? { kind: 'pass', input: narrowed?.input } : verdict;
+  }
+
+  /**
+   * Codex is about to ask, and offers no way to refuse that lets its turn go on. Where the broker may have to refuse
+   * in a person's place, the question is therefore settled here, and Codex's own request then finds the answer.
+   */
+  async beforePrompt(stopped: Stopped): Promise<Verdict> {
+    const { config, authorizer } = this.#context;
+    const { call, session } = stopped;
+    if (!config.unattended && config.deadlineMs === undefined) return PASS;
+    if (this.#settled.get(session)?.delete(stringAt(call.input, 'command') ?? '')) return PASS;
+    const foreseen = await authorizer.authorize(call.action, session, { entry: 'dry' });
+    if (foreseen.ruling?.verdict === 'allow') return PASS;
+    return verdictOf(await authorizer.authorize(call.action, session, requestOf(stopped, call.action)));
+  }
+
+  /** Those of a search's files that a deny or ask rule guards. */
+  async guardedAmong(paths: readonly string[], { call, session }: Stopped): Promise<string[]> {
+    const guarded: string[] = [];
+    for (const path of paths) {
+      const read: Action = { kind: 'read', paths: [path], nameSource: 'kind', origin: call.action.origin };
+      const outcome = await this.#context.authorizer.authorize(read, session, { entry: 'dry' });
+      if (outcome.verdict !== 'pass' || outcome.isRestricted) guarded.push(path);
+    }
+    return guarded;
+  }
+
+  async #handleShell(stopped: Stopped): Promise<Verdict | undefined> {
+    const { call, session, signal } = stopped;
+    const { action, toolCallId, input, planning } = call;
+    if (action.kind !== 'shell') return undefined;
+    const authorize = (other: Action = action, request?: Partial<Request>): Promise<Outcome> =>
+      this.#authorize(stopped, other, request);
+    const answer = await this.#hooks.shellHandler?.({
+      session,
+      action,
+      toolCallId,
+      input,
+      planning,
+      signal,
+      authorize,
+    });
+    if (answer?.kind !== 'replace') return answer;
+    this.#noteSettled(session, answer.command);
+    return { kind: 'pass', input: { ...input, command: answer.command }, skipPrompt: answer.skipPrompt };
+  }
+
+  async #authorize(stopped: Stopped, action: Action, more?: Partial<Request>): Promise<Outcome> {
+    const { config, authorizer } = this.#context;
+    const { call, session } = stopped;
+    // A question goes to a person anyway.
+    const restrictionsOnly = config.enforce !== 'all' || call.isBookkeeping || action.kind === 'question';
+    const outcome = await authorizer.authorize(action, session, {
+      ...requestOf(stopped, action),
+      restrictionsOnly,
+      ...more,
+    });
+    if (outcome.verdict === 'allow' && outcome.answer) this.#noteSettled(session, stringAt(call.input, 'command'));
+    return outcome;
+  }
+
+  #noteSettled(session: Session, command: string | undefined): void {
+    if (command === undefined) return;
+    if (!this.#settled.has(session)) this.#settled.set(session, new BoundedMap(MAX_SETTLED));
+    this.#settled.get(session)!.set(command, true);
+  }
+}
+
+function requestOf({ call, signal }: Stopped, action: Action): Request {
+  const { toolCallId, alias, input } = call;
+  const locations = 'paths' in action ? action.paths.map((path) => ({ path })) : undefined;
+  return { entry: 'hook', toolCallId, alias, signal, details: { title: titleOf(action), rawInput: input, locations } };
+}
+
+function titleOf(action: Action): string {
+  if (action.kind === 'shell') return action.command;
+  const target = 'paths' in action ? action.paths.join(', ') : action.kind === 'fetch' ? action.url : '';
+  return `${toolName(action)} ${target}`.trim().slice(0, MAX_TITLE_LENGTH);
+}
+
+/** An approval is no more than a pass: the agent's own rules, and its plan mode, still have their say. */
+function verdictOf(outcome: Outcome): Verdict {
+  return outcome.verdict === 'allow' || outcome.verdict === 'pass'
+    ? PASS
+    : { kind: 'block', message: explain(outcome) };
+}

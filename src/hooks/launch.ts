@@ -1,0 +1,46 @@
+// What has to be settled before the agent starts. The plain relay loads this file, and no other of this folder.
+import { DIALECTS } from '../acp/dialects/index.js';
+import { Session } from '../acp/session.js';
+import type { PolicySource } from '../authorize/policy-source.js';
+import type { BrokerOptions, Config } from '../config/config.js';
+import type { Environment } from './agents/agent-hook.js';
+
+export interface Launch {
+  readonly command: readonly string[];
+  readonly env: Environment;
+}
+
+/** Whether the options could call for a hook. The plain relay loads none of that code. */
+export function mayNeedHook({ enforce, confine, policy, config }: BrokerOptions & { config?: string }): boolean {
+  return Boolean(confine) || enforce === 'all' || (enforce !== 'off' && (policy ?? config) !== undefined);
+}
+
+/** The user's command and environment, with what the broker has to add before the agent starts. */
+export async function agentLaunch(
+  { config, policies }: { readonly config: Config; readonly policies: PolicySource },
+  command: readonly string[],
+  given: Environment,
+): Promise<Launch> {
+  const env = { ...given, ...serverEnvironment(config) };
+  if (!mayNeedHook(config)) return { command, env };
+  const { hookArguments, hookEnvironment } = await import('./environment.js');
+  // Most hosts start the broker in the workspace, whose own restrictions then count too.
+  const policy = policies.policyFor(new Session('', { cwd: process.cwd() }));
+  return {
+    command: [...command, ...hookArguments(config, policy, env, command)],
+    env: { ...env, ...hookEnvironment(config, policy, env, command) },
+  };
+}
+
+/**
+ * The variables that keep a workspace from taking the name of a server that the broker vouches for. They are needed
+ * before the agent says who it is, so `auto` sets those of every dialect.
+ */
+export function serverEnvironment(options: BrokerOptions): Record<string, string> {
+  const { inject = [], trust = [], gate = [], dialect = 'auto' } = options;
+  const namesServers =
+    inject.length + trust.length + gate.length > 0 || options.sandboxShell || options.policy !== undefined;
+  if (!namesServers) return {};
+  const possible = DIALECTS.filter(({ name }) => dialect === 'auto' || dialect === name);
+  return Object.assign({}, ...possible.map(({ environment }) => environment));
+}
