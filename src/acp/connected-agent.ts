@@ -10,6 +10,8 @@ export class ConnectedAgent {
   dialect: Dialect;
   /** What shows that the agent sees other files than the broker does, if anything does. */
   foreignDisk: string | undefined;
+  /** What the host told it that it can do, as sent in `initialize`. */
+  hostCapabilities: unknown;
   /** The environment that it was started with, if that is known. */
   readonly env: Circumstances['agentEnv'];
   readonly #dialectChoice: string;

@@ -1,4 +1,4 @@
-import { stringAt } from '../common/json.js';
+import { at, stringAt } from '../common/json.js';
 import type { ProtocolVersion } from './agent-profile.js';
 
 export interface NameValue {
@@ -32,6 +32,9 @@ export function whyNotTrusted(name: string, servers: readonly unknown[]): string
   if (named.length === 0) return 'the session has no server of that name';
   if (named.length > 1) return 'the session has several servers of that name';
   const [entry] = named;
+  // The host itself serves such a server, over the ACP connection.
+  const isHosts = stringAt(entry, 'type') === 'acp' && stringAt(entry, 'serverId') !== undefined;
+  if (isHosts && (at(entry, 'command') ?? at(entry, 'url')) === undefined) return undefined;
   if (!NETWORK_TYPES.includes(stringAt(entry, 'type')) || stringAt(entry, 'command') !== undefined) {
     return 'it is not an HTTP or SSE server';
   }

@@ -1,4 +1,6 @@
-import { arrayAt, at, isObject, type JsonObject, stringAt } from '../common/json.js';
+import type * as v1 from '@agentclientprotocol/sdk';
+import type * as v2 from '@agentclientprotocol/sdk/experimental/v2';
+import { arrayAt, at, isObject, type JsonObject, objectAt, stringAt, type Unchecked } from '../common/json.js';
 import type { PermissionOption } from '../common/permission-option.js';
 import type { ProtocolVersion } from './agent-profile.js';
 import { repeatsKey, textAt } from './wire/json-text.js';
@@ -22,14 +24,14 @@ export interface PermissionRequest {
 }
 
 export function readPermissionRequest(message: Message, protocol: ProtocolVersion): PermissionRequest {
-  const { params } = message;
-  const toolCall = protocol === 1 ? at(params, 'toolCall') : subjectAsToolCall(at(params, 'subject'));
+  const params: Unchecked<v1.RequestPermissionRequest & v2.RequestPermissionRequest> = objectAt(message.params);
+  const toolCall = protocol === 1 ? params.toolCall : subjectAsToolCall(params.subject);
   return {
-    sessionId: stringAt(params, 'sessionId') ?? '',
-    options: arrayAt(params, 'options').filter(hasId).map(readOption),
-    meta: at(params, '_meta'),
-    title: stringAt(params, 'title'),
-    description: stringAt(params, 'description'),
+    sessionId: stringAt(params.sessionId) ?? '',
+    options: arrayAt(params.options).filter(hasId).map(readOption),
+    meta: params._meta,
+    title: stringAt(params.title),
+    description: stringAt(params.description),
     rawInputText: exactInput(message, protocol === 1 ? ['toolCall'] : ['subject', 'toolCall']),
     toolCallId: stringAt(toolCall, 'toolCallId'),
     toolCall: isObject(toolCall) ? toolCall : undefined,
@@ -75,17 +77,21 @@ export function readChoice(response: JsonObject): string | null | undefined {
 
 /** With no option, the answer is `cancelled`. */
 export function answerFrame(id: RequestId, optionId: string | undefined): string {
-  const outcome = optionId === undefined ? '"cancelled"' : `"selected","optionId":${JSON.stringify(optionId)}`;
-  return resultFrame(id, `{"outcome":{"outcome":${outcome}}}`);
+  const outcome: v1.RequestPermissionOutcome =
+    optionId === undefined ? { outcome: 'cancelled' } : { outcome: 'selected', optionId };
+  return resultFrame(id, JSON.stringify({ outcome } satisfies v1.RequestPermissionResponse));
 }
 
 /** The params of a permission request of the broker's own. */
 export function permissionParams(
   protocol: ProtocolVersion,
   sessionId: string,
-  toolCall: JsonObject,
-  options: readonly PermissionOption[],
-): JsonObject {
+  toolCall: v1.ToolCallUpdate & { readonly title: string },
+  offered: readonly PermissionOption[],
+): v1.RequestPermissionRequest | v2.RequestPermissionRequest {
+  const options = offered as v1.PermissionOption[];
   if (protocol === 1) return { sessionId, toolCall, options };
-  return { sessionId, title: toolCall.title, subject: { type: 'tool_call', toolCall }, options };
+  // Version 2 describes a diff in another way, and the call's input shows the same change.
+  const { content: _content, ...rest } = toolCall;
+  return { sessionId, title: toolCall.title, subject: { type: 'tool_call', toolCall: rest }, options };
 }

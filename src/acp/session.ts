@@ -1,5 +1,6 @@
 import { isAbsolute } from 'node:path';
-import { arrayAt, stringAt } from '../common/json.js';
+import type { NewSessionRequest } from '@agentclientprotocol/sdk';
+import { arrayAt, stringAt, type Unchecked } from '../common/json.js';
 import type { ReadRoot, Scope } from '../policy/scope.js';
 
 /** One opening of an ACP session. Loading or resuming it makes a new one, so nothing granted carries over. */
@@ -27,12 +28,12 @@ export class Session implements Scope {
   /** While the host reopens or closes it: what the agent holds is then not known, and nothing is approved. */
   suspended: boolean = false;
 
-  constructor(id: string, params: unknown) {
+  constructor(id: string, params: Unchecked<NewSessionRequest>) {
     this.id = id;
-    this.cwd = stringAt(params, 'cwd') ?? '';
-    this.additionalDirectories = arrayAt(params, 'additionalDirectories').filter(
+    this.cwd = stringAt(params.cwd) ?? '';
+    this.additionalDirectories = arrayAt(params.additionalDirectories).filter(
       (directory): directory is string => typeof directory === 'string' && isAbsolute(directory),
     );
-    this.servers = arrayAt(params, 'mcpServers');
+    this.servers = arrayAt(params.mcpServers);
   }
 }

@@ -15,6 +15,8 @@ export interface OpenCall {
 /** The open sessions, and what the agent has announced in them. */
 export class Sessions {
   readonly byId: Map<string, Session> = new Map();
+  /** Those that the host has asked for, and the agent has not yet answered about. */
+  readonly opening: Set<Session> = new Set();
   readonly subagents: Subagents = new Subagents();
   readonly toolCalls: ToolCalls = new ToolCalls();
   readonly #agent: AgentView;

@@ -1,6 +1,7 @@
 import { isAbsolute } from 'node:path';
+import type { SubagentUpdate } from '@agentclientprotocol/sdk/unstable';
 import { BoundedMap } from '../common/bounded-map.js';
-import { type JsonObject, stringAt } from '../common/json.js';
+import { stringAt, type Unchecked } from '../common/json.js';
 import type { Action } from '../policy/action.js';
 import { under } from '../policy/paths.js';
 import type { Session } from './session.js';
@@ -21,17 +22,17 @@ export class Subagents {
   readonly #byId: Map<string, Subagent> = new BoundedMap(MAX_SUBAGENTS);
 
   /** Takes a `subagent_update` that was sent in the session `parentId`, which is `root` or one of its subagents'. */
-  observe(root: Session, parentId: string, update: JsonObject): void {
-    const id = stringAt(update, 'sessionId') ?? stringAt(update, 'subagentSessionId');
+  observe(root: Session, parentId: string, update: Unchecked<SubagentUpdate>): void {
+    const id = stringAt(update.sessionId) ?? stringAt(update, 'subagentSessionId');
     if (id === undefined) return;
     const known = this.#byId.get(id);
     if (known && known.root !== root && !known.root.suspended) return;
     const parent = parentId === root.id ? undefined : this.#byId.get(parentId);
     const subagent: Subagent = known?.root === root ? known : { root, parent, cwd: known?.cwd, work: 'idle' };
     // An update that leaves `cwd` out keeps it, and `null` clears it.
-    if (update.cwd !== undefined) subagent.cwd = update.cwd === null ? undefined : (stringAt(update, 'cwd') ?? '');
+    if (update.cwd !== undefined) subagent.cwd = update.cwd === null ? undefined : (stringAt(update.cwd) ?? '');
     this.#byId.set(id, subagent);
-    this.stateChanged(id, stringAt(update, 'state', 'state'));
+    this.stateChanged(id, stringAt(update.state, 'state'));
   }
 
   stateChanged(id: string, state: unknown): void {
@@ -64,7 +65,8 @@ export class Subagents {
     const cwd = this.#lineage(sessionId).find((each) => each.cwd !== undefined)?.cwd ?? root.cwd;
     if (cwd === root.cwd) return attributed;
     if (!isAbsolute(cwd)) return { ...attributed, caveat: "its subagent's folder is not an absolute path" };
-    if (attributed.kind === 'shell') return { ...attributed, cwd: attributed.cwd ? under(cwd, attributed.cwd) : cwd };
+    if (attributed.kind === 'shell')
+      return { ...attributed, cwd: attributed.cwd && attributed.cwd !== '.' ? under(cwd, attributed.cwd) : cwd };
     if (!('paths' in attributed) || attributed.paths.every(isAbsolute)) return attributed;
     // Agents differ on which folder such a path starts in, so restrictions are held against both.
     const paths = [...new Set(attributed.paths.flatMap((path) => [under(cwd, path), path]))];

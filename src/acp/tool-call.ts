@@ -1,4 +1,5 @@
-import { arrayAt, type JsonObject, stringAt } from '../common/json.js';
+import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
+import { arrayAt, stringAt, type Unchecked } from '../common/json.js';
 
 /** What one frame asserts about who a tool is. `null` stands for a field of the wrong type. */
 export type Claims = Readonly<Record<string, string | null | undefined>>;
@@ -20,6 +21,9 @@ export interface ToolCall {
   readonly flaw?: string;
 }
 
+/** A tool call as one frame gives it: a `session/update`, or a permission request. */
+export type ToolCallFields = Unchecked<ToolCallUpdate & { sessionUpdate: string }>;
+
 export const NO_FRAMES: ToolCall = { claims: {}, kinds: [], locations: [], diffs: [] };
 
 const MALFORMED = '';
@@ -27,14 +31,14 @@ const MALFORMED = '';
 const MAX_KINDS = 16;
 
 /** Lays a frame over the earlier ones. A claim never changes: a second, different one spoils it for good. */
-export function mergeFrame(call: ToolCall, frame: JsonObject, claims: Claims, rawInputText?: string): ToolCall {
+export function mergeFrame(call: ToolCall, frame: ToolCallFields, claims: Claims, rawInputText?: string): ToolCall {
   const merged: Record<string, Claims[string]> = Object.assign({}, call.claims);
   for (const key in claims) {
     const claim = claims[key];
     if (claim !== undefined) merged[key] = merged[key] === undefined || merged[key] === claim ? claim : null;
   }
-  const kind = frame.kind === undefined || frame.kind === null ? undefined : (stringAt(frame, 'kind') ?? MALFORMED);
-  const contents = arrayAt(frame, 'content');
+  const kind = frame.kind === undefined || frame.kind === null ? undefined : (stringAt(frame.kind) ?? MALFORMED);
+  const contents = arrayAt(frame.content);
   const diffs = contents.filter(isDiff);
   // What a running call reports is its output, which no prompt is about.
   const isOutput = frame.status === 'in_progress' && frame.sessionUpdate === 'tool_call_update';
@@ -42,7 +46,7 @@ export function mergeFrame(call: ToolCall, frame: JsonObject, claims: Claims, ra
   return {
     claims: merged,
     kinds: kind === undefined ? call.kinds : [...call.kinds.filter((seen) => seen !== kind), kind].slice(-MAX_KINDS),
-    title: stringAt(frame, 'title') ?? call.title,
+    title: stringAt(frame.title) ?? call.title,
     rawInput: frame.rawInput ?? call.rawInput,
     rawInputText: frame.rawInput === undefined || frame.rawInput === null ? call.rawInputText : rawInputText,
     content: others ?? call.content,

@@ -1,7 +1,6 @@
 import { BoundedMap } from '../common/bounded-map.js';
-import type { JsonObject } from '../common/json.js';
 import { KeyFilter } from './key-filter.js';
-import { type Claims, isDiff, mergeFrame, NO_FRAMES, type ToolCall } from './tool-call.js';
+import { type Claims, isDiff, mergeFrame, NO_FRAMES, type ToolCall, type ToolCallFields } from './tool-call.js';
 
 export const MAX_OPEN_CALLS = 2048;
 const MAX_OPEN_CHARACTERS = 32 * 1024 * 1024;
@@ -13,7 +12,7 @@ const EVICTED: ToolCall = { ...NO_FRAMES, flaw: 'its earlier frames were dropped
 export interface ToolCallFrame {
   readonly sessionId: string;
   readonly toolCallId: string;
-  readonly update: JsonObject;
+  readonly update: ToolCallFields;
   readonly claims: Claims;
   /** The length of the frame's text. */
   readonly size: number;

@@ -56,7 +56,7 @@ export class Authorizer {
     const call: Call = { action, session, sessionId: request.sessionId ?? session?.id ?? '', request };
     return new Promise((resolve, fail) => {
       const end: End = (outcome) => {
-        if (outcome.verdict === 'allow' && outcome.answer) this.#earlier.note(call);
+        if (outcome.verdict === 'allow') this.#earlier.note(call, outcome);
         request.deliver?.(outcome);
         resolve(outcome);
       };
@@ -100,7 +100,8 @@ export class Authorizer {
     // Not even --approve-all covers it: what is missing or ambiguous could have made it a mode switch.
     if (request.flaw !== undefined) return { ruling: ask(request.flaw), isRestricted: true };
     if (session === undefined || session.suspended) {
-      return { ruling: decision.verdict === 'ask' ? decision : ask('the session is unknown'), isRestricted };
+      // Without the session's folder, there is no telling whether a rule such as Read(./private/**) applies.
+      return { ruling: decision.verdict === 'ask' ? decision : ask('the session is unknown'), isRestricted: true };
     }
     const reviews = request.review ? [request.review, ...this.#reviews] : this.#reviews;
     return applyReviews({ ...call, session }, evaluation, reviews);

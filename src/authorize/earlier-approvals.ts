@@ -2,6 +2,8 @@ import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Session } from '../acp/session.js';
 import { at, stringAt } from '../common/json.js';
+import { touchesDisk } from '../policy/policy.js';
+import type { Approval } from './approval.js';
 import type { Call, Entry } from './call.js';
 import { Kept } from './kept.js';
 import type { Opinion, Reviewed } from './review.js';
@@ -11,7 +13,7 @@ const STAGES: Partial<Record<Entry, number>> = { hook: 1, permission: 2, client:
 const LAST_STAGE = 3;
 const APPROVED: Opinion = {
   effect: 'answered-elsewhere',
-  grounds: { cause: 'kept', reason: 'a person has just approved this call' },
+  grounds: { cause: 'kept', reason: 'this call has just been approved' },
 };
 
 interface Approved extends Call {
@@ -23,11 +25,13 @@ interface Approved extends Call {
 export class EarlierApprovals {
   readonly #bySession: WeakMap<Session, Kept<Approved>> = new WeakMap();
 
-  /** A person has approved this call. */
-  note(call: Call): void {
-    const { session, request } = call;
-    const stage = STAGES[request.entry];
-    if (session === undefined || request.flaw !== undefined || stage === undefined || stage === LAST_STAGE) return;
+  note(call: Call, { answer, ruling }: Approval): void {
+    const { session, request, action } = call;
+    const given = STAGES[request.entry] ?? LAST_STAGE;
+    if (session === undefined || request.flaw !== undefined || given === LAST_STAGE) return;
+    // The policy's own approval matters only where the host is then asked to do the work, maybe in several steps.
+    if (answer === undefined && (!touchesDisk(action) || ruling.cause === 'kept')) return;
+    const stage = answer === undefined ? LAST_STAGE - 1 : given;
     if (!this.#bySession.has(session)) this.#bySession.set(session, new Kept());
     this.#bySession.get(session)!.keep('', { ...call, stage });
   }

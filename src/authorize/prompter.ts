@@ -1,3 +1,4 @@
+import type { ToolCallUpdate, ToolKind } from '@agentclientprotocol/sdk';
 import type { AgentView } from '../acp/connected-agent.js';
 import type { HostRequests } from '../acp/host-requests.js';
 import { permissionParams, readChoice, REQUEST_PERMISSION } from '../acp/permission.js';
@@ -30,7 +31,7 @@ const OWN_OPTIONS: readonly PermissionOption[] = [
 ];
 // A host that cancels a session, or hears the agent withdraw a request, closes the agent's prompts itself.
 const KNOWN_TO_HOST: readonly Answerer[] = ['session-cancel', 'agent-cancel', 'host-exit'];
-const TOOL_KINDS: Readonly<Record<string, string>> = { shell: 'execute', read: 'read', edit: 'edit', fetch: 'fetch' };
+const TOOL_KINDS: Readonly<Record<string, ToolKind>> = { shell: 'execute', read: 'read', edit: 'edit', fetch: 'fetch' };
 
 /** Turns an `ask` into a pending request, and puts that to whoever can answer: the host, the inbox or an embedder. */
 export class Prompter {
@@ -146,7 +147,7 @@ export class Prompter {
       rawInput,
       locations,
       content: diffs.length + content.length > 0 ? [...diffs, ...content] : undefined,
-    };
+    } as ToolCallUpdate & { title: string };
     const params = permissionParams(agent.profile.protocol, sessionId, toolCall, options);
     toHost.writeInOrder(orderKey, requestFrame(hostId, REQUEST_PERMISSION, JSON.stringify(params)));
   }

@@ -22,7 +22,8 @@ export class Handshake {
     this.#location = location;
   }
 
-  begin(id: RequestId): void {
+  begin(id: RequestId, params: unknown): void {
+    this.#parts.agent.hostCapabilities = at(params, 'clientCapabilities') ?? at(params, 'capabilities');
     this.pending = new Promise((resolve) => (this.#resolve = resolve));
     this.#parts.agentResponses.expect(id, '', (response) => {
       this.stopWaiting();

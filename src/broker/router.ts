@@ -1,15 +1,21 @@
+import type { AgentRequestMethod, SessionUpdate } from '@agentclientprotocol/sdk/unstable';
 import { reportedMode } from '../acp/mode.js';
 import { REQUEST_PERMISSION } from '../acp/permission.js';
-import { type Message, requestId, revised } from '../acp/wire/message.js';
+import { type Message, type RequestId, requestId, revised } from '../acp/wire/message.js';
 import { DROP, type Routed, type Routing } from '../acp/wire/routing.js';
 import { ANY_SESSION, type SessionKey } from '../acp/wire/session-order.js';
 import { at, isObject, stringAt } from '../common/json.js';
 import type { AgentLocation } from '../process/foreign-disk.js';
+import { routeClientCall } from './client-flow.js';
+import { ElicitationFlow } from './elicitation-flow.js';
 import { Handshake } from './handshake.js';
 import type { BrokerParts } from './parts.js';
 import { PermissionFlow } from './permission-flow.js';
 import { SessionFlow, sessionIdOf } from './session-flow.js';
 import { TurnFlow } from './turn-flow.js';
+
+/** Of both versions, and the name that one adapter gives to `subagent_update`. */
+type UpdateKind = SessionUpdate['sessionUpdate'] | 'tool_call_content_chunk' | 'state_update' | 'subagent_spawned';
 
 const TEXT_UPDATES: readonly unknown[] = ['agent_message_chunk', 'agent_thought_chunk', 'user_message_chunk'];
 
@@ -18,6 +24,7 @@ export class Router {
   readonly sessions: SessionFlow;
   readonly #turns: TurnFlow;
   readonly #permissions: PermissionFlow;
+  readonly #elicitations: ElicitationFlow;
   readonly #handshake: Handshake;
   readonly #parts: BrokerParts;
 
@@ -25,16 +32,17 @@ export class Router {
     this.#parts = parts;
     this.#handshake = new Handshake(parts, agentLocation);
     this.#permissions = new PermissionFlow(parts);
+    this.#elicitations = new ElicitationFlow(parts);
     this.#turns = new TurnFlow(parts);
     this.sessions = new SessionFlow(parts);
   }
 
   fromHost(message: Message): Routed {
     const { id, method } = message;
-    if (method === 'initialize' && id !== undefined) return void this.#handshake.begin(id);
+    if (method === 'initialize' && id !== undefined) return void this.#handshake.begin(id, message.params);
     if (this.#handshake.isRelayOnly) return undefined;
     if (id === undefined) return method === 'session/cancel' ? this.#turns.cancel(message) : undefined;
-    switch (method) {
+    switch (method as AgentRequestMethod | undefined) {
       case undefined:
         return this.#parts.hostRequests.take(id, message) ? undefined : DROP;
       case 'session/prompt':
@@ -78,14 +86,23 @@ export class Router {
     if (id !== undefined) this.#handshake.stopWaiting();
     if (this.#handshake.isRelayOnly) return undefined;
     if (method === REQUEST_PERMISSION && id !== undefined) return this.#permissions.request(id, message);
-    if (id !== undefined) this.#parts.hostRequests.crossed(id);
+    if (id !== undefined) return this.#otherRequest(id, message);
     if (method === 'session/update') return this.#sessionUpdate(message);
     return method === '$/cancel_request' ? this.#withdrawal(message) : undefined;
   }
 
+  #otherRequest(id: RequestId, message: Message): Routing | undefined {
+    const isQuestion = message.method === 'elicitation/create';
+    const routing = isQuestion ? this.#elicitations.request(id, message) : routeClientCall(id, message, this.#parts);
+    if (routing === undefined) this.#parts.hostRequests.crossed(id);
+    return routing;
+  }
+
   #withdrawal({ params, text }: Message): Routing | undefined {
     const id = requestId(at(params, 'requestId'), text, ['params', 'requestId']);
-    return id === undefined || this.#parts.authorizer.withdraw(id) ? undefined : DROP;
+    return id === undefined || (this.#parts.authorizer.withdraw(id) && this.#elicitations.withdraw(id))
+      ? undefined
+      : DROP;
   }
 
   #sessionUpdate(message: Message): Routing | undefined {
@@ -93,7 +110,7 @@ export class Router {
     const sessionId = stringAt(message.params, 'sessionId');
     const update = at(message.params, 'update');
     if (sessionId === undefined || !isObject(update)) return undefined;
-    switch (update.sessionUpdate) {
+    switch (update.sessionUpdate as UpdateKind) {
       case 'tool_call':
       case 'tool_call_update':
       case 'tool_call_content_chunk':

@@ -14,8 +14,6 @@ export class SessionFlow {
   /** Whether a request that opens a session has to be prepared, and may be edited, before it crosses. */
   readonly editsRequests: boolean;
   readonly #parts: BrokerParts;
-  /** Sessions that were prepared and that the agent has not answered about. */
-  readonly #opening: Set<Session> = new Set();
 
   constructor(parts: BrokerParts) {
     const { config, features } = parts;
@@ -33,12 +31,12 @@ export class SessionFlow {
     const earlier = reopens ? session.source : undefined;
     if (earlier) earlier.suspended = true;
     // Of two openings that overlap, the broker cannot tell which one the agent ends up with.
-    const rivals = reopens ? [...this.#opening].filter((other) => other.id === session.id) : [];
+    const rivals = reopens ? [...sessions.opening].filter((other) => other.id === session.id) : [];
     for (const rival of rivals) rival.suspended = session.suspended = true;
 
     applyTrust(session, earlier, request, this.#parts);
     noteLookAlikes(session, earlier, config);
-    this.#opening.add(session);
+    sessions.opening.add(session);
     const awaitAgent = (): void => agentResponses.expect(id, session.id, (response) => this.#opened(session, response));
     if (!this.editsRequests) return void awaitAgent();
     return prepareRequest(session, request, this.#parts).then(
@@ -95,7 +93,7 @@ export class SessionFlow {
   }
 
   endAll(): void {
-    for (const session of this.#opening) this.#abandon(session);
+    for (const session of this.#parts.sessions.opening) this.#abandon(session);
     for (const session of this.#parts.sessions.all()) this.#end(session);
   }
 
@@ -105,7 +103,7 @@ export class SessionFlow {
     const reopens = session.id !== '';
     session.id ||= stringAt(response.value, 'result', 'sessionId') ?? '';
     if (!('result' in response.value) || session.id === '') return void this.#abandon(session);
-    if (!this.#opening.delete(session)) return undefined;
+    if (!sessions.opening.delete(session)) return undefined;
 
     const displaced = byId.get(session.id) ?? (byId.size >= MAX_SESSIONS ? byId.values().next().value : undefined);
     if (displaced) this.#end(displaced, displaced.id === session.id);
@@ -141,7 +139,8 @@ export class SessionFlow {
 
   #abandon(session: Session): void {
     session.suspended = true;
-    if (this.#opening.delete(session)) for (const feature of this.#parts.features) feature.sessionClosed?.(session);
+    if (this.#parts.sessions.opening.delete(session))
+      for (const feature of this.#parts.features) feature.sessionClosed?.(session);
   }
 }
 

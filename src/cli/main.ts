@@ -2,10 +2,12 @@
 import { isUsageError } from '../common/errors.js';
 import { writeStderr } from '../common/log.js';
 import { printable } from '../common/printable.js';
+import { undoNpx } from '../process/npx.js';
 import { COMMANDS } from './commands.js';
 import { run as relay } from './relay.js';
 
 async function main(argv: readonly string[]): Promise<number> {
+  undoNpx(process.env);
   const [name = '', ...rest] = argv;
   if (!Object.hasOwn(COMMANDS, name)) return relay(argv);
   // A reader such as `head` may leave before the output ends.

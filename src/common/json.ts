@@ -1,5 +1,8 @@
 export type JsonObject = Readonly<Record<string, unknown>>;
 
+/** An object that should have the type `T`, but came from outside: its keys are known, and its values are not. */
+export type Unchecked<T> = { readonly [Key in keyof T]?: unknown };
+
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -1,4 +1,4 @@
-import { type ChildProcessByStdio, spawn } from 'node:child_process';
+import { type ChildProcess, type ChildProcessByStdio, spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import { codeOf, messageOf, UsageError } from '../common/errors.js';
 import { newTreeMark, ProcessTree } from './process-tree.js';
@@ -29,14 +29,25 @@ class StartError extends UsageError {
 export async function startAgent(argv: readonly string[], env: NodeJS.ProcessEnv): Promise<AgentProcess> {
   const [command = '', ...args] = argv;
   const mark = newTreeMark();
+  const { child, exited } = await started(command, () =>
+    spawn(command, args, { stdio: ['pipe', 'pipe', 'inherit'], env: { ...env, [mark]: '1' } }),
+  );
+  // Node throws away the output of a child that exits while nothing reads it, unless something waits for it.
+  child.stdout.on('readable', holdOutput);
+  child.stdin.on('error', () => {});
+  return { child, exited, tree: new ProcessTree(child, mark) };
+}
+
+/** Settles once the child runs. Throws a `UsageError` that names the command if it cannot. */
+export async function started<T extends ChildProcess>(
+  command: string,
+  start: () => T,
+): Promise<{ child: T; exited: Promise<Exit> }> {
   try {
-    const child = spawn(command, args, { stdio: ['pipe', 'pipe', 'inherit'], env: { ...env, [mark]: '1' } });
+    const child = start();
     const exited = new Promise<Exit>((resolve) => child.once('exit', (code, signal) => resolve({ code, signal })));
     await new Promise((resolve, reject) => child.once('spawn', resolve).on('error', reject));
-    // Node throws away the output of a child that exits while nothing reads it, unless something waits for it.
-    child.stdout.on('readable', holdOutput);
-    child.stdin.on('error', () => {});
-    return { child, exited, tree: new ProcessTree(child, mark) };
+    return { child, exited };
   } catch (error) {
     throw new StartError(command, error);
   }

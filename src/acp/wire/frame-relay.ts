@@ -4,13 +4,14 @@ import { LineBuffer, type OversizeListener } from './line-buffer.js';
 import { toMessage } from './message.js';
 import type { FrameWriter } from './frame-writer.js';
 import { type Route, routeBatch, type Routing } from './routing.js';
+import { splitTerminalCodes } from './terminal-codes.js';
 
 export interface FrameRelayOptions {
   readonly from: Readable;
   readonly to: FrameWriter;
   readonly route: Route;
   readonly oversize: OversizeListener;
-  /** Takes each line that is not a JSON object or array. Without it such lines cross. */
+  /** Takes each line that is not a JSON object or array, and terminal codes before a frame. Without it such lines cross. */
   readonly divert?: (line: Buffer) => void;
   /** Gives the end of a run of lines that may cross unparsed. */
   readonly skip?: (latin1: string, start: number) => number;
@@ -98,11 +99,11 @@ export class FrameRelay {
 
   #dispatch(line: Buffer | undefined): void {
     if (line === undefined) return;
-    const { route, divert, to, failed } = this.#options;
+    const { route, failed } = this.#options;
     // The SDK trims a line too, a byte-order mark included: both must see the same frames.
     const text = line.toString().trim();
     const value = tryParse(text);
-    if (typeof value !== 'object' || value === null) return divert ? divert(line) : to.forward(line);
+    if (typeof value !== 'object' || value === null) return this.#takeText(line);
     try {
       const routed = isObject(value)
         ? route(toMessage(text, value, line))
@@ -116,6 +117,14 @@ export class FrameRelay {
     } catch (error) {
       failed(error);
     }
+  }
+
+  #takeText(line: Buffer): void {
+    const { divert, to } = this.#options;
+    if (divert === undefined) return to.forward(line);
+    const { codes = line, frame } = splitTerminalCodes(line) ?? {};
+    divert(codes);
+    this.#dispatch(frame);
   }
 
   #apply(line: Buffer, routing: Routing | undefined): void {

@@ -22,6 +22,12 @@ export class HeldRequest {
     this.#fillPlace();
   }
 
+  /** Lets the frame cross as it came: in its place, or if it has given that up to wait for a person, now. */
+  release(): void {
+    if (this.#decided === undefined) this.decide({});
+    else this.#toHost.writeInOrder(this.#sessionId, this.#message.line ?? this.#message.text);
+  }
+
   /** The routing to give the relay, once the decision has been started. */
   routing(): Routing {
     if (this.#decided) return this.#decided;
