@@ -15,6 +15,8 @@ export type Entry = 'hook' | 'permission' | 'client' | 'gate' | 'command' | 'dry
 /** What an entry says about a call besides its action. */
 export interface Request {
   readonly entry: Entry;
+  /** This hook runs after the agent's own permission request, and not before it. */
+  readonly afterPermission?: boolean;
   /** The id that the agent used, which may be a subagent's. By default, the session's own. */
   readonly sessionId?: string;
   readonly toolCallId?: string;

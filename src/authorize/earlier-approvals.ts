@@ -4,13 +4,13 @@ import type { Session } from '../acp/session.js';
 import { at, stringAt } from '../common/json.js';
 import { touchesDisk } from '../policy/policy.js';
 import type { Approval } from './approval.js';
-import type { Call, Entry } from './call.js';
+import type { Call, Request } from './call.js';
 import { Kept } from './kept.js';
 import type { Opinion, Reviewed } from './review.js';
 
 /** One call can come by several entries, in this order. An approval at one holds for the later ones. */
-const STAGES: Partial<Record<Entry, number>> = { hook: 1, permission: 2, client: 3, gate: 3 };
-const LAST_STAGE = 3;
+const STAGES = ['hook', 'permission', 'late hook', 'host or gate'] as const;
+const LAST_STAGE = STAGES.length - 1;
 const APPROVED: Opinion = {
   effect: 'answered-elsewhere',
   grounds: { cause: 'kept', reason: 'this call has just been approved' },
@@ -27,7 +27,7 @@ export class EarlierApprovals {
 
   note(call: Call, { answer, ruling }: Approval): void {
     const { session, request, action } = call;
-    const given = STAGES[request.entry] ?? LAST_STAGE;
+    const given = stageOf(request) ?? LAST_STAGE;
     if (session === undefined || request.flaw !== undefined || given === LAST_STAGE) return;
     // The policy's own approval matters only where the host is then asked to do the work, maybe in several steps.
     if (answer === undefined && (!touchesDisk(action) || ruling.cause === 'kept')) return;
@@ -38,7 +38,7 @@ export class EarlierApprovals {
 
   /** Uses up an approval of this very call. What is left of it still holds for the entries that come later. */
   review(call: Reviewed): Opinion | undefined {
-    const [approvals, stage = 0] = [this.#bySession.get(call.session), STAGES[call.request.entry]];
+    const [approvals, stage = 0] = [this.#bySession.get(call.session), stageOf(call.request)];
     const earlier = approvals?.take('', (approved) => approved.stage < stage && isSameCall(approved, call));
     if (earlier === undefined) return undefined;
     const rest = stage < LAST_STAGE ? { ...earlier, stage } : restOf(earlier, call);
@@ -49,6 +49,12 @@ export class EarlierApprovals {
   forget(session: Session): void {
     this.#bySession.delete(session);
   }
+}
+
+function stageOf({ entry, afterPermission }: Request): number | undefined {
+  if (entry === 'client' || entry === 'gate') return LAST_STAGE;
+  if (entry === 'hook' || entry === 'permission') return STAGES.indexOf(afterPermission ? 'late hook' : entry);
+  return undefined;
 }
 
 function isSameCall(approved: Call, call: Call): boolean {

@@ -5,4 +5,6 @@ import type { Policy } from '../policy/policy.js';
 export interface PolicySource {
   /** Called for each decision. It gives the same object until something changes, since its compiled form is kept. */
   policyFor(session: Session | undefined): Policy;
+  /** Called as the host opens a session, before anything reads the config. The host's request waits for a promise. */
+  open?(session: Session): Promise<void> | undefined;
 }

@@ -47,8 +47,13 @@ export class Prompter {
   constructor(parts: PrompterParts, recorder: Recorder) {
     this.#parts = parts;
     this.#recorder = recorder;
-    const { deadlineMs } = parts.config;
-    this.pending = new PendingRequests({ record: (request, answer) => recorder.answer(request, answer), deadlineMs });
+    this.pending = new PendingRequests({
+      record: (request, answer) => recorder.answer(request, answer),
+      // An edit of the config file can change it.
+      get deadlineMs(): number | undefined {
+        return parts.config.deadlineMs;
+      },
+    });
   }
 
   /** `deliver` is called exactly once, maybe before this returns. */

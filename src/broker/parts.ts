@@ -5,6 +5,7 @@ import type { Sessions } from '../acp/sessions.js';
 import type { FrameWriter } from '../acp/wire/frame-writer.js';
 import type { SessionOrderedWriter } from '../acp/wire/session-order.js';
 import type { Authorizer } from '../authorize/authorizer.js';
+import type { PolicySource } from '../authorize/policy-source.js';
 import type { Log } from '../common/log.js';
 import type { Config } from '../config/config.js';
 import type { Feature } from '../feature.js';
@@ -13,6 +14,7 @@ import type { Feature } from '../feature.js';
 export interface BrokerParts {
   readonly config: Config;
   readonly log: Log;
+  readonly policies: PolicySource;
   readonly agent: ConnectedAgent;
   readonly sessions: Sessions;
   readonly authorizer: Authorizer;

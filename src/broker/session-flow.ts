@@ -11,21 +11,24 @@ const MAX_SESSIONS = 10_000;
 
 /** Follows each session from its opening to its end. */
 export class SessionFlow {
-  /** Whether a request that opens a session has to be prepared, and may be edited, before it crosses. */
-  readonly editsRequests: boolean;
   readonly #parts: BrokerParts;
 
   constructor(parts: BrokerParts) {
-    const { config, features } = parts;
     this.#parts = parts;
-    this.editsRequests =
-      config.inject.length > 0 || config.allowReads || features.some((each) => each.prepareSession ?? each.editSession);
+  }
+
+  /** Whether a request that opens a session has to be prepared, and may be edited, before it crosses. */
+  get editsRequests(): boolean {
+    const { config, features } = this.#parts;
+    return (
+      config.inject.length > 0 || config.allowReads || features.some((each) => each.prepareSession ?? each.editSession)
+    );
   }
 
   /** `session/new` and `fork` make a session; `load` and `resume` reopen the one that they name. */
   open(id: RequestId, request: Message, reopens: boolean): Routed {
     if (!isObject(request.params)) return undefined;
-    const { sessions, agentResponses, config } = this.#parts;
+    const { sessions, agentResponses, config, policies } = this.#parts;
     const session = new Session(reopens ? sessionIdOf(request) : '', request.params);
     session.source = sessions.byId.get(sessionIdOf(request));
     const earlier = reopens ? session.source : undefined;
@@ -34,12 +37,14 @@ export class SessionFlow {
     const rivals = reopens ? [...sessions.opening].filter((other) => other.id === session.id) : [];
     for (const rival of rivals) rival.suspended = session.suspended = true;
 
+    const loading = policies.open?.(session);
     applyTrust(session, earlier, request, this.#parts);
     noteLookAlikes(session, earlier, config);
     sessions.opening.add(session);
     const awaitAgent = (): void => agentResponses.expect(id, session.id, (response) => this.#opened(session, response));
-    if (!this.editsRequests) return void awaitAgent();
-    return prepareRequest(session, request, this.#parts).then(
+    if (!this.editsRequests && !loading) return void awaitAgent();
+    const prepared = Promise.resolve(loading).then(() => prepareRequest(session, request, this.#parts));
+    return prepared.then(
       (text) => {
         awaitAgent();
         return { text };

@@ -29,8 +29,16 @@ export async function createParts(
   const toHost = new SessionOrderedWriter(outputs.toHost);
   const toAgent = new FrameWriter(outputs.toAgent, READ_AHEAD_BYTES);
   const agent = new ConnectedAgent(config.dialect, outputs.agentEnv);
-  const shared = { config, log, agent, toHost, sessions: new Sessions(agent), hostRequests: new HostRequests(toHost) };
-  const authorizer = new Authorizer({ ...shared, policies, audit });
+  const shared = {
+    config,
+    log,
+    policies,
+    agent,
+    toHost,
+    sessions: new Sessions(agent),
+    hostRequests: new HostRequests(toHost),
+  };
+  const authorizer = new Authorizer({ ...shared, audit });
   await authorizer.start();
   return { ...shared, authorizer, toAgent, agentResponses: new AgentResponses(toAgent) };
 }

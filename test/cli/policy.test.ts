@@ -45,9 +45,9 @@ it.each([
 });
 
 it('POLICY-18 import prints a policy that check can use, and its notes on stderr', () => {
-  const cwd = tempDir({ 'a.json': '\uFEFF{"permissions": {"deny": ["Bash(rm:*)", "Agent(a)"]}}' });
+  const cwd = tempDir({ 'a.json': '\uFEFF{"permissions": {"deny": ["Bash(rm:*)", "LSP(a)"]}}' });
   const { status, stdout, stderr } = runCli(['import', 'claude', 'a.json'], { cwd });
-  expect([status, stderr]).toEqual([0, expect.stringContaining('line 1: Agent(a): left out')]);
+  expect([status, stderr]).toEqual([0, expect.stringContaining('line 1: LSP(a): left out')]);
   writeFileSync(join(cwd, 'policy.yaml'), stdout);
   expect(runCli(['check', '--policy', 'policy.yaml', 'Bash(rm a)'], { cwd }).stdout).toMatch(/^deny: /);
 });
