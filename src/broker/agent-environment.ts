@@ -1,15 +1,24 @@
-import { DIALECTS } from '../acp/dialects/index.js';
-import type { BrokerOptions } from '../config/config.js';
+import { type BrokerOptions, resolveConfig } from '../config/config.js';
+import { readPolicyFile } from '../config/policy-file.js';
+import type { Environment } from '../hooks/agents/agent-hook.js';
+import { hookEnvironment } from '../hooks/environment.js';
+import type { WrittenRule } from '../policy/policy.js';
+import { serverEnvironment } from '../hooks/launch.js';
 
 /**
- * The variables to add to the agent's environment, so that a workspace cannot take the name of a server that the
- * broker vouches for. They are needed before the agent says who it is, so `auto` sets those of every dialect.
+ * The variables that an embedder adds to the agent's environment. They give the agent its hook, and keep a workspace
+ * from taking a server's name. `env` is what the agent would get otherwise: settings that it holds are kept.
  */
-export function agentEnvironment(options: BrokerOptions): Record<string, string> {
-  const { inject = [], trust = [], gate = [], dialect = 'auto' } = options;
-  const namesServers =
-    inject.length + trust.length + gate.length > 0 || options.sandboxShell || options.policy !== undefined;
-  if (!namesServers) return {};
-  const possible = DIALECTS.filter(({ name }) => dialect === 'auto' || dialect === name);
-  return Object.assign({}, ...possible.map(({ environment }) => environment));
+export function agentEnvironment(options: BrokerOptions, env: Environment = process.env): Record<string, string> {
+  const config = resolveConfig(options);
+  return { ...serverEnvironment(config), ...hookEnvironment(config, { rules: rulesOf(config) }, env) };
+}
+
+function rulesOf({ policy }: BrokerOptions): readonly WrittenRule[] {
+  try {
+    return policy === undefined ? [] : readPolicyFile(policy);
+  } catch {
+    // `createBroker` says what is wrong with the file, and starts nothing.
+    return [];
+  }
 }

@@ -1,5 +1,6 @@
 import type { Config } from '../config/config.js';
 import type { Feature, FeatureContext } from '../feature.js';
+import { mayNeedHook } from '../hooks/launch.js';
 
 /** Starts the features for one broker. Each goes to `add` as soon as it runs, so that a failed start can close it. */
 export type StartFeatures = (context: FeatureContext, add: (feature: Feature) => void) => Promise<void>;
@@ -11,6 +12,7 @@ export async function loadFeatures(config: Config): Promise<StartFeatures> {
     from: () => Promise<{ load(config: Config): T }>,
   ): Promise<Awaited<T> | undefined> => (isOn ? await (await from()).load(config) : undefined);
   const gates = config.gate.length > 0;
+  const startHooks = await load(mayNeedHook(config), () => import('../hooks/feature.js'));
   const startGate = await load(gates || config.sandboxShell, () => import('../gate/feature.js'));
   const startSandbox = await load(config.sandboxShell, () => import('../sandbox/feature.js'));
   const startSkills = await load(config.skills, () => import('../skills/feature.js'));
@@ -19,6 +21,7 @@ export async function loadFeatures(config: Config): Promise<StartFeatures> {
 
   // Their methods and reviews run in this order.
   return async (context, add) => {
+    if (startHooks) add(await startHooks(context));
     const skills = startSkills?.(context);
     if (skills) add(skills);
     const gate = await startGate?.(context);

@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import { agentEnvironment } from '../broker/agent-environment.js';
+import { agentLaunch } from '../hooks/launch.js';
 import { startBroker } from '../broker/broker.js';
 import { prepare } from '../broker/prepare.js';
 import { UsageError } from '../common/errors.js';
@@ -32,8 +32,8 @@ export async function run(argv: readonly string[]): Promise<number> {
   const log = createLog(logLevelFromFlags(values));
   const config = configFromFlags(values, process.env);
   const prepared = await prepare(config);
-  const env = { ...withoutHeaderVariables(values, process.env), ...agentEnvironment(config) };
-  const agent = await startAgent(rest, env);
+  const { command, env } = await agentLaunch(prepared, rest, withoutHeaderVariables(values, process.env));
+  const agent = await startAgent(command, env);
   const supervisor = new Supervisor(agent);
   try {
     supervisor.watchHost(process.stdin, process.stdout);
