@@ -2,6 +2,8 @@ import type { ChildProcess } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasVariable, readProcessTable } from './process-table.js';
 
+type Root = Pick<ChildProcess, 'pid' | 'exitCode' | 'signalCode'>;
+
 const POLL_MS = 25;
 const KILL_ROUNDS = 40;
 
@@ -15,14 +17,22 @@ export function newTreeMark(): string {
  * its members have to be found one by one.
  */
 export class ProcessTree {
-  readonly #root: ChildProcess;
+  readonly #root: Root;
   readonly #mark: string;
   /** The members when last looked at, each with its start time. */
   #known: Map<number, string> = new Map();
 
-  constructor(root: ChildProcess, mark: string) {
+  constructor(root: Root, mark: string) {
     this.#root = root;
     this.#mark = mark;
+  }
+
+  /** The tree of a process that another process started. Its root is told from a later one by its start time. */
+  static adopt(pid: number, mark: string): ProcessTree {
+    const tree = new ProcessTree({ exitCode: null, signalCode: null }, mark);
+    const root = readProcessTable().find((entry) => entry.pid === pid);
+    if (root) tree.#known.set(pid, root.started);
+    return tree;
   }
 
   /** The live members. One that was seen once is found again after its parent has died. */
