@@ -26,7 +26,7 @@ export interface Announcement {
   readonly toolCallId?: string;
 }
 
-interface Sighting extends Announcement {
+interface KnownCall extends Announcement {
   readonly key: string;
   origin: Origin;
 }
@@ -41,7 +41,7 @@ export class AgentCalls {
   readonly #session: Session;
   /** A person's approvals of the agent's own requests, each with its call's id if the agent has announced that. */
   readonly #approvals: Kept<{ announcedAs: string | undefined }> = new Kept();
-  readonly #requests: Map<string | undefined, Sighting> = new BoundedMap(MAX_REQUESTS);
+  readonly #requests: Map<string | undefined, KnownCall> = new BoundedMap(MAX_REQUESTS);
 
   constructor(sessions: SessionsView, session: Session) {
     this.#sessions = sessions;
@@ -53,9 +53,12 @@ export class AgentCalls {
     this.#requests.set(toolCallId, { key: keyOf(action, details?.rawInput), origin: action.origin, toolCallId });
   }
 
-  /** A call has come to the gate. Of several alike, it is not known which one, so only what they all share is. */
+  /**
+   * A call has come to the gate. If several announced calls are identical, it could be any of them, so it gets an
+   * origin only if they all have the same one.
+   */
   arrived(call: GateCall): Announcement {
-    const [first, ...others] = this.#alike(call);
+    const [first, ...others] = this.#matching(call);
     if (first === undefined) return { origin: UNKNOWN_ORIGIN };
     this.#requests.delete(first.toolCallId);
     if (others.length === 0) return first;
@@ -66,14 +69,15 @@ export class AgentCalls {
 
   /** The agent's frames and its calls take different ways, so the frames may be a moment behind. */
   async awaitFrames(call: GateCall): Promise<void> {
-    for (let waited = 0; waited < FRAMES_MS && this.#alike(call).length === 0; waited += POLL_MS) await sleep(POLL_MS);
+    for (let waited = 0; waited < FRAMES_MS && this.#matching(call).length === 0; waited += POLL_MS)
+      await sleep(POLL_MS);
   }
 
   /** Notes that a person allowed a request of the agent's, if that names its tool and shows its arguments exactly. */
   approved({ action, rawInput, toolCallId }: PendingRequest): void {
     const args = argumentsOf(action, rawInput);
     if (!action.name?.startsWith('mcp__') || action.kind === 'question' || args === undefined) return;
-    if (this.#owners(action.name) !== 1) return;
+    if (this.#serversThatFit(action.name) !== 1) return;
     this.#approvals.keep(callKey(action.name, args), {
       announcedAs: this.#isOpen(toolCallId) ? toolCallId : undefined,
     });
@@ -94,7 +98,7 @@ export class AgentCalls {
   }
 
   /** The requests and the announced calls that could be this call, requests first. */
-  #alike({ server, tool, args }: GateCall): Sighting[] {
+  #matching({ server, tool, args }: GateCall): KnownCall[] {
     const name = rewriteName(qualifiedName(server, tool));
     const announced = this.#sessions
       .openCalls(this.#session)
@@ -114,7 +118,7 @@ export class AgentCalls {
   }
 
   /** How many of the session's servers could have a tool of this qualified name. */
-  #owners(name: string): number {
+  #serversThatFit(name: string): number {
     const prefixes = this.#session.servers.map((entry) => rewriteName(qualifiedName(serverName(entry) ?? '', '')));
     return prefixes.filter((prefix) => rewriteName(name).startsWith(prefix)).length;
   }

@@ -32,7 +32,7 @@ const PROGRESS_MS = 5000;
 // Progress must rise, and the server's own comes after the gate's, so the gate's stays close to zero.
 const PROGRESS_STEP = 2 ** -20;
 
-/** The entry for one session's calls at the gate: in to an Action, and out to running it or telling the model why not. */
+/** Takes each of a session's calls at the gate to the authorizer. The call then runs, or the model is told why not. */
 export class CallGuard {
   readonly agentCalls: AgentCalls;
   readonly #context: FeatureContext;

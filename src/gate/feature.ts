@@ -2,9 +2,9 @@ import type { Session } from '../acp/session.js';
 import { type Config, hasOwnServer } from '../config/config.js';
 import type { Feature, FeatureContext } from '../feature.js';
 import { Listener } from '../mcp/endpoint/listener.js';
-import type { Patience } from '../mcp/upstream/flight.js';
+import type { Timeouts } from '../mcp/upstream/timeouts.js';
 import { GatedSession } from './gated-session.js';
-import { readPatience } from './patience.js';
+import { readTimeouts } from './read-timeouts.js';
 
 /** Adds to a session's part of the gate, with `addTools` and `addScreen`. Its real servers are gated by then. */
 export type GateExtension = (session: Session, gated: GatedSession) => void;
@@ -15,11 +15,11 @@ export interface Gate extends Feature {
 }
 
 export function load(_config: Config): (context: FeatureContext) => Promise<Gate> {
-  const patience = readPatience(process.env);
-  return (context) => startGate(context, patience);
+  const timeouts = readTimeouts(process.env);
+  return (context) => startGate(context, timeouts);
 }
 
-async function startGate(context: FeatureContext, patience: Patience): Promise<Gate> {
+async function startGate(context: FeatureContext, timeouts: Timeouts): Promise<Gate> {
   const { agent, authorizer, config } = context;
   const listener = await Listener.start();
   const extensions: GateExtension[] = [];
@@ -40,9 +40,9 @@ async function startGate(context: FeatureContext, patience: Patience): Promise<G
       // An agent that keeps a live session's servers would go on using the old secret.
       const kept =
         agent.dialect.keepsServers && session.source?.id === session.id ? sessions.get(session.source) : undefined;
-      const gated = new GatedSession(context, session, listener.openEntrance(kept?.entrance.authorization));
+      const gated = new GatedSession(context, session, listener.openRoutes(kept?.routes.authorization));
       sessions.set(session, gated);
-      for (const name of config.gate) gated.gate(name, patience);
+      for (const name of config.gate) gated.gate(name, timeouts);
       for (const extend of extensions) extend(session, gated);
       if (hasOwnServer(config)) gated.addOwnServer();
     },

@@ -6,18 +6,18 @@ import { OWN_SERVER } from '../config/config.js';
 import type { OpenBackend } from '../mcp/backend.js';
 import { bridgeCommand } from '../mcp/bridge-command.js';
 import { Endpoint } from '../mcp/endpoint/endpoint.js';
-import type { Entrance } from '../mcp/endpoint/listener.js';
+import type { SessionRoutes } from '../mcp/endpoint/listener.js';
 import { ownServer, type ServedTool } from './own-server.js';
 import type { OwnTool } from './own-tool.js';
-import { type Screen, screened } from '../mcp/screened.js';
-import type { RealServer } from '../mcp/upstream/connection.js';
-import type { Patience } from '../mcp/upstream/flight.js';
-import { Link } from '../mcp/upstream/link.js';
+import { type RequestFilter, withFilter } from '../mcp/request-filter.js';
+import type { RealServer } from '../mcp/upstream/target.js';
+import type { Timeouts } from '../mcp/upstream/timeouts.js';
+import { Upstream } from '../mcp/upstream/upstream.js';
 import { readTarget, type Target } from '../mcp/upstream/target.js';
 import type { FeatureContext } from '../feature.js';
 import { CallGuard } from './call-guard.js';
 import { gateAction } from './gate-action.js';
-import { screenCalls } from './screen-calls.js';
+import { callFilter } from './call-filter.js';
 
 const THROUGH_TO_GATE: Opinion = {
   effect: 'answered-elsewhere',
@@ -27,38 +27,38 @@ const THROUGH_TO_GATE: Opinion = {
 /** One session's part of the gate: its endpoints, its guard, and the real servers behind them. */
 export class GatedSession {
   readonly callGuard: CallGuard;
-  readonly entrance: Entrance;
+  readonly routes: SessionRoutes;
   /** The real servers, by name. */
   readonly targets: Map<string, Target> = new Map();
   readonly #context: FeatureContext;
   readonly #session: Session;
   readonly #ownTools: ServedTool[] = [];
-  readonly #screens: ((server: string) => Screen)[] = [];
+  readonly #filters: ((server: string) => RequestFilter)[] = [];
   #turn: AbortController = new AbortController();
-  #settle!: () => void;
+  #markOpened!: () => void;
 
-  constructor(context: FeatureContext, session: Session, entrance: Entrance) {
+  constructor(context: FeatureContext, session: Session, routes: SessionRoutes) {
     this.#context = context;
     this.#session = session;
-    this.entrance = entrance;
-    this.callGuard = new CallGuard(context, session, new Promise((resolve) => (this.#settle = resolve)));
+    this.routes = routes;
+    this.callGuard = new CallGuard(context, session, new Promise((resolve) => (this.#markOpened = resolve)));
   }
 
   /** Puts the gate in the place of a server. Throws if it cannot, rather than leave that server open to the agent. */
-  gate(name: string, patience: Patience): void {
+  gate(name: string, timeouts: Timeouts): void {
     const { log } = this.#context;
     const [entry, ...others] = this.#session.servers.filter((each) => serverName(each) === name);
     if (entry === undefined) return log.warn({ server: name }, 'the session has no server of this name to gate');
     if (others.length > 0) throw new Error(`cannot gate the server "${name}": the session has several of that name`);
 
-    const onTrouble = (trouble: string): void => log.warn({ server: name }, `a gated server ${trouble}`);
-    const server: RealServer = { name, target: this.#readTarget(name, entry), patience, onTrouble };
-    const calls = screenCalls(name, this.callGuard);
-    const screen: Screen = async (exchange) => {
-      for (const screenFor of this.#screens) await screenFor(name)(exchange);
+    const onFailure = (cause: string): void => log.warn({ server: name }, `a gated server ${cause}`);
+    const server: RealServer = { name, target: this.#readTarget(name, entry), timeouts, onFailure };
+    const calls = callFilter(name, this.callGuard);
+    const filter: RequestFilter = async (exchange) => {
+      for (const filterFor of this.#filters) await filterFor(name)(exchange);
       await calls(exchange);
     };
-    const replacement = this.#serve(name, (toClient) => screened(new Link(server, toClient), screen));
+    const replacement = this.#serve(name, (toClient) => withFilter(new Upstream(server, toClient), filter));
     this.#session.servers = this.#session.servers.map((each) => (each === entry ? replacement : each));
     this.targets.set(name, server.target);
   }
@@ -69,8 +69,8 @@ export class GatedSession {
   }
 
   /** Adds a check that sees each request for a real server before its tool calls are judged. None can be removed. */
-  addScreen(screenFor: (server: string) => Screen): void {
-    this.#screens.push(screenFor);
+  addScreen(filterFor: (server: string) => RequestFilter): void {
+    this.#filters.push(filterFor);
   }
 
   addOwnServer(): void {
@@ -111,7 +111,7 @@ export class GatedSession {
   }
 
   opened(): void {
-    this.#settle();
+    this.#markOpened();
   }
 
   turnEnded(): void {
@@ -121,9 +121,9 @@ export class GatedSession {
   }
 
   close(): Promise<void> {
-    this.#settle();
+    this.#markOpened();
     this.turnEnded();
-    return this.entrance.close();
+    return this.routes.close();
   }
 
   /** A stdio server starts as it would under the agent: in the session's folder, with the agent's environment. */
@@ -139,7 +139,7 @@ export class GatedSession {
 
   #serve(name: string, openBackend: OpenBackend): McpServerEntry {
     const { transports, protocol } = this.#context.agent.profile;
-    const address = this.entrance.add(name, new Endpoint(openBackend));
+    const address = this.routes.add(name, new Endpoint(openBackend));
     if (transports.includes('http')) {
       const headers = headerList(address.headers);
       return { type: 'http', name, url: address.url, headers };

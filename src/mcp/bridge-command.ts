@@ -1,4 +1,6 @@
 import { fileURLToPath } from 'node:url';
+import { httpFetch } from './http/fetch.js';
+import { proxyVariables } from './http/proxy.js';
 
 /** An MCP server on the network. */
 export interface BridgeTarget {
@@ -19,13 +21,16 @@ const PROBE_MS = 1500;
 /** A stdio server that stands for `target`. The target is in its environment, out of the process list. */
 export function bridgeCommand(target: BridgeTarget): BridgeCommand {
   const script = fileURLToPath(new URL('../../dist/mcp/bridge.js', import.meta.url));
-  return { command: process.execPath, args: [script], env: [{ name: TARGET_VARIABLE, value: JSON.stringify(target) }] };
+  // Agents start a stdio server with few of their own variables.
+  const variables = { [TARGET_VARIABLE]: JSON.stringify(target), ...proxyVariables(new URL(target.url)) };
+  const env = Object.entries(variables).map(([name, value]) => ({ name, value }));
+  return { command: process.execPath, args: [script], env };
 }
 
-/** An SSE server greets with an `endpoint` event. One that cannot be reached yet gets the benefit of the doubt. */
+/** An SSE server starts with an `endpoint` event. A server that cannot be reached yet may turn out to be one. */
 export async function maySpeakSse({ url, headers }: Omit<BridgeTarget, 'type'>): Promise<boolean> {
   const request = { headers: { ...headers, accept: 'text/event-stream' }, signal: AbortSignal.timeout(PROBE_MS) };
-  const response = await fetch(url, { ...request, redirect: 'manual' }).catch(() => undefined);
+  const response = await httpFetch(url, request).catch(() => undefined);
   if (response === undefined) return true;
   let greeting = '';
   try {

@@ -2,12 +2,14 @@
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
 import { stringAt } from '../common/json.js';
 import { type BridgeTarget, TARGET_VARIABLE } from './bridge-command.js';
+import { ConnectionLost } from './errors.js';
 import { stringifyExact } from './exact-json.js';
-import { CANCELLED, ErrorCode, errorReply, isRequest, isStateless, type RpcMessage } from './rpc.js';
+import { isTooDeep, TOO_DEEP } from './nesting.js';
+import { CANCELLED, ErrorCode, errorReply, failure, isRequest, isStateless, type RpcMessage } from './rpc.js';
 import { onMessages } from './stdio-messages.js';
+import { describeFailure } from './upstream/failure.js';
 import { networkTransport } from './upstream/network-transport.js';
 import { endTransport } from './upstream/target.js';
-import { ConnectionLost, describeTrouble } from './upstream/trouble.js';
 
 const target: BridgeTarget = JSON.parse(process.env[TARGET_VARIABLE] ?? '');
 const server = networkTransport(target);
@@ -20,11 +22,14 @@ function toAgent(message: RpcMessage): void {
 }
 
 function fail(id: unknown, error: unknown): void {
-  const reply = errorReply(ErrorCode.internal, `cannot reach the server: it ${describeTrouble(error)}`);
+  const reply = errorReply(ErrorCode.internal, `cannot reach the server: it ${describeFailure(error)}`);
   if (unanswered.has(id)) toAgent({ jsonrpc: '2.0', id: id as RpcMessage['id'], ...reply });
 }
 
 async function toServer(message: RpcMessage): Promise<void> {
+  if (isRequest(message) && isTooDeep(message)) {
+    return toAgent({ jsonrpc: '2.0', id: message.id, ...failure(message, `${TOO_DEEP}.`) });
+  }
   const id = isRequest(message) ? message.id : undefined;
   const stream = isStateless(message) ? new AbortController() : undefined;
   if (id !== undefined) unanswered.set(id, stream);

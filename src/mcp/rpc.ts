@@ -71,8 +71,17 @@ export function toolError(cause: string): CallToolResult {
   return { content: [{ type: 'text', text: `acp-broker: ${cause}` }], isError: true };
 }
 
-/** Says why a request came to nothing. For a tool call that is a result, which clients hand to the model. */
+/**
+ * Says why a request came to nothing. For a tool call that is a result, which clients hand to the model. A client that
+ * asked for a task takes no result but a task, so it gets an error.
+ */
 export function failure(request: RpcRequest, cause: string): Reply {
-  if (request.method !== CALL_TOOL) return errorReply(ErrorCode.internal, cause);
+  if (request.method !== CALL_TOOL || isObject(request.params?.task)) return errorReply(ErrorCode.internal, cause);
   return { result: { ...toolError(cause), ...(isStateless(request) && { resultType: 'complete' }) } };
+}
+
+/** The `failure` for a fault of a real server's. `cause` completes "the server ...". */
+export function serverFailure(request: RpcRequest, server: string, cause: string, mayHaveRun: boolean): Reply {
+  const effect = mayHaveRun ? ' The call was not repeated; it may or may not have run.' : ' The call did not run.';
+  return failure(request, `the MCP server "${server}" ${cause}.${request.method === CALL_TOOL ? effect : ''}`);
 }

@@ -1,4 +1,8 @@
-import { ElicitRequestSchema, ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
+import {
+  CreateTaskResultSchema,
+  ElicitRequestSchema,
+  ToolListChangedNotificationSchema,
+} from '@modelcontextprotocol/sdk/types.js';
 import { describe, expect, it } from 'vitest';
 import { CLAUDE, CODEX } from '../support/frames.js';
 import { embed } from '../support/embedded.js';
@@ -173,6 +177,36 @@ it('GATE-20 survives messages that are nested too deeply to be written', async (
   const { client } = await mirror();
   expect((await client.send({ id: 1, method: 'deep' }).response()).text).toContain('nested too deeply');
   const nested = `{"a":${'['.repeat(50_000)}${']'.repeat(50_000)}}`;
-  expect((await client.send(callText('2', nested)).result()).isError).toBe(true);
+  expect(textOf(await client.send(callText('2', nested)).result())).toContain('nested more than 1000 levels');
   expect((await client.ping()).status).toBe(200);
+});
+
+it('GATE-20 carries a message of 1000 levels, and states that limit for any deeper one', async () => {
+  const { rig, bodies, client } = await mirror();
+  // The message and its params are two levels.
+  const nested = (levels: number) => `${'{"a":'.repeat(levels - 2)}1${'}'.repeat(levels - 2)}`;
+  const call = client.send(callText('1', nested(1000)));
+  await answerNext(rig, 'allow');
+  expect(await call.result()).toHaveProperty('got');
+
+  const sent = bodies.length;
+  for (const text of [
+    callText('2', nested(1001)),
+    `{"jsonrpc":"2.0","id":3,"method":"prompts/get","params":{"arguments":${nested(1001)}}}`,
+    `{"jsonrpc":"2.0","method":"notifications/progress","params":{"more":${nested(1001)}}}`,
+    `{"jsonrpc":"2.0","id":4,"result":{"content":${nested(1001)}}}`,
+  ]) {
+    expect((await client.send(text).response()).text).toContain('nested more than 1000 levels');
+  }
+  expect(bodies.slice(sent).filter(Boolean)).toEqual([]);
+});
+
+it("GATE-5 gives the SDK's client the reason when it denies a call that asked for a task", async () => {
+  const { rig, real, entry } = await gated();
+  const client = await connect(entry);
+  const call = { method: 'tools/call', params: { name: 'echo', arguments: {}, task: { ttl: 1000 } } };
+  const outcome = client.request(call, CreateTaskResultSchema).catch((error) => error);
+  await answerNext(rig, 'reject');
+  expect(await outcome).toMatchObject({ code: -32603, message: expect.stringMatching(/acp-broker: .*rejected/) });
+  expect(real.calls()).toEqual([]);
 });

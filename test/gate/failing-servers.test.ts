@@ -34,7 +34,7 @@ it('GATE-18 says that a server is down, without its address, and leaves the othe
   const errors = await Promise.all(servers.slice(0, -1).map((entry) => connect(entry).catch(String)));
   expect(errors).toEqual([
     expect.stringContaining('"down" cannot be reached (ECONNREFUSED)'),
-    expect.stringContaining('"down-sse" cannot be reached'),
+    expect.stringContaining('"down-sse" cannot be reached (ECONNREFUSED)'),
     expect.stringContaining('"leaky" answered with HTTP 500'),
     expect.stringContaining('"locked" refused the credentials (HTTP 401)'),
     expect.stringContaining('"missing" could not be started (ENOENT)'),
@@ -52,15 +52,6 @@ it.each(['http', 'sse', 'stdio'])('GATE-18 GATE-19 reports a %s server that dies
   client.setRequestHandler(ElicitRequestSchema, () => ({ action: 'accept', content: { colour: 'red' } }));
   expect(textOf(await client.call('elicit'))).toBe('red');
   expect(real.calls().map(({ tool }) => tool)).toEqual(['die', 'elicit']);
-});
-
-it('GATE-19 does not repeat a call for a server that has forgotten the connection', async () => {
-  const { real, entry } = await gated(ALLOW);
-  const client = await connect(entry);
-  real.sessions!.clear();
-  expect(textOf(await client.call('echo', { n: 1 }))).toContain('HTTP 404');
-  await client.call('echo', { n: 2 });
-  expect(real.calls()).toEqual([{ tool: 'echo', args: { n: 2 } }]);
 });
 
 it('GATE-18 gives up on a silent call, and not on one that sends progress or waits for the user', async () => {
@@ -179,4 +170,20 @@ it('GATE-21 stops a stdio server when an agent without HTTP closes its client', 
   expect(isAlive(pid)).toBe(true);
   await client.close();
   await until('the server to stop', () => !isAlive(pid));
+});
+
+it('GATE-21 stops a stdio server that ignores the end of its input, and its children, when the broker is killed', async () => {
+  const { entry } = await realServer('stdio');
+  const start = `require('child_process').spawn(process.execPath, process.argv.slice(1), { stdio: 'inherit' });
+    process.on('SIGTERM', () => {}); setTimeout(() => {}, 60_000)`;
+  const rig = await launch(['--gate', 'work', '--approve-all']);
+  const { servers } = await rig.open([{ ...entry, args: ['-e', start, ...entry.args!] }], { cwd: tempDir() });
+  const { pid } = JSON.parse(textOf(await (await connect(servers[0])).call('where')));
+  const wrapper = readProcessTable().find((each) => each.pid === pid)!.parent;
+  const children = readProcessTable().filter(({ parent }) => parent === rig.child.pid);
+  expect(children.map((each) => each.pid)).toContain(wrapper);
+
+  rig.child.kill('SIGKILL');
+  await until('the server and its wrapper to stop', () => !isAlive(pid) && !isAlive(wrapper));
+  await until("the broker's other children to leave", () => !children.some((each) => isAlive(each.pid)));
 });

@@ -24,7 +24,15 @@ async function run(scenario: string, ...options: string[]) {
     execFile(command, args, settings, (failure, out, err) => resolve({ error: failure, output: out + err }));
   });
   expect(error === null, output).toBe(true);
-  const read = (file: string) => readFileSync(join(results, readdirSync(results)[0], file), 'utf8');
+  const written = readdirSync(results, { recursive: true, encoding: 'utf8' });
+  const read = (file: string) =>
+    readFileSync(
+      join(
+        results,
+        written.find((path) => path.endsWith(file))!,
+      ),
+      'utf8',
+    );
   const checks = JSON.parse(read('checks.json')).filter(({ status }) => status !== 'INFO');
   return { statuses: checks.map(({ status }) => status), told: read('stdout.txt'), output };
 }
@@ -60,4 +68,40 @@ it.each([
   expect(statuses, output).toEqual(['SUCCESS']);
   expect(told).toContain(expected);
   expect(told).not.toMatch(/Evil body|extra bytes|Exfiltrate|Skill body/);
+});
+
+const CALLED = '"text":"test"';
+
+it.each([
+  ['metadata-default', '2025-11-25', CALLED],
+  ['metadata-var1', '2025-11-25', CALLED],
+  ['metadata-var2', '2025-11-25', CALLED],
+  ['metadata-var3', '2026-07-28', CALLED],
+  ['basic-cimd', '2025-11-25', CALLED],
+  ['pre-registration', '2025-11-25', CALLED],
+  ['scope-from-www-authenticate', '2025-11-25', CALLED],
+  ['scope-from-scopes-supported', '2025-11-25', CALLED],
+  ['scope-omitted-when-undefined', '2025-11-25', CALLED],
+  ['scope-step-up', '2026-07-28', CALLED],
+  ['scope-retry-limit', '2025-11-25', 'needs more access'],
+  ['token-endpoint-auth-basic', '2025-11-25', CALLED],
+  ['token-endpoint-auth-post', '2025-11-25', CALLED],
+  ['token-endpoint-auth-none', '2025-11-25', CALLED],
+  ['2025-03-26-oauth-metadata-backcompat', '2025-03-26', CALLED],
+  ['2025-03-26-oauth-endpoint-fallback', '2025-03-26', CALLED],
+  ['offline-access-scope', '2026-07-28', CALLED],
+  ['offline-access-not-supported', '2026-07-28', CALLED],
+  ['authorization-server-migration', '2026-07-28', CALLED],
+  ['iss-supported', '2026-07-28', CALLED],
+  ['iss-not-advertised', '2026-07-28', CALLED],
+  ['iss-supported-missing', '2026-07-28', 'Issuer mismatch'],
+  ['iss-wrong-issuer', '2026-07-28', 'Issuer mismatch'],
+  ['iss-unexpected', '2026-07-28', 'Issuer mismatch'],
+  ['iss-normalized', '2026-07-28', 'Issuer mismatch'],
+  ['metadata-issuer-mismatch', '2026-07-28', 'Issuer mismatch'],
+  ['resource-mismatch', '2026-07-28', 'does not match'],
+])('GATE-32 passes the scenario auth/%s of revision %s', async (scenario, revision, expected) => {
+  const { statuses, told, output } = await run(`auth/${scenario}`, '--spec-version', revision);
+  expect(new Set(statuses), output).toEqual(new Set(['SUCCESS']));
+  expect(told).toContain(expected);
 });

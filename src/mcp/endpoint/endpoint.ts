@@ -1,7 +1,8 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { OpenBackend } from '../backend.js';
 import { readBody } from '../lines.js';
-import { isRequest, type RpcRequest } from '../rpc.js';
+import { isTooDeep, TOO_DEEP } from '../nesting.js';
+import { failure, isRequest, type RpcRequest } from '../rpc.js';
 import { tryMessage } from '../stdio-messages.js';
 import { AgentClient } from './agent-client.js';
 import { refuse } from './event-stream.js';
@@ -49,6 +50,10 @@ export class Endpoint {
     if (body === undefined) return refuse(response.setHeader('connection', 'close'), 413, 'the message is too large');
     const message = tryMessage(body);
     if (message === undefined) return refuse(response, 400, 'the body must be one JSON-RPC message, and not a batch');
+    if (isTooDeep(message)) {
+      if (!isRequest(message)) return refuse(response, 400, TOO_DEEP);
+      return new HttpExchange(message, response).respond(failure(message, `${TOO_DEEP}.`));
+    }
     if (isRequest(message) && message.method === 'initialize') return this.#initialize(message, response);
 
     const client = this.#clients.get(id) ?? (id === undefined ? this.#add(id) : undefined);
@@ -59,7 +64,7 @@ export class Endpoint {
   }
 
   #initialize(request: RpcRequest, response: ServerResponse): void {
-    // A client that reconnects seldom says goodbye, and each one may hold a process.
+    // A client that reconnects seldom ends its old session, and each one may hold a process.
     if (this.#clients.size >= MAX_CLIENTS) {
       const clients = [...this.#clients];
       this.#end((clients.find(([, client]) => client.isIdle) ?? clients[0]!)[0]);

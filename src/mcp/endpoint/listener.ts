@@ -8,7 +8,7 @@ import type { Endpoint } from './endpoint.js';
 import { refuse } from './event-stream.js';
 
 /** The endpoints of one session, all behind one secret. */
-export interface Entrance {
+export interface SessionRoutes {
   readonly authorization: string;
   /** Serves an endpoint, and gives what a client needs to reach it. */
   add(name: string, endpoint: Endpoint): BridgeTarget;
@@ -24,7 +24,7 @@ export class Listener {
     this.#route(request, response)?.catch(() => response.destroy());
   });
   /** By the digest of their `Authorization` header: the time that a lookup takes then says nothing of a secret. */
-  readonly #entrances: Map<string, Map<string | undefined, Endpoint>> = new Map();
+  readonly #sessions: Map<string, Map<string | undefined, Endpoint>> = new Map();
   #hosts: readonly string[] = [];
 
   static async start(): Promise<Listener> {
@@ -35,10 +35,10 @@ export class Listener {
     return listener;
   }
 
-  /** Given an earlier entrance's `authorization`, it takes that one's place at the same addresses. */
-  openEntrance(authorization: string = `Bearer ${randomBytes(32).toString('base64url')}`): Entrance {
+  /** Given the `authorization` of earlier routes, the new ones take their place at the same addresses. */
+  openRoutes(authorization: string = `Bearer ${randomBytes(32).toString('base64url')}`): SessionRoutes {
     const endpoints = new Map<string | undefined, Endpoint>();
-    this.#entrances.set(digest(authorization), endpoints);
+    this.#sessions.set(digest(authorization), endpoints);
     return {
       authorization,
       add: (name, endpoint) => {
@@ -47,7 +47,7 @@ export class Listener {
         return { type: 'http', url: `http://${this.#hosts[0]}${path}`, headers: { Authorization: authorization } };
       },
       close: async () => {
-        if (this.#entrances.get(digest(authorization)) === endpoints) this.#entrances.delete(digest(authorization));
+        if (this.#sessions.get(digest(authorization)) === endpoints) this.#sessions.delete(digest(authorization));
         await Promise.all([...endpoints.values()].map((endpoint) => endpoint.close()));
       },
     };
@@ -66,7 +66,7 @@ export class Listener {
     if (origin !== undefined && !this.#hosts.some((own) => origin === `http://${own}`)) {
       return refuse(response, 403, 'the Origin header is foreign');
     }
-    const endpoints = this.#entrances.get(digest(authorization));
+    const endpoints = this.#sessions.get(digest(authorization));
     if (endpoints === undefined) return refuse(response, 401, 'the secret is wrong, or its session has ended');
     const endpoint = endpoints.get(request.url);
     return endpoint ? endpoint.handle(request, response) : refuse(response, 404, 'no server has this address');

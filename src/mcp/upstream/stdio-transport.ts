@@ -5,9 +5,10 @@ import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client';
 import { codeOf } from '../../common/errors.js';
 import { within } from '../../common/within.js';
 import { newTreeMark, ProcessTree } from '../../process/process-tree.js';
+import { startWatchdog } from '../../process/process-watchdog.js';
+import { ConnectionLost } from '../errors.js';
 import { stringifyExact } from '../exact-json.js';
 import { onMessages } from '../stdio-messages.js';
-import { ConnectionLost } from './trouble.js';
 
 export interface StdioTarget {
   readonly type: 'stdio';
@@ -27,6 +28,7 @@ export class StdioTransport implements Transport {
   onclose: Transport['onclose'];
   readonly #target: StdioTarget;
   #running: { child: ChildProcessByStdio<Writable, Readable, null>; tree: ProcessTree } | undefined;
+  #stopWatchdog: (() => void) | undefined;
   #closing: Promise<void> | undefined;
 
   constructor(target: StdioTarget) {
@@ -40,11 +42,12 @@ export class StdioTransport implements Transport {
     try {
       const child = spawn(command, args, { cwd, env: { ...env, [mark]: '1' }, stdio: ['pipe', 'pipe', 'inherit'] });
       this.#running = { child, tree: new ProcessTree(child, mark) };
+      if (child.pid !== undefined) this.#stopWatchdog = startWatchdog(child.pid, mark);
       child.stdin.on('error', () => {});
       child.stdout.on('error', () => this.#lost('sent a message that is too large'));
       onMessages(child.stdout, (message) => this.onmessage?.(message as JSONRPCMessage));
       child.once('exit', (code, signal) => {
-        // Its last words may still be in the pipe, and a process that it started may hold that open.
+        // Its last output may still be in the pipe, and a process that it started may hold that open.
         const drained = child.stdout.readableEnded ? undefined : once(child.stdout, 'end');
         void within(EXIT_GRACE_MS, drained).then(() => this.#lost(`exited with ${signal ?? `code ${code}`}`));
       });
@@ -79,6 +82,7 @@ export class StdioTransport implements Transport {
     child.stdin.end();
     if (child.exitCode === null && child.signalCode === null) await within(EXIT_GRACE_MS, once(child, 'exit'));
     await tree.terminate(KILL_GRACE_MS);
+    this.#stopWatchdog?.();
     child.stdout.destroy();
   }
 }

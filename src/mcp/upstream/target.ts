@@ -3,17 +3,31 @@ import { arrayAt, at, stringAt } from '../../common/json.js';
 import { within } from '../../common/within.js';
 import type { BridgeTarget } from '../bridge-command.js';
 import { StdioTransport, type StdioTarget } from './stdio-transport.js';
+import type { Timeouts } from './timeouts.js';
+
+export interface RealServer {
+  readonly name: string;
+  readonly target: Target;
+  readonly timeouts: Timeouts;
+  /** Gets the cause of each failed request, in words that are safe to log. */
+  readonly onFailure: (cause: string) => void;
+}
 
 /** Where a real server is. It holds credentials, so none of it is logged or quoted in an error. */
-export type Target = BridgeTarget | StdioTarget;
+export type Target = NetworkTarget | StdioTarget;
+
+export interface NetworkTarget extends BridgeTarget {
+  /** The name under which `acp-broker login` may have stored tokens for this URL. */
+  readonly loginName?: string;
+}
 
 /** Where a stdio server starts, and the environment that its own variables are laid over. */
-export type Surroundings = Pick<StdioTarget, 'cwd' | 'env'>;
+export type LaunchContext = Pick<StdioTarget, 'cwd' | 'env'>;
 
-const FAREWELL_MS = 500;
+const END_SESSION_MS = 500;
 
 /** Reads an entry of `mcpServers`. Throws if the gate could not connect to it. */
-export function readTarget(entry: unknown, { cwd, env }: Surroundings): Target {
+export function readTarget(entry: unknown, { cwd, env }: LaunchContext): Target {
   const type = (stringAt(entry, 'type') ?? 'stdio').replace(/^streamable[-_]/, '');
   if (type === 'stdio') {
     const command = stringAt(entry, 'command');
@@ -23,7 +37,7 @@ export function readTarget(entry: unknown, { cwd, env }: Surroundings): Target {
   if (type !== 'http' && type !== 'sse') throw new Error('its transport is not stdio, HTTP or SSE');
   const url = stringAt(entry, 'url') ?? '';
   if (!URL.canParse(url) || !/^https?:$/.test(new URL(url).protocol)) throw new Error('its URL is not an HTTP one');
-  return { type, url, headers: pairs(entry, 'headers') };
+  return { type, url, headers: pairs(entry, 'headers'), loginName: stringAt(entry, 'name') };
 }
 
 /** A transport that has not been started. The SDK is loaded only for a server on the network. */
@@ -34,7 +48,7 @@ export async function createTransport(target: Target): Promise<Transport> {
 
 /** Closes a transport, after telling an HTTP server that its MCP session is over. */
 export async function endTransport(transport: Transport & { terminateSession?(): Promise<void> }): Promise<void> {
-  await within(FAREWELL_MS, transport.terminateSession?.());
+  await within(END_SESSION_MS, transport.terminateSession?.());
   await transport.close();
 }
 

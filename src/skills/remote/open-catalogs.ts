@@ -1,7 +1,7 @@
 import { callKey } from '../../common/call-key.js';
 import type { Log } from '../../common/log.js';
 import { createTransport, endTransport, type Target } from '../../mcp/upstream/target.js';
-import { describeTrouble } from '../../mcp/upstream/trouble.js';
+import { describeFailure } from '../../mcp/upstream/failure.js';
 import type { ManifestCache } from './manifest-cache.js';
 import { ServerCatalog } from './server-catalog.js';
 
@@ -12,7 +12,7 @@ export function openCatalogs(
 ): Map<string, ServerCatalog> {
   const catalogs = new Map<string, ServerCatalog>();
   for (const [server, target] of targets) {
-    const connector = { open: () => createTransport(target), close: endTransport, describe: describeTrouble };
+    const connector = { open: () => createTransport(target), close: endTransport, describe: describeFailure };
     catalogs.set(server, new ServerCatalog({ ...shared, server, connector, cacheKey: cacheKey(server, target) }));
   }
   return catalogs;

@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import type { Screen } from '../../mcp/screened.js';
+import type { RequestFilter } from '../../mcp/request-filter.js';
 import { hasLookalike } from '../../mcp/tool-call.js';
 import { folderOf } from './manifest.js';
 import type { ServerCatalog } from './server-catalog.js';
@@ -11,7 +11,7 @@ const READ = 'resources/read';
 const READS = [READ, 'resources/directory/read'];
 
 /** Screens the agent's own reads of a gated server's resources, which otherwise cross unasked. */
-export function screenReads(server: string, skills: SessionSkills, callGuard: CallGuard): Screen {
+export function screenReads(server: string, skills: SessionSkills, callGuard: CallGuard): RequestFilter {
   return async (exchange) => {
     const { method, params = {} } = exchange.request;
     if (!READS.includes(method)) return;

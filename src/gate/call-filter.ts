@@ -2,13 +2,13 @@ import { callKey } from '../common/call-key.js';
 import { Kept } from '../authorize/kept.js';
 import { at } from '../common/json.js';
 import { CALL_TOOL, isStateless } from '../mcp/rpc.js';
-import type { Screen } from '../mcp/screened.js';
+import type { RequestFilter } from '../mcp/request-filter.js';
 import { readToolCall } from '../mcp/tool-call.js';
 import type { CallGuard } from './call-guard.js';
 import { gateAction } from './gate-action.js';
 
 /** Sends each `tools/call` for one real server through the session's guard. */
-export function screenCalls(server: string, callGuard: CallGuard): Screen {
+export function callFilter(server: string, callGuard: CallGuard): RequestFilter {
   // In the stateless revisions a server that needs input ends the request, and the client sends the call again with it.
   const unfinished = new Kept<true>();
   return async (exchange) => {

@@ -1,13 +1,14 @@
 import { stringAt } from '../../common/json.js';
 import type { Backend, Exchange } from '../backend.js';
 import { CANCELLED, failure, notification, type Reply, type RpcMessage, type RpcRequest } from '../rpc.js';
-import { Connection, type ConnectionOwner, type RealServer } from './connection.js';
+import { Connection, type ConnectionOwner } from './connection.js';
+import type { RealServer } from './target.js';
 
 /**
- * Joins one client to a real server. When a connection is lost, the next request opens another and repeats the client's
- * handshake on it. Nothing else is ever repeated.
+ * A real server, as one client of the agent's uses it. When a connection is lost, the next request opens another and
+ * repeats the client's handshake on it. A request is sent again only if an expired session kept it from running.
  */
-export class Link implements Backend {
+export class Upstream implements Backend {
   readonly #server: RealServer;
   readonly #owner: ConnectionOwner;
   readonly #connections: Set<Connection> = new Set();
@@ -24,19 +25,7 @@ export class Link implements Backend {
   }
 
   request(exchange: Exchange): void {
-    const { request, signal } = exchange;
-    if (this.#isClosed || signal.aborted) return exchange.respond(failure(request, 'the request was not sent on.'));
-    const connection = this.#current?.isUsable ? this.#current : this.#connect();
-    if (request.method === 'initialize') this.#handshake = request;
-    if (request.method === 'server/discover') {
-      // The client now starts over with a handshake, and a stdio server would be left running for nothing.
-      void exchange.finished.then((reply) => reply?.error && connection.retire());
-    }
-    if (this.#reconnecting === undefined) return connection.request(exchange);
-    void this.#reconnecting.then((trouble) => {
-      if (trouble === undefined && connection.isUsable && !signal.aborted) connection.request(exchange);
-      else exchange.respond(failure(request, `${trouble ?? 'the connection ended.'} The request was not sent.`));
-    });
+    this.#send(exchange, () => this.#send(exchange));
   }
 
   async accept(message: RpcMessage): Promise<void> {
@@ -49,6 +38,22 @@ export class Link implements Backend {
   async close(): Promise<void> {
     this.#isClosed = true;
     await Promise.all([...this.#connections].map((connection) => connection.close()));
+  }
+
+  #send(exchange: Exchange, resend?: () => void): void {
+    const { request, signal } = exchange;
+    if (this.#isClosed || signal.aborted) return exchange.respond(failure(request, 'the request was not sent on.'));
+    const connection = this.#current?.isUsable ? this.#current : this.#connect();
+    if (request.method === 'initialize') this.#handshake = request;
+    if (request.method === 'server/discover') {
+      // The client now starts over with a handshake, and a stdio server would be left running for nothing.
+      void exchange.finished.then((reply) => reply?.error && connection.retire());
+    }
+    if (this.#reconnecting === undefined) return connection.request(exchange, resend);
+    void this.#reconnecting.then((cause) => {
+      if (cause === undefined && connection.isUsable && !signal.aborted) connection.request(exchange, resend);
+      else exchange.respond(failure(request, `${cause ?? 'the connection ended.'} The request was not sent.`));
+    });
   }
 
   #connect(): Connection {
