@@ -21,3 +21,18 @@ jobs:
       - name: Allow the user namespaces that the sandbox needs
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
+  macos:
+    runs-on: macos-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+      - run: brew install ripgrep jq
+      - run: npm ci
+      - run: npm test
+      # The other system tests need Linux: bubblewrap, network namespaces and /dev/full.
+      - name: Hold the prover against zsh and the BSD programs
+        if: ${{ !cancelled() }}
+        run: npx vitest run --project system test/system/prover
