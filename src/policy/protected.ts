@@ -32,6 +32,7 @@ export const PROTECTED_NAMES: readonly string[] = [
   '.config/zed',
   '.acpx',
   '.acpxrc.json',
+  '.acp-broker.yaml',
 ];
 
 /** Files inside those folders that are often links to somewhere else. */
@@ -58,7 +59,7 @@ export class ProtectedFiles {
   private readonly own: readonly string[];
   private readonly linked: readonly string[];
 
-  /** `ownFiles` are the broker's; `folders` are where the agents look for their settings. */
+  /** `ownFiles` are the broker's files and folders; `folders` are where the agents look for their settings. */
   constructor(ownFiles: readonly string[], folders: readonly string[], facts: Facts) {
     const settings = folders.flatMap((folder) => {
       const real = facts.realPath(folder) ?? folder;
@@ -76,7 +77,7 @@ export class ProtectedFiles {
       const enclosed = `${path.replace(AGENT_WORKTREES, '/')}/`;
       return (
         PROTECTED_NAMES.some((name) => enclosed.includes(`/${name}/`)) ||
-        this.own.includes(path) ||
+        this.own.some((own) => isInside(path, own)) ||
         this.linked.some((target) => isInside(path, target))
       );
     });

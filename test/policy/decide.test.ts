@@ -23,7 +23,7 @@ describe('POLICY-1 the order of decisions', () => {
       ...denied,
       parts: [
         expect.objectContaining({ text: 'ls', verdict: 'allow' }),
-        { text: 'cc', verdict: 'ask', cause: 'default', reason: 'no allow rule matches' },
+        { text: 'cc', verdict: 'ask', cause: 'default', reason: 'cc: no allow rule matches' },
         expect.objectContaining({ text: 'make', verdict: 'ask', cause: 'rule' }),
         { ...denied, text: 'rm a' },
       ],

@@ -386,8 +386,8 @@ describe('POLICY-8 protected files', () => {
     expect(decide(`Edit(${file})`, setup).reason).toBe(PROTECTED);
     expect(decide(`Edit(${file})`, { allow: ['Edit'], allowReads: true }).reason).toBe(PROTECTED);
     expect(shell(`echo a >> ${file}`, setup).reason).toBe(PROTECTED);
-    expect(shell(`tee a ${file}`, setup).reason).toBe(PROTECTED);
-    expect(shell(`tool --out=${file}`, setup).reason).toBe(PROTECTED);
+    expect(shell(`tee a ${file}`, setup).reason).toContain(PROTECTED);
+    expect(shell(`tool --out=${file}`, setup).reason).toContain(PROTECTED);
     expect(shell(`cat ${file} < ${file}`, setup).verdict).toBe('allow');
   });
 

@@ -96,7 +96,7 @@ export function allowForms(step: CommandStep): AllowForm[] {
   });
 }
 
-function formOf(step: CommandStep, words: readonly Word[]): AllowForm {
+export function formOf(step: CommandStep, words: readonly Word[]): AllowForm {
   return { step, words, plain: words.map(plainOf).join(' '), typed: words.map(({ source }) => source).join(' ') };
 }
 

@@ -18,9 +18,10 @@ export class RuleList {
   readonly edit = new PathIndex();
   readonly size: number;
 
-  constructor(rules: readonly Rule[]) {
-    this.size = rules.length;
-    for (const rule of rules) {
+  constructor(readonly all: readonly Rule[]) {
+    this.size = all.length;
+    // Of two rules that match, the one written by hand counts, since it approves more.
+    for (const rule of all.toSorted((a, b) => Number(a.limited ?? false) - Number(b.limited ?? false))) {
       const pattern = rule.matcher;
       if (pattern.kind === 'tool') this.tools.push({ rule, pattern });
       else if (pattern.kind === 'command') this.commands.push({ rule, pattern });

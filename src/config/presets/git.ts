@@ -1,0 +1,43 @@
+import { withAnyArguments, type Preset } from './preset.js';
+
+export const git: Preset = {
+  name: 'git',
+  summary: 'local git that loses nothing: add, commit, branch, switch, fetch and stash',
+  runsProjectCode: true,
+  commands: withAnyArguments(`git add, git commit, git branch, git switch, git checkout, git fetch, git stash, git mv,
+    git restore --staged`),
+  examples: {
+    approves: [
+      'git add -A && git commit -m "Do not push this"',
+      'git -C src add .',
+      'git checkout -b topic origin/main',
+      'git switch main',
+      'git fetch --prune origin',
+      'git stash -u && git stash pop',
+      'git restore --staged README.md',
+    ],
+    asks: [
+      'git push',
+      'git commit --amend',
+      'git commit -a --amen',
+      'git stash drop',
+      'git stash clear',
+      'git checkout -- .',
+      'git checkout src',
+      'git checkout main README.md',
+      'git checkout -f main',
+      'git checkout -B topic',
+      'git switch --discard-changes main',
+      'git restore --staged --worktree .',
+      'git reset --hard',
+      'git branch -D topic',
+      'git branch $FLAG topic',
+      'git fetch origin +main:main',
+      'git fetch --upload-pack=./x origin',
+      'git fetch https://git.example/a',
+      'git -c core.hooksPath=x commit',
+      'git -C ~ commit',
+      'git add -f .env',
+    ],
+  },
+};

@@ -1,0 +1,153 @@
+// A preset's rule and a remembered one are written for routine work. This is what they approve, and what they never do.
+import { posix } from 'node:path';
+import type { Areas } from '../areas.js';
+import { FILE_PROGRAM } from '../classes/index.js';
+import { isInterpreter, scriptIndex } from '../classes/inline-code.js';
+import { namedFiles } from '../command-files.js';
+import { isCredential } from '../credentials.js';
+import type { CommandClass } from '../decision.js';
+import { useOf } from '../file-uses.js';
+import { spellings, type Place } from '../paths.js';
+import type { Explorer } from '../reads/explorer.js';
+import { PROGRAMS } from '../reads/programs/index.js';
+import { gitCommandOf } from '../shell/git-command.js';
+import { launchOf } from '../shell/launchers.js';
+import { toolCommandOf } from '../shell/runners.js';
+import { aliasDoubt, steeringOf } from '../shell/steering.js';
+import { baseName, isLiteral, literal, type CommandStep, type Word } from '../shell/step.js';
+import { unnamedFiles } from '../unnamed-files.js';
+
+const CLASS_REASONS: Readonly<Partial<Record<CommandClass, string>>> = {
+  privileged: "it takes root's rights or handles credentials",
+  publishes: 'it may publish or push',
+  discards: 'it may discard work',
+  rewrites: "it rewrites git's history or drops a ref",
+  'inline-code': 'it runs code that is part of the command',
+};
+
+/** Variables that choose which program runs, hand it code or options, or send its traffic elsewhere. */
+const STEERS_TOOLS = new RegExp(
+  `^(?:PATH|HOME|SHELL|IFS|CDPATH|CC|CXX|AR|LD|MAKE.*|BASH.*|(?:DY)?LD_.*|XDG_.*|GH_.*|GITHUB_.*|DOCKER_.*|NPM_.*|YARN_.*|` +
+    `PYTHON(?:STARTUP|HOME|INSPECT|BREAKPOINT|WARNINGS)|PERL.*|GO(?:ROOT|ENV|BIN)|RUSTC.*|RUSTDOC|CARGO_(?:HOME|BUILD_.*)|` +
+    `.*(?:OPTS?|OPTIONS|FLAGS|PROXY|RUNNER|LINKER|WRAPPER|COMMAND|CMD|INDEX_URL|REGISTRY))$`,
+  'i',
+);
+const PLAIN_FLAGS =
+  /^(?:NODE_OPTIONS=--max-old-space-size=\d+|GOFLAGS=-(?:mod|count|tags)=[\w,]+|RUST(?:DOC)?FLAGS=-[AD] ?warnings)$/;
+const TAKES_TEXT = /^(?:-[a-z]*m|--message)$/;
+const ADDRESS = /^(?:--?[\w-]+=)?(?:[a-z+]+:\/\/|[\w.-]+@[\w.-]+:|[\w-]+\.[\w.-]+:)/;
+
+/** Why a command of these classes needs an answer or a rule written by hand. */
+export function classRefusal(classes: readonly CommandClass[]): string | undefined {
+  return Object.entries(CLASS_REASONS).find(([name]) => classes.includes(name as CommandClass))?.[1];
+}
+
+/** The commands that limited rules must each cover: `make lint test` is two. Each comes with and without its runner. */
+export function routineForms(step: CommandStep): (readonly Word[])[][] {
+  const { runner, words } = toolCommandOf(step.words);
+  const isTarget = (word: Word, index: number): boolean =>
+    index > 0 && /^[a-z][^=]*$/i.test(word.value) && !/^-[CfIoW]$/.test(words[index - 1]!.value);
+  const targets = words[0]?.value === 'make' && words[1] && isTarget(words[1], 1) ? words.filter(isTarget) : [];
+  const commands = targets.length > 1 ? targets.map((target) => [literal('make'), target]) : [words];
+  return commands.map((command) => [command, [...runner, ...command]]);
+}
+
+/** Why no limited rule approves a command, whatever the rule says. Its classes are checked apart. */
+export function routineRefusal(step: CommandStep, areas: Areas, explorer: Explorer): string | undefined {
+  const { words } = toolCommandOf(step.words);
+  const [first, ...args] = words;
+  if (first === undefined) return 'it sets a variable';
+  const name = baseName(first);
+  if (name !== 'git' && (PROGRAMS.has(name) || FILE_PROGRAM.test(name)))
+    return 'it may do more than the rules for its files allow';
+  if (launchOf(words) !== undefined) return 'it starts another command';
+  if (step.words.some((word, index) => !isKnownEnough(word, step.words[index - 1])))
+    return 'an argument is only known when it runs';
+  const variables = [...step.assignments, ...(name === 'export' ? args : [])];
+  if (!variables.every(isPlainVariable) || /^(?:declare|typeset|readonly|local)$/.test(name))
+    return 'it sets a variable that can change what runs';
+  const git = gitCommandOf(words);
+  if (git?.isUnsure) return 'its subcommand is unclear';
+  if (git && git.subcommand !== 'commit' && git.args.some((arg) => ADDRESS.test(arg)))
+    return 'it names a host of its own';
+  return (
+    steeringOf(step) ??
+    aliasDoubt(step, explorer.facts) ??
+    fileRefusal(step, variables, areas, explorer) ??
+    scriptRefusal(step, words, areas, explorer)
+  );
+}
+
+/** A computed word may turn out to be any option or path, unless it is a message. */
+function isKnownEnough(word: Word, previous: Word | undefined): boolean {
+  return word.unknown === undefined || (word.unknown === 'output' && TAKES_TEXT.test(previous?.value ?? ''));
+}
+
+function isPlainVariable(word: Word): boolean {
+  const [, name = '', value = ''] = /^(\w+)=(.*)$/s.exec(word.value) ?? [];
+  if (!isLiteral(word) || name === '') return false;
+  return PLAIN_FLAGS.test(word.value) || (!STEERS_TOOLS.test(name) && /^[\w.,:/@+=-]*$/.test(value));
+}
+
+/** Any path that a command names may be written, so it has to lie in the session's folders or where edits are allowed. */
+function fileRefusal(
+  step: CommandStep,
+  variables: readonly Word[],
+  areas: Areas,
+  explorer: Explorer,
+): string | undefined {
+  const { facts } = explorer;
+  const isOwn = (place: Place): boolean =>
+    place.targets.every((target) => areas.rootOf(target) !== undefined) || areas.ruleFor('edit', place) !== undefined;
+  for (const folder of step.folders) {
+    const real = folder && facts.realPath(folder);
+    if (!real || areas.rootOf(real) === undefined) return "it runs outside the session's folders";
+  }
+  for (const found of namedFiles({ ...step, words: [...step.words, ...variables] }, explorer)) {
+    if (!('place' in found)) return found.why;
+    const { place } = found;
+    const exists = facts.kindOf(place.real) !== 'missing';
+    if (exists && spellings(place).some(isCredential)) return 'it names a credential';
+    if (place.real === '/dev/null' || isOwn(place)) continue;
+    if (exists || isPath(place, explorer)) return "it names a path outside the session's folders";
+  }
+  for (const found of unnamedFiles(step, explorer)) {
+    if (!('place' in found)) return found.why;
+    if (isCredential(found.place.real)) return 'it copies a credential';
+  }
+  return undefined;
+}
+
+/** `/repos/a/b` is an address and `/Slow` a filter of tests, but a path whose first folder exists could be made. */
+function isPath({ real }: Place, { facts }: Explorer): boolean {
+  return posix.dirname(real) !== '/' && facts.kindOf(`/${real.split('/')[1]}`) !== 'missing';
+}
+
+/** A script that was just written to a temporary folder is inline code in all but name. */
+function scriptRefusal(
+  step: CommandStep,
+  words: readonly Word[],
+  areas: Areas,
+  explorer: Explorer,
+): string | undefined {
+  const [program = '', ...args] = words.map(({ value }) => value);
+  const name = baseName(words[0]!);
+  const runsFile = isInterpreter(name) || /^(?:source|\.|bun|deno|make)$/.test(name) || args[0] === 'run';
+  const index = args[0] === 'run' ? 1 : 0;
+  const scripts = runsFile
+    ? args
+        .slice(index)
+        .slice(scriptIndex(args.slice(index)))
+        .slice(0, 1)
+    : [];
+  const programs = [program, step.words[0]!.value].filter((path) => path.includes('/'));
+  const isTemporary = (path: string): boolean =>
+    step.folders.some((folder) => {
+      const found = useOf('name', path, folder, explorer);
+      return (
+        !('place' in found) ||
+        (areas.rootOf(found.place.real) === undefined && areas.ruleFor('edit', found.place) !== undefined)
+      );
+    });
+  return [...scripts, ...programs].some(isTemporary) ? 'it runs code from a temporary file' : undefined;
+}
