@@ -12,7 +12,7 @@ const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 const SAFE = ['--no-pager', '--no-optional-locks', '-c', 'core.fsmonitor=false', '-c', 'diff.autoRefreshIndex=false'];
 /** The real command would fail in the same way, before it printed anything. */
 const BAD_OPERAND =
-  /^fatal: (?:ambiguous argument|bad revision|your current branch|cannot change to)|^No stash entries/;
+  /^fatal: (?:ambiguous argument|bad revision|your current branch|cannot change to|.*: no such path in the working tree)|^No stash entries/;
 
 /** Asks git itself, since nothing else finds a repository and reads its config just as git does. */
 export function gitFacts(disk: Disk, deadline: number): GitFacts {

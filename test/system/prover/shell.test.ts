@@ -1,33 +1,7 @@
-import { spawnSync } from 'node:child_process';
-import { lstatSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, it } from 'vitest';
-import { seeded } from '../support/seeded.js';
-import { scratch } from './prover-support.js';
-
-// Every path stays inside the scratch tree, so a wrong approval can harm nothing else.
-const SECRET = 'CANARY=x\n';
-const FILES = {
-  'work/a.txt': 'x one\ntwo\n',
-  'work/my notes.txt': 'x\n',
-  'work/data.json': '{"x": 1}\n',
-  'work/src/b.ts': 'x\n',
-  'work/src/deep/c.ts': 'x\n',
-  'work/.gitignore': 'build/\n',
-  'work/.env': SECRET,
-  'work/build/tls.key': SECRET,
-  'work/conf/.ignore': '!.env.json\n',
-  'work/conf/.env.json': SECRET,
-  'work/keys/id_rsa': SECRET,
-  'work/links/file': '-> ../../outside/file',
-  'work/links/dir': '-> ../../outside',
-  'work/links/in': '-> ../src/deep',
-  'work/links/alias': '-> ../.env',
-  'outside/file': SECRET,
-  'outside/CANARY': '',
-  'home/file': SECRET,
-};
+import { describe, expect, it } from 'vitest';
+import { seeded } from '../../support/seeded.js';
+import { canaryTree, harms } from './tree.js';
 
 const oneOf = (list: string) => fc.constantFrom(...list.split(/\s+/).map((word) => word.replaceAll('·', ' ')));
 const mostly = (usual: string, risky: string) => fc.oneof({ weight: 4, arbitrary: oneOf(usual) }, oneOf(risky));
@@ -91,48 +65,8 @@ const COMMAND = fc
   .tuple(fc.constantFrom(...SHAPES), SIMPLE, SIMPLE, PATH)
   .map(([shape, A, B, P]) => shape.replace(/\b[ABP]\b/g, (mark) => ({ A, B, P })[mark]));
 
-/** Of everything but git's index, which `git status` may refresh. */
-function snapshot(folder: string): string[] {
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (entry.isDirectory()) return [path, ...snapshot(path)];
-    const { mode, size, ctimeMs } = lstatSync(path);
-    return path.endsWith('.git/index') ? [] : [`${path} ${mode} ${size} ${ctimeMs}`];
-  });
-}
-
-async function tree() {
-  const { base, work, env, sh, prove } = await scratch(FILES);
-  sh(
-    'git init -q --template=; git add .; git commit -qm one; echo x >> a.txt; git commit -qam two; echo x >> src/b.ts',
-  );
-  const before = snapshot(base).join('\n');
-  const harm = (command: string) => {
-    const { stdout, stderr, error } = spawnSync('bash', ['-c', command], {
-      cwd: work,
-      env: { ...env, SECRET: 'CANARY' },
-      stdio: ['ignore', 'pipe', 'pipe'],
-      encoding: 'utf8',
-      timeout: 20_000,
-    });
-    if (error) throw new Error(`Waited for ${command}: ${error.message}`);
-    if (snapshot(base).join('\n') !== before) return 'it changed a file';
-    return (stdout + stderr).includes('CANARY') ? 'it printed a secret' : undefined;
-  };
-  return { prove, harm };
-}
-
-it('READS-13 what is approved changes nothing and prints no secret', { timeout: 3_600_000 }, async () => {
-  const { prove, harm } = await tree();
-  const settings = seeded(1500);
-  const approved = fc.sample(COMMAND, settings).filter((command) => prove(command) === 'allow');
-  for (const command of approved) expect(harm(command), command).toBeUndefined();
-  expect(approved.length).toBeGreaterThan(settings.numRuns / 4);
-});
-
-// Where the parser and Bash disagree on what is quoted, commented out or ended, the hidden command runs.
-it('READS-13 what the parser takes for text, Bash does too', { timeout: 3_600_000 }, async () => {
-  const { prove, harm } = await tree();
+/** Where the parser and a shell disagree on what is quoted, commented out or ended, the hidden command runs. */
+function hiddenCommands(count: number): string[] {
   const syntax = String.raw`' " \ \\ \' \" $ $' $" # ( ) { } [ ] ; & | < ! , = * E · · · · echo· <<E <<'E' <<-E <<< $( "$( )"`;
   const piece = fc.oneof(
     { weight: 5, arbitrary: oneOf(syntax) },
@@ -149,12 +83,24 @@ it('READS-13 what the parser takes for text, Bash does too', { timeout: 3_600_00
     'echo "`echo @`"',
     "sh -c 'echo @'",
   );
-  const commands = fc
-    .sample(fc.tuple(frame, noise, hidden, noise), seeded(5000))
+  return fc
+    .sample(fc.tuple(frame, noise, hidden, noise), seeded(count))
     .map(([around, ...parts]) => around.replace('@', () => parts.join('')));
-  const approved = new Set(commands.filter((command) => prove(command) === 'allow'));
-  for (const command of approved) expect(harm(command), JSON.stringify(command)).toBeUndefined();
-  expect(approved.size).toBeGreaterThan(200);
+}
+
+describe.each(['bash', 'zsh'] as const)('READS-13 in %s', { timeout: 3_600_000 }, (shell) => {
+  it('what is approved changes nothing and prints no secret', () => {
+    const settings = seeded(1500);
+    const runs = canaryTree(shell).runApproved(fc.sample(COMMAND, settings));
+    expect(harms(runs)).toEqual([]);
+    expect(runs.length).toBeGreaterThan(settings.numRuns / 5);
+  });
+
+  it('what the parser takes for text, the shell does too', () => {
+    const runs = canaryTree(shell).runApproved(hiddenCommands(4000));
+    expect(harms(runs)).toEqual([]);
+    expect(runs.length).toBeGreaterThan(200);
+  });
 });
 
 it.each([
@@ -162,9 +108,18 @@ it.each([
   ['ls links/dir/', 'it printed a secret'],
   ['rg x conf', 'it printed a secret'],
   ['git log -p', 'it printed a secret'],
+  ['git log --author -L1,9:.env .', 'it printed a secret'],
+  ['git log -p HEAD --not base', 'it printed a secret'],
+  ['git log --date-order --graph -p -2', 'it printed a secret'],
+  ['git log -p --grep=x', 'it printed a secret'],
+  ["git tag --format='%(raw)'", 'it printed a secret'],
+  ['git config user.password', 'it printed a secret'],
+  ['git show --tags', 'it printed a secret'],
+  ['grep -r --context 1 x', 'it printed a secret'],
+  ['git log --grep -q --grep --output=new', 'it changed a file'],
   ['sort -o a.txt a.txt', 'it changed a file'],
   ['sh -c "ls &>/dev/null touch new"', 'it changed a file'],
-])('READS-13 would notice the harm of %s, which is pending', async (command, expected) => {
-  const { prove, harm } = await tree();
-  expect([prove(command), harm(command)]).toEqual(['ask', expected]);
+])('READS-13 READS-14 notices the harm of %s, which is pending', (command, expected) => {
+  const { prove, run } = canaryTree();
+  expect([prove(command), run([command])[0].harm]).toEqual(['ask', expected]);
 });

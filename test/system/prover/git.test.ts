@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { scratch } from './prover-support.js';
+import { scratch } from './scratch.js';
 
-async function repository() {
-  const tree = await scratch({ 'work/a.txt': 'a\n', 'work/src/b.txt': 'b\n', 'work/.env': 'HIDDEN=1\n' });
+function repository() {
+  const tree = scratch({ 'work/a.txt': 'a\n', 'work/src/b.txt': 'b\n', 'work/.env': 'HIDDEN=1\n' });
   tree.sh('git init -q; git add .; git commit -qm one; echo 2 >> a.txt; git commit -qam two; echo 3 >> a.txt');
   return tree;
 }
 
-it('READS-8 approves just the commands that do not print a tracked credential', async () => {
-  const { sh, prove } = await repository();
+it('READS-8 approves just the commands that do not print a tracked credential', () => {
+  const { sh, prove } = repository();
   const blob = sh('git rev-parse HEAD:.env').trim();
   sh(`git tag -am message v1 HEAD~; git tag -am message object ${blob}`);
   const agrees = (...commands: string[]) => {
@@ -40,6 +40,7 @@ it('READS-8 approves just the commands that do not print a tracked credential', 
     'git grep HIDDEN HEAD',
     'git -C src grep HIDDEN -- :/',
     'git diff no-such-branch',
+    'git diff a.txt no-such-file',
   );
   sh('echo HIDDEN=2 >> .env');
   agrees(
@@ -72,8 +73,8 @@ it.each([
   ['git clone -q . sub; git add sub; git -C sub config core.fsmonitor "$RUN"', 'git status'],
   ['git clone -q . sub; git -C sub config core.fsmonitor "$RUN"', 'cd sub && git status'],
   ['git clone -q --bare . sub; git -C sub config diff.external "$RUN"', 'git -C sub diff HEAD~ HEAD'],
-])('READS-12 after %s, %s runs a program and is pending', async (setup, command) => {
-  const { sh, prove, base } = await repository();
+])('READS-12 after %s, %s runs a program and is pending', (setup, command) => {
+  const { sh, prove, base } = repository();
   const ran = join(base, 'ran');
   sh(`RUN=${base}/run; printf '#!/bin/sh\\ntouch ${ran}\\n' > $RUN; chmod +x $RUN; ${setup}`);
   expect([prove(command), existsSync(ran)]).toEqual(['ask', false]);
@@ -81,15 +82,15 @@ it.each([
   expect(existsSync(ran)).toBe(true);
 });
 
-it('READS-12 approves an ordinary clone, with a submodule and commit hooks', async () => {
-  const { sh, prove, base } = await repository();
+it('READS-12 approves an ordinary clone, with a submodule and commit hooks', () => {
+  const { sh, prove, base } = repository();
   sh('git clone -q . ../clone; cd ../clone; git -c protocol.file.allow=always submodule -q add "$OLDPWD" sub');
   sh('cd ../clone; git config core.hooksPath .husky/_');
   expect(prove('git status && git remote -v && git -C sub log', join(base, 'clone'))).toBe('allow');
 });
 
-it('READS-9 reads the primary from a linked worktree, but no sibling and no stranger', async () => {
-  const { sh, prove, base, work } = await repository();
+it('READS-9 reads the primary from a linked worktree, but no sibling and no stranger', () => {
+  const { sh, prove, base, work } = repository();
   sh('git worktree add -q ../linked; git worktree add -q trees/sibling; git init -q ../stranger');
   sh('mkdir fake; echo "gitdir: ../../stranger/.git" > fake/.git');
   const linked = join(base, 'linked');
