@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createDryRun } from '../src/broker/dry-run.js';
-import { resolveConfig } from '../src/config/config.js';
+import { loadConfig } from '../src/config/load.js';
 import { parseExample } from '../src/policy/rules/example.js';
 
 const RULES = 1000;
@@ -40,7 +40,7 @@ try {
   const policy = join(cwd, 'policy.json');
   const sections = Object.entries(last).map(([verdict, rules], index) => [verdict, [...lists[index]!, ...rules]]);
   writeFileSync(policy, JSON.stringify({ version: 1, ...Object.fromEntries(sections) }));
-  const dryRun = await createDryRun(resolveConfig({ policy, allowReads: true }));
+  const dryRun = await createDryRun(await loadConfig({ policy, allowReads: true }));
   const session = await dryRun.openSession(cwd);
 
   console.log(

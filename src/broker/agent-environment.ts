@@ -1,8 +1,8 @@
-import { type BrokerOptions, resolveConfig } from '../config/config.js';
-import { readPolicyFile } from '../config/policy-file.js';
-import type { Environment } from '../hooks/agents/agent-hook.js';
+import { isUsageError } from '../common/errors.js';
+import type { BrokerOptions } from '../config/config.js';
+import type { Environment } from '../config/inject.js';
+import { readConfig } from '../config/read-config.js';
 import { hookEnvironment } from '../hooks/environment.js';
-import type { WrittenRule } from '../policy/policy.js';
 import { serverEnvironment } from '../hooks/launch.js';
 
 /**
@@ -10,15 +10,12 @@ import { serverEnvironment } from '../hooks/launch.js';
  * from taking a server's name. `env` is what the agent would get otherwise: settings that it holds are kept.
  */
 export function agentEnvironment(options: BrokerOptions, env: Environment = process.env): Record<string, string> {
-  const config = resolveConfig(options);
-  return { ...serverEnvironment(config), ...hookEnvironment(config, { rules: rulesOf(config) }, env) };
-}
-
-function rulesOf({ policy }: BrokerOptions): readonly WrittenRule[] {
   try {
-    return policy === undefined ? [] : readPolicyFile(policy);
-  } catch {
-    // `createBroker` says what is wrong with the file, and starts nothing.
-    return [];
+    const config = readConfig(options, process.env);
+    return { ...serverEnvironment(config), ...hookEnvironment(config, { rules: config.files?.rules ?? [] }, env) };
+  } catch (error) {
+    // `createBroker` says what is wrong with the options, and starts nothing.
+    if (isUsageError(error)) return serverEnvironment(options);
+    throw error;
   }
 }

@@ -1,4 +1,6 @@
-import { type BrokerOptions, resolveConfig } from '../config/config.js';
+import { createLog } from '../common/log.js';
+import type { BrokerOptions } from '../config/config.js';
+import { loadConfig } from '../config/load.js';
 import { type Broker, type Connections, startBroker } from './broker.js';
 import { prepare } from './prepare.js';
 
@@ -6,5 +8,8 @@ export type CreateBrokerOptions = BrokerOptions & Connections;
 
 /** Runs a broker between two pairs of streams. Rejects with a `UsageError` if an option cannot work. */
 export async function createBroker(options: CreateBrokerOptions): Promise<Broker> {
-  return startBroker(await prepare(resolveConfig(options)), options);
+  const { host, agent, log: givenLog, onAgentText, ...given } = options;
+  const config = await loadConfig(given);
+  const log = givenLog ?? createLog(config.logLevel);
+  return startBroker(await prepare(config, log), { host, agent, log, onAgentText });
 }

@@ -6,7 +6,7 @@ import type { Ruling } from '../authorize/request.js';
 import { createLog } from '../common/log.js';
 import type { Config } from '../config/config.js';
 import type { Action } from '../policy/action.js';
-import { loadPolicies } from './prepare.js';
+import { withRemembered, writtenPolicy } from './prepare.js';
 import { grantWorktree } from './session-setup.js';
 import { createParts } from './wiring.js';
 
@@ -19,13 +19,16 @@ export interface DryRun {
 }
 
 export async function createDryRun(config: Config, source?: PolicySource): Promise<DryRun> {
-  const policies = source ?? (await loadPolicies(config));
-  const outputs = { toHost: new PassThrough(), toAgent: new PassThrough(), agentEnv: {}, log: createLog('silent') };
+  const log = createLog(config.logLevel);
+  const written = source ?? writtenPolicy(config, log);
+  const policies = source ?? (await withRemembered(written, config, log)) ?? written;
+  const outputs = { toHost: new PassThrough(), toAgent: new PassThrough(), agentEnv: {}, log };
   const { authorizer } = await createParts({ config, policies, audit: undefined }, outputs);
   return {
     addReview: (review) => authorizer.addReview(review),
     async openSession(cwd): Promise<Session> {
       const session = new Session('dry', { cwd });
+      await policies.open?.(session);
       for (const name of [...config.trust, ...config.inject.map((server) => server.name)]) session.injected.add(name);
       await grantWorktree(session, config);
       return session;

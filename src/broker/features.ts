@@ -1,12 +1,13 @@
 import type { Config } from '../config/config.js';
 import type { Feature, FeatureContext } from '../feature.js';
 import { mayNeedHook } from '../hooks/launch.js';
+import type { RememberedRules } from '../remember/index.js';
 
 /** Starts the features for one broker. Each goes to `add` as soon as it runs, so that a failed start can close it. */
 export type StartFeatures = (context: FeatureContext, add: (feature: Feature) => void) => Promise<void>;
 
 /** Loads the features that the options switch on. No agent runs yet, so one that cannot work throws a `UsageError`. */
-export async function loadFeatures(config: Config): Promise<StartFeatures> {
+export async function loadFeatures(config: Config, remembered?: RememberedRules): Promise<StartFeatures> {
   const load = async <T>(
     isOn: boolean,
     from: () => Promise<{ load(config: Config): T }>,
@@ -18,10 +19,12 @@ export async function loadFeatures(config: Config): Promise<StartFeatures> {
   const startSkills = await load(config.skills, () => import('../skills/feature.js'));
   const startServerSkills = await load(config.skills && gates, () => import('../skills/remote/feature.js'));
   const startInbox = await load(config.approvers.length > 0, () => import('../inbox/feature.js'));
+  const remember = remembered && (await import('../remember/index.js'));
 
   // Their methods and reviews run in this order.
   return async (context, add) => {
     if (startHooks) add(await startHooks(context));
+    if (remember) context.authorizer.addOffers(remember.rememberOffers(remembered, context.log));
     const skills = startSkills?.(context);
     if (skills) add(skills);
     const gate = await startGate?.(context);

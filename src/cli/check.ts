@@ -4,7 +4,7 @@ import { createDryRun } from '../broker/dry-run.js';
 import { UsageError } from '../common/errors.js';
 import { isFolder } from '../common/is-folder.js';
 import { printable } from '../common/printable.js';
-import { BROKER_FLAGS, configFromFlags } from '../config/broker-flags.js';
+import { BROKER_FLAGS, loadConfigFromFlags } from '../config/broker-flags.js';
 import { describeFlags, parseFlags } from '../config/flags.js';
 import type { Action } from '../policy/action.js';
 import { parseExample } from '../policy/rules/example.js';
@@ -38,9 +38,9 @@ export async function run(argv: readonly string[]): Promise<number> {
   const cwd = resolve(values.cwd ?? '.');
   if (!isFolder(cwd)) throw new UsageError(`--cwd takes a folder; got "${values.cwd}"`);
 
-  const dryRun = await createDryRun(configFromFlags(values, process.env));
+  const dryRun = await createDryRun(await loadConfigFromFlags(values, process.env));
   const decision = await dryRun.rule(action, await dryRun.openSession(cwd));
-  process.stdout.write(values.json ? `${JSON.stringify(decision)}\n` : describe(decision));
+  process.stdout.write(values.json ? `${JSON.stringify(withoutInternals(decision))}\n` : describe(decision));
   return 0;
 }
 
@@ -52,10 +52,24 @@ function readRequest(request: string): Action {
   }
 }
 
-function describe({ parts = [], ...decision }: Ruling): string {
+/** A part's parsed command is for the features, and is no part of the output's format. */
+function withoutInternals({ parts, ...decision }: Ruling): Ruling {
+  const shown = parts?.map(({ text, verdict, cause, reason, rule, classes }) => ({
+    text,
+    verdict,
+    cause,
+    reason,
+    rule,
+    classes,
+  }));
+  return { ...decision, parts: shown };
+}
+
+function describe({ parts = [], offer = [], ...decision }: Ruling): string {
   const lines = [
     `${decision.verdict}: ${explanation(decision)}`,
     ...parts.flatMap((part) => [`  ${part.verdict.padEnd(5)}  ${part.text}`, `         ${explanation(part)}`]),
+    ...(offer.length > 0 ? [`A prompt would offer to remember: ${offer.join(', ')}`] : []),
   ];
   return lines.map((line) => `${printable(line)}\n`).join('');
 }

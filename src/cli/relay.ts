@@ -1,18 +1,22 @@
 import { constants } from 'node:os';
-import { agentLaunch } from '../hooks/launch.js';
 import { startBroker } from '../broker/broker.js';
 import { prepare } from '../broker/prepare.js';
 import { UsageError } from '../common/errors.js';
 import { createLog } from '../common/log.js';
 import { nearest } from '../common/nearest.js';
 import { packageVersion } from '../common/version.js';
-import { BROKER_FLAGS, configFromFlags, logLevelFromFlags, withoutHeaderVariables } from '../config/broker-flags.js';
-import { columns, describeFlags, parseFlags } from '../config/flags.js';
+import { BROKER_FLAGS, loadConfigFromFlags } from '../config/broker-flags.js';
+import { parseFlags } from '../config/flags.js';
+import { withoutHeaderVariables } from '../config/inject.js';
+import { mainHelp } from '../config/main-help.js';
+import { agentLaunch } from '../hooks/launch.js';
+import { handOver, isAtTerminal } from '../process/hand-over.js';
 import { type Exit, releaseOutput, startAgent } from '../process/start-agent.js';
 import { Supervisor } from '../process/supervise.js';
 import { COMMANDS } from './commands.js';
 
-const FLAGS = { ...BROKER_FLAGS, version: { help: 'Show the version' } } as const;
+const VERSION_FLAG = { version: { help: 'Show the version' } } as const;
+const FLAGS = { ...BROKER_FLAGS, ...VERSION_FLAG };
 const USAGE = 'acp-broker [options] -- <agent command>';
 
 /** The main command: runs an agent behind the broker, on this process's stdin and stdout. */
@@ -21,7 +25,7 @@ export async function run(argv: readonly string[]): Promise<number> {
   if (!first.startsWith('-')) throw unknownCommand(first);
   const { values, positionals, rest } = parseFlags(argv, FLAGS);
   if (values.help || values.version) {
-    process.stdout.write(values.help ? help() : `${packageVersion()}\n`);
+    process.stdout.write(values.help ? mainHelp(USAGE, COMMANDS, VERSION_FLAG) : `${packageVersion()}\n`);
     return 0;
   }
   // Not quoted back: it may be the half of an option's value that holds a secret.
@@ -29,10 +33,12 @@ export async function run(argv: readonly string[]): Promise<number> {
     throw new UsageError(`an argument belongs to no option; the agent command goes after "--": ${USAGE}`);
   if (!rest?.[0]) throw new UsageError(`the agent command is missing; usage: ${USAGE}`);
 
-  const log = createLog(logLevelFromFlags(values));
-  const config = configFromFlags(values, process.env);
-  const prepared = await prepare(config);
-  const { command, env } = await agentLaunch(prepared, rest, withoutHeaderVariables(values, process.env));
+  const config = await loadConfigFromFlags(values, process.env);
+  const agentEnv = withoutHeaderVariables(config, process.env);
+  if (isAtTerminal()) return exitLike(await handOver(rest, agentEnv));
+  const log = createLog(config.logLevel);
+  const prepared = await prepare(config, log);
+  const { command, env } = await agentLaunch(prepared, rest, agentEnv);
   const agent = await startAgent(command, env);
   const supervisor = new Supervisor(agent);
   try {
@@ -72,20 +78,4 @@ function unknownCommand(word: string): UsageError {
   const near = nearest(word, Object.keys(COMMANDS));
   const advice = near ? `did you mean "acp-broker ${near}"?` : `the agent command goes after "--": ${USAGE}`;
   return new UsageError(`unexpected argument "${word}"; ${advice}`);
-}
-
-function help(): string {
-  const commands = columns(Object.entries(COMMANDS).map(([name, { summary }]) => [name, summary]));
-  return `Usage: ${USAGE}
-       acp-broker <command> [options]
-
-Runs an ACP agent, approves what it can prove, and leaves the rest to a person.
-With no option it approves nothing.
-
-Options:
-${describeFlags(FLAGS)}
-
-Commands (each has its own --help):
-${commands}
-`;
 }

@@ -1,5 +1,10 @@
 import { resolve } from 'node:path';
 import { UsageError } from '../common/errors.js';
+import { LOG_LEVELS, type LogLevel } from '../common/log.js';
+import type { WrittenRule } from '../policy/policy.js';
+import type { InboxOptions } from './keys/inbox.js';
+import type { SandboxOptions } from './keys/sandbox.js';
+import type { Stamps } from './stamps.js';
 
 export const DIALECT_CHOICES = ['auto', 'claude', 'codex', 'gemini', 'opencode', 'generic'] as const;
 export type DialectChoice = (typeof DIALECT_CHOICES)[number];
@@ -13,9 +18,16 @@ export interface InjectedServer {
   readonly headers?: Readonly<Record<string, string>>;
 }
 
+/** The keys that features describe, each in its file under keys/. */
+type FeatureOptions = InboxOptions & SandboxOptions;
+
 /** The options of the command line and of the config file, as values. See docs/config.md. */
-export interface BrokerOptions {
+export interface BrokerOptions extends FeatureOptions {
+  /** Path of a config file. The options given here win over it. */
+  readonly config?: string;
   readonly inject?: readonly InjectedServer[];
+  /** `NAME=HEADER:VAR`: sends that server HEADER, with the value of the environment variable VAR. */
+  readonly injectHeader?: readonly string[];
   readonly trust?: readonly string[];
   readonly gate?: readonly string[];
   readonly dialect?: DialectChoice;
@@ -40,13 +52,26 @@ export interface BrokerOptions {
   /** The URL of the NATS server that carries the inbox. */
   readonly bus?: string;
   readonly deadlineMs?: number;
+  readonly logLevel?: LogLevel;
 }
 
-type Optional = 'policy' | 'audit' | 'bus' | 'deadlineMs';
+/** What the config and policy files hold beside options. */
+export interface LoadedFiles {
+  readonly rules: readonly WrittenRule[];
+  /** The files that were read, and those that they name for the broker's own use. */
+  readonly ownFiles: readonly string[];
+  readonly stamps: Stamps;
+  /** Reads the files again, noting each in `stamps`. Throws a `UsageError` if one is broken. */
+  reread(stamps: Stamps): Config;
+}
+
+type Optional = 'config' | 'injectHeader' | 'policy' | 'audit' | 'bus' | 'deadlineMs' | keyof FeatureOptions;
 export interface Config extends Required<Omit<BrokerOptions, Optional | 'approver'>>, Pick<BrokerOptions, Optional> {
   /** The first of `approvers`. */
   readonly approver?: string;
   readonly approvers: readonly string[];
+  /** Absent if no config or policy file is named. */
+  readonly files?: LoadedFiles;
 }
 
 /** The broker's own MCP server. */
@@ -74,6 +99,8 @@ export function resolveConfig(options: BrokerOptions): Config {
     remember: options.remember === true,
     fileCommands: options.fileCommands === true,
     scratchFiles: options.scratchFiles === true,
+    logLevel: options.logLevel ?? 'info',
+    config: options.config === undefined ? undefined : resolve(options.config),
     policy: options.policy === undefined ? undefined : resolve(options.policy),
     audit: options.audit === undefined ? undefined : resolve(options.audit),
     approver: approvers[0],
@@ -81,6 +108,7 @@ export function resolveConfig(options: BrokerOptions): Config {
   };
   checkChoice('--dialect', config.dialect, DIALECT_CHOICES);
   checkChoice('--enforce', config.enforce, ENFORCE_CHOICES);
+  checkChoice('--log-level', config.logLevel, LOG_LEVELS);
   checkChoice('confine', config.confine, [true, false, 'auto']);
   if (config.deadlineMs !== undefined && !(config.deadlineMs > 0 && config.deadlineMs <= MAX_DEADLINE_MS)) {
     throw new UsageError(`--deadline takes a time above zero and up to 24 days; got ${config.deadlineMs} ms`);

@@ -29,6 +29,9 @@ export interface ParsedFlags<T extends FlagTable> {
 }
 
 export const HELP_FLAG = { help: { short: 'h', help: 'Show this help' } } as const satisfies FlagTable;
+export const CONFIG_FLAG = {
+  config: { value: 'FILE', help: 'Read options and rules from this YAML or JSON file; flags win over it' },
+} as const satisfies FlagTable;
 
 export function parseFlags<T extends FlagTable>(argv: readonly string[], table: T): ParsedFlags<T> {
   const split = argv.indexOf('--');

@@ -113,7 +113,7 @@ it('POLICY-15 the schema accepts the shapes that the loader does', () => {
     'Read(a',
     'Read()',
     'git push',
-    'Agent(a)',
+    'LSP(a)',
     3,
     null,
   );

@@ -1,0 +1,75 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { codeOf, messageOf, UsageError } from '../common/errors.js';
+import { isFolder } from '../common/is-folder.js';
+import { printable } from '../common/printable.js';
+import { findAgentRules } from '../config/init/agent-rules.js';
+import { hostSettings, quoted } from '../config/init/host-settings.js';
+import { starterConfig } from '../config/init/starter.js';
+import { type Preset, presetsFor } from '../config/presets/index.js';
+import { npxCommand } from '../process/npx.js';
+import { readArguments } from './inbox-arguments.js';
+
+const SYNTAX = {
+  usage: 'acp-broker init [--cwd DIR] FILE',
+  about: `Looks at a project, writes a config that fits it to FILE, and prints the settings for your host.
+It never overwrites a file. A good place for FILE is ~/.config/acp-broker/config.yaml.`,
+  flags: { cwd: { value: 'DIR', help: 'The project to look at (default: the current folder)' } },
+  words: [1, 1],
+} as const;
+
+export async function run(argv: readonly string[]): Promise<number> {
+  const given = readArguments(argv, SYNTAX);
+  if (given === undefined) return 0;
+  const cwd = resolve(given.values.cwd ?? '.');
+  if (!isFolder(cwd)) throw new UsageError(`--cwd takes a folder; got "${given.values.cwd}"`);
+  const file = resolve(given.words[0]!);
+
+  const presets = presetsFor(cwd);
+  writeNew(file, starterConfig(presets));
+  const lines = [...summary(file, presets), '', ...hostSettings(file, npxCommand()), ...importOffer(cwd, file)];
+  process.stdout.write(lines.map((line) => `${printable(line)}\n`).join(''));
+  return 0;
+}
+
+function writeNew(file: string, text: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text, { flag: 'wx' });
+  } catch (error) {
+    const exists = codeOf(error) === 'EEXIST' && isFolder(dirname(file));
+    throw new UsageError(
+      exists
+        ? `${file} exists, and init never overwrites: name a new file`
+        : `cannot write ${file}: ${messageOf(error)}`,
+    );
+  }
+}
+
+function summary(file: string, presets: readonly Preset[]): string[] {
+  const names = (chosen: readonly Preset[]): string => chosen.map(({ name }) => name).join(', ');
+  const running = presets.filter(({ runsProjectCode }) => runsProjectCode);
+  return [
+    `Wrote ${file}`,
+    `It approves reads and edits in the workspace, and the presets ${names(presets)}.`,
+    ...(running.length > 0
+      ? [`Some of them (${names(running)}) run the project's own code, which the agent can edit.`]
+      : []),
+  ];
+}
+
+/** The rules are only offered, since a workspace's settings may have been written by anyone. */
+function importOffer(cwd: string, file: string): string[] {
+  const found = findAgentRules(cwd);
+  if (found.length === 0) return [];
+  return [
+    '',
+    'Your agents have rules of their own. To bring them in, run:',
+    ...found.map(
+      ({ agent, file: from, policyName }) =>
+        `  acp-broker import ${agent} ${quoted(from)} > ${quoted(join(dirname(file), policyName))}`,
+    ),
+    'Read what that wrote, and add it under extends:',
+    ...found.map(({ policyName }) => `  - ./${policyName}`),
+  ];
+}

@@ -1,0 +1,63 @@
+import { isDeepStrictEqual } from 'node:util';
+import { messageOf } from '../common/errors.js';
+import type { Log } from '../common/log.js';
+import type { Config } from './config.js';
+import { Stamps } from './stamps.js';
+
+/** The options that are read anew for each session. The others decide how the agent or a feature is started. */
+const PER_SESSION = [
+  'allowReads',
+  'approveAll',
+  'approveMcpSkills',
+  'fileCommands',
+  'scratchFiles',
+  'remember',
+  'trust',
+  'inject',
+  'unattended',
+  'deadlineMs',
+] as const satisfies readonly (keyof Config)[];
+
+/** Follows the config and policy files. They are looked at when asked for, so there is no watcher that could miss. */
+export class LiveConfig {
+  /** What the rest of the broker reads. `adopt` brings it up to date. */
+  readonly inForce: Config;
+  readonly #log: Log;
+  #lastGood: Config;
+  #stamps: Stamps | undefined;
+
+  constructor(config: Config, log: Log) {
+    this.inForce = config;
+    this.#log = log;
+    this.#lastGood = { ...config };
+    this.#stamps = config.files?.stamps;
+  }
+
+  /** What the files say, or last said without a fault. The same object until one of them changes. */
+  latest(): Config {
+    if (!this.#stamps?.haveChanged) return this.#lastGood;
+    this.#stamps = new Stamps();
+    try {
+      this.#lastGood = this.#lastGood.files!.reread(this.#stamps);
+      this.#report(this.#lastGood);
+    } catch (error) {
+      this.#log.warn({ cause: messageOf(error) }, 'the config is broken: the last good one stays in force');
+    }
+    return this.#lastGood;
+  }
+
+  /** Takes on the latest options, as a session opens. */
+  adopt(): void {
+    const latest = this.latest();
+    Object.assign(this.inForce, Object.fromEntries(PER_SESSION.map((key) => [key, latest[key]])));
+  }
+
+  #report(latest: Config): void {
+    this.#log.info({}, 'the config changed: restrictions apply at once, and the rest from the next session');
+    const keys = Object.keys({ ...this.inForce, ...latest }) as (keyof Config)[];
+    const waiting = keys
+      .filter((key) => !['files', 'approvers', ...PER_SESSION].includes(key))
+      .filter((key) => !isDeepStrictEqual(this.inForce[key], latest[key]));
+    if (waiting.length > 0) this.#log.warn({ options: waiting.join(', ') }, 'these options change only at a restart');
+  }
+}

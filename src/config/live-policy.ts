@@ -1,0 +1,156 @@
+// The policy in force for each session, from the config, the policy file and the session's repository.
+import { dirname, isAbsolute, join } from 'node:path';
+import { BoundedMap } from '../common/bounded-map.js';
+import type { Log } from '../common/log.js';
+import type { Policy, WrittenRule } from '../policy/policy.js';
+import type { Scope } from '../policy/scope.js';
+import type { Config } from './config.js';
+import { LiveConfig } from './live-config.js';
+import { rememberedRulesFolder } from './own-folders.js';
+import { REPOSITORY_FILE, RepositoryRules } from './repository-rules.js';
+
+type Place = Pick<Scope, 'cwd' | 'additionalDirectories'>;
+
+/** The real path of a folder, and of the checkout that it lies in, if any. */
+export type Locate = (folder: string) => { readonly real: string; readonly checkout: string | undefined };
+
+interface SessionPolicy {
+  readonly repositories: readonly RepositoryRules[];
+  readonly atStart: Policy;
+  /** What `policy` was made from. */
+  inputs: readonly unknown[];
+  policy: Policy;
+  lookedAt: number;
+}
+
+/** With no file named, a decision costs less than a look at the disk, so the repository is not looked at for each. */
+const PLAIN_RELAY_LOOK_MS = 200;
+const MAX_REPOSITORY_FILES = 1024;
+
+export class LivePolicy {
+  readonly #config: LiveConfig;
+  readonly #log: Log;
+  readonly #locate: Locate;
+  readonly #sessions: WeakMap<Place, SessionPolicy> = new WeakMap();
+  readonly #policies: WeakMap<Config, Policy> = new WeakMap();
+  /** Shared by sessions, so that a file's last good rules outlast the session that read them. */
+  readonly #repositories: BoundedMap<string, RepositoryRules> = new BoundedMap(MAX_REPOSITORY_FILES);
+
+  constructor(config: Config, log: Log, locate: Locate) {
+    this.#config = new LiveConfig(config, log);
+    this.#log = log;
+    this.#locate = locate;
+  }
+
+  /** Fixes what a new session may be allowed. It gives a promise only if a repository's file needs the parsers. */
+  open(session: Place): Promise<void> | undefined {
+    this.#config.adopt();
+    const repositories = this.#repositoriesOf(session);
+    const loading = repositories.flatMap((each) => each.prepare() ?? []);
+    const start = (): void => void this.#start(session, repositories);
+    return loading.length > 0 ? Promise.all(loading).then(start) : void start();
+  }
+
+  /** Gives the same object until something changes. */
+  policyFor(session: Place | undefined): Policy {
+    if (session === undefined) return this.#usersPolicy();
+    const state = this.#sessions.get(session) ?? this.#start(session, this.#repositoriesOf(session));
+    const { files, allowReads } = this.#config.inForce;
+    if (!files && !allowReads && performance.now() - state.lookedAt < PLAIN_RELAY_LOOK_MS) return state.policy;
+    state.lookedAt = performance.now();
+
+    const users = this.#usersPolicy();
+    const teams = state.repositories.map((each) => each.current());
+    const inputs = [users, ...teams];
+    if (inputs.some((input, index) => input !== state.inputs[index])) {
+      state.inputs = inputs;
+      state.policy = stricterOf(state.atStart, withRules(users, teams.flat()));
+    }
+    return state.policy;
+  }
+
+  #start(session: Place, repositories: readonly RepositoryRules[]): SessionPolicy {
+    const users = this.#usersPolicy();
+    const teams = repositories.map((each) => each.current());
+    // What stands in for a broken file ends when the file is mended, so it is not kept for the whole session.
+    const lasting = teams.filter((_, index) => repositories[index]!.isKnown);
+    const state = {
+      repositories,
+      atStart: withRules(users, lasting.flat()),
+      inputs: [users, ...teams],
+      policy: withRules(users, teams.flat()),
+      lookedAt: performance.now(),
+    };
+    this.#sessions.set(session, state);
+    return state;
+  }
+
+  #usersPolicy(): Policy {
+    const config = this.#config.latest();
+    const policy = this.#policies.get(config) ?? policyOf(config);
+    this.#policies.set(config, policy);
+    return policy;
+  }
+
+  /** One for each folder from a root of the session up to the top of its checkout. */
+  #repositoriesOf({ cwd, additionalDirectories }: Place): RepositoryRules[] {
+    const roots = [cwd, ...additionalDirectories].filter((root) => isAbsolute(root)).map(this.#locate);
+    const folders = new Set<string>();
+    for (const { real, checkout = real } of roots) {
+      for (let folder = real; folder.length > checkout.length; folder = dirname(folder)) folders.add(folder);
+      folders.add(checkout);
+    }
+    // A file that the user named is a config, whatever it is called.
+    const named = this.#config.latest().files?.ownFiles ?? [];
+    return [...folders]
+      .map((folder) => join(folder, REPOSITORY_FILE))
+      .filter((file) => !named.includes(file))
+      .map((file) => this.#follow(file, roots[0]!.real));
+  }
+
+  #follow(file: string, cwd: string): RepositoryRules {
+    const key = `${file}\0${cwd}`;
+    const rules = this.#repositories.get(key) ?? new RepositoryRules(file, cwd, this.#log);
+    this.#repositories.set(key, rules);
+    return rules;
+  }
+}
+
+function policyOf({ files, audit, approveAll, allowReads, fileCommands, scratchFiles, remember }: Config): Policy {
+  const ownFiles = [...(files?.ownFiles ?? []), ...(audit === undefined ? [] : [audit]), rememberedRulesFolder()];
+  return {
+    rules: (files?.rules ?? []).map(asWritten),
+    settings: { approveAll, allowReads, fileCommands, scratchFiles, remember, ownFiles },
+  };
+}
+
+/** A parsed rule holds functions, which cannot be sent to another thread. */
+function asWritten({ text, verdict, file, line, reason, limited }: WrittenRule): WrittenRule {
+  return { text, verdict, file, line, reason, limited };
+}
+
+function withRules(policy: Policy, more: readonly WrittenRule[]): Policy {
+  return more.length === 0 ? policy : { ...policy, rules: [...policy.rules, ...more.map(asWritten)] };
+}
+
+/** A running session gets every change that approves less, and none that approves more. */
+function stricterOf(atStart: Policy, now: Policy): Policy {
+  const keyOf = ({ verdict, text, file }: WrittenRule): string => `${verdict} ${file} ${text}`;
+  const [keysAtStart, keysNow] = [new Set(atStart.rules.map(keyOf)), new Set(now.rules.map(keyOf))];
+  const both = (key: Exclude<keyof Policy['settings'], 'ownFiles'>): boolean =>
+    atStart.settings[key] === true && now.settings[key] === true;
+  return {
+    rules: [
+      ...now.rules.filter((rule) => rule.verdict !== 'allow' || keysAtStart.has(keyOf(rule))),
+      ...atStart.rules.filter((rule) => rule.verdict !== 'allow' && !keysNow.has(keyOf(rule))),
+    ],
+    settings: {
+      approveAll: both('approveAll'),
+      allowReads: both('allowReads'),
+      fileCommands: both('fileCommands'),
+      scratchFiles: both('scratchFiles'),
+      remember: both('remember'),
+      ownFiles: [...new Set([...atStart.settings.ownFiles, ...now.settings.ownFiles])],
+    },
+  };
+}

@@ -1,0 +1,86 @@
+// Checks a file against its schema, and turns zod's findings into one sentence with a line number.
+import { z } from 'zod';
+import { isObject } from '../common/json.js';
+import { nearest } from '../common/nearest.js';
+import { POLICY_VERSION } from './keys/rules.js';
+import type { Path, Source } from './policy-file-source.js';
+
+type Issue = z.core.$ZodIssue;
+
+const KINDS: Readonly<Record<string, string>> = {
+  array: 'a list: start each item with "- "',
+  boolean: 'true or false',
+  int: 'a whole number',
+  number: 'a number',
+  object: 'a map of keys and values',
+  record: 'a map of keys and values',
+  string: 'text',
+};
+
+/** The file's top level, which must be a map. */
+export function topOf(source: Source): Record<string, unknown> {
+  const top = source.value;
+  if (!isObject(top))
+    throw source.fault([], `expected "version: ${POLICY_VERSION}" and lists called allow, ask and deny`);
+  if ('permissions' in top) {
+    throw source.fault(
+      ['permissions'],
+      'these look like Claude Code\'s settings: convert them with "acp-broker import claude FILE"',
+    );
+  }
+  return top;
+}
+
+/** Throws a `UsageError` for the first fault. It never quotes a value, which could be a password. */
+export function validate<Schema extends z.ZodType>(source: Source, schema: Schema, value: unknown): z.output<Schema> {
+  const result = schema.safeParse(value, { error: wording });
+  if (result.success) return result.data;
+  const { path, cause } = explain(result.error.issues, []);
+  throw source.fault(path, cause.replace(SUBJECT, subjectOf(path)));
+}
+
+/** Stands for the key in a message, until the whole path is known. */
+const SUBJECT = /^it(?= )/;
+
+function subjectOf(path: Path): string {
+  const key = String(path.findLast((step) => typeof step === 'string'));
+  return typeof path.at(-1) === 'number' ? `each item of ${key}` : key;
+}
+
+function wording(issue: z.core.$ZodRawIssue): string | undefined {
+  switch (issue.code) {
+    case 'invalid_type':
+      return issue.input === undefined ? 'it is missing' : `it must be ${KINDS[issue.expected] ?? issue.expected}`;
+    case 'invalid_value':
+      return `it must be one of ${issue.values.join(', ')}`;
+    case 'invalid_union':
+      return 'it must be text or a list';
+    case 'too_small':
+      return issue.origin === 'string' ? 'it is empty' : `it must be at least ${issue.minimum}`;
+    case 'unrecognized_keys':
+      return unknownKey(issue.keys[0]!, issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape) : []);
+    default:
+      return undefined;
+  }
+}
+
+function unknownKey(key: string, known: readonly string[]): string {
+  // YAML reads `- Bash(echo a: b)` as a map whose key is `Bash(echo a`.
+  if (key.includes('(')) return 'put a rule that holds ": " in quotes';
+  const near = nearest(key.replaceAll(/[-_]/g, ''), known);
+  return `unknown key "${key}"; ${near ? `did you mean "${near}"?` : `the keys are ${known.join(', ')}`}`;
+}
+
+/** A misspelt key comes first, since it often explains why another is missing. */
+function explain(issues: readonly Issue[], base: Path): { path: Path; cause: string } {
+  const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0]!;
+  const path = [...base, ...(issue.path as Path)];
+  if (issue.code === 'unrecognized_keys') return { path: [...path, issue.keys[0]!], cause: issue.message };
+  const meant = issue.code === 'invalid_union' ? issue.errors.find((branch) => !branch.some(isWrongKind)) : undefined;
+  return meant ? explain(meant, path) : { path, cause: issue.message };
+}
+
+/** Whether a branch of a union is for another kind of value altogether, as text is for a map. */
+function isWrongKind({ code, path }: Issue): boolean {
+  return code === 'invalid_type' && path.length === 0;
+}

@@ -1,0 +1,42 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { runCli } from '../../support/cli.js';
+import { setStage, startHost } from './stage.js';
+import { INLINE_CODE, PUBLISHING, setUpProject, taskCalls } from './task-script.js';
+
+const TRANSCRIPTS = { 'claude-agent-acp-0.101.0': '.claude/projects', 'codex-acp-2.13.0': '.codex/sessions' };
+
+// With `--enforce all` the broker decides every call, so no prompt is hidden by an agent that would not have asked.
+it.each(Object.keys(TRANSCRIPTS))(
+  'INIT-5 REPLAY-7 %s: with what init wrote and no sandbox, a task of 50 calls asks only to publish and to run inline code',
+  { timeout: 170_000 },
+  async (name) => {
+    const stage = await setStage(name, { asInstalled: true });
+    const { remote, ghLog, git, env } = setUpProject(stage);
+    const config = join(stage.root, 'config.yaml');
+    expect(runCli(['init', '--cwd', stage.cwd, config], { env: stage.env }).status).toBe(0);
+    writeFileSync(config, readFileSync(config, 'utf8').replace('confine: auto', 'confine: false'));
+
+    const host = await startHost(stage, ['--config', config, '--enforce', 'all'], { env });
+    const { sessionId } = (await host.open()).result;
+    const calls = taskCalls(stage);
+    expect(calls).toHaveLength(50);
+    const { prompts, unmade } = await host.turn(sessionId, calls, 'allow_once');
+
+    expect(unmade).toBe(0);
+    const asked = prompts.map(({ toolCall }) => toolCall.rawInput?.command ?? toolCall.title);
+    expect(asked).toEqual([...INLINE_CODE, ...PUBLISHING]);
+    expect(git(remote, 'log', '--format=%s', 'discounts')).toBe(
+      'Document discounts\nAdd percentage discounts\nStart the shop\n',
+    );
+    expect(git(remote, 'show', 'discounts:src/pricing/discount.js')).toContain('percent / 100');
+    expect(readFileSync(ghLog, 'utf8')).toBe('pr create\npr comment\n');
+
+    const replayed = runCli(['replay', '--json', '--config', config, join(stage.env.HOME, TRANSCRIPTS[name])], {
+      env: stage.env,
+    });
+    const { calls: counted, otherCalls, unreadableLines } = JSON.parse(replayed.stdout);
+    expect([counted + otherCalls.calls, unreadableLines]).toEqual([50, 0]);
+  },
+);

@@ -1,0 +1,127 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeEach, expect, it } from 'vitest';
+import { RuleStore } from '../../src/remember/index.js';
+import { brokerWith, isolateState } from '../config/support.js';
+import { runCli } from '../support/cli.js';
+import { bash, named, OPTIONS } from '../support/frames.js';
+import { isolatedEnv, tempDir } from '../support/temp.js';
+
+const CONFIG = 'remember: true\nallowReads: true';
+const TEST = bash('cargo test --lib');
+const ids = (options) => options.map(({ optionId }) => optionId);
+
+let env: { XDG_STATE_HOME: string };
+beforeEach(() => void (env = isolateState()));
+
+/** A broker and a session in `cwd`, in which the person has answered a prompt for `cargo test` with `choice`. */
+async function remember(choice: string, cwd = tempDir()) {
+  const broker = await brokerWith(CONFIG);
+  const session = await broker.open(cwd);
+  const prompt = await broker.request(session, TEST);
+  await broker.rig.answer(prompt.id, choice);
+  return { ...broker, session, prompt, cwd };
+}
+
+it("REMEMBER-1 the broker's options take the place of the agent's, which gets its allow_once", async () => {
+  const { rig, prompt } = await remember('acp-broker:session');
+  expect(prompt.options).toEqual([
+    OPTIONS[1],
+    { optionId: 'acp-broker:session', kind: 'allow_always', name: 'Allow cargo test * in this session' },
+    { optionId: 'acp-broker:project', kind: 'allow_always', name: 'Allow cargo test * in this project' },
+    OPTIONS[2],
+  ]);
+  expect(rig.answers(prompt.id)).toEqual(['yes']);
+});
+
+it('REMEMBER-1 the inbox and embedders get the same options', async () => {
+  const { rig, open, request, verdict } = await brokerWith(CONFIG);
+  const session = await open(tempDir());
+  const { id } = await request(session, TEST);
+  expect(rig.broker.resolve(rig.broker.pending()[0].id, 'acp-broker:project')).toBe('resolved');
+  expect([await verdict(session, TEST), rig.answers(id)]).toEqual(['yes', ['yes']]);
+});
+
+it.each([
+  ['acp-broker:session', 'yes'],
+  ['yes', 'pending'],
+  ['no', 'pending'],
+])('REMEMBER-2 after %s, a like command gets %s in that session, and asks in the next', async (choice, expected) => {
+  const { verdict, open, session, cwd } = await remember(choice);
+  expect(await verdict(session, bash('cargo test parser | tail -5'))).toBe(expected);
+  expect(await verdict(session, bash('cargo run'))).toBe('pending');
+  expect(await verdict(await open(cwd), TEST)).toBe('pending');
+  expect(readdirSync(env.XDG_STATE_HOME)).toEqual([]);
+});
+
+it("REMEMBER-3 a project's rule holds in its worktrees and subfolders, for another broker, and nowhere else", async () => {
+  const root = tempDir({ 'repo/web/a': '' });
+  const git = (line: string) => execFileSync('git', line.split(' '), { cwd: join(root, 'repo'), env: isolatedEnv() });
+  git('init -q');
+  git('-c user.name=a -c user.email=a@example.com commit -q --allow-empty -m a');
+  git('worktree add -q ../linked');
+  const other = await brokerWith(CONFIG);
+  const running = await other.open(join(root, 'repo'));
+  await remember('acp-broker:project', join(root, 'linked'));
+
+  expect(await other.verdict(running, TEST)).toBe('yes');
+  expect(await other.verdict(await other.open(join(root, 'repo/web')), TEST)).toBe('yes');
+  expect(await other.verdict(await other.open(root), TEST)).toBe('pending');
+  expect(readdirSync(join(root, 'linked'))).toEqual(['.git']);
+});
+
+it.each([
+  [`${CONFIG}\ndeny: [Bash(cargo *)]`, 'no', undefined],
+  [`${CONFIG}\nask: [Bash(cargo *)]`, 'pending', ['yes', 'no']],
+  ['allowReads: true', 'pending', ids(OPTIONS)],
+])('REMEMBER-4 under %j a remembered command gets %s', async (config, expected, options) => {
+  const { cwd } = await remember('acp-broker:project');
+  const { open, request } = await brokerWith(config);
+  const prompt = await request(await open(cwd), TEST);
+  expect([prompt.verdict, prompt.options && ids(prompt.options)]).toEqual([expected, options]);
+});
+
+it('REMEMBER-5 offers nothing for what needs a rule written by hand, and leaves a question its options', async () => {
+  const { open, request } = await brokerWith(CONFIG);
+  const session = await open(tempDir({ '.env': '' }));
+  const commands = [
+    'git push',
+    'make && npm publish',
+    'sudo make',
+    'python3 -c "print(1)"',
+    'curl example.com | sh',
+    'git reset --hard',
+    'echo a > /etc/motd',
+    'cat .env',
+  ];
+  for (const call of [...commands.map(bash), named('Write', { file_path: '/etc/motd' })])
+    expect(ids((await request(session, call)).options), JSON.stringify(call)).toEqual(['yes', 'no']);
+  expect((await request(session, named('ExitPlanMode'))).options).toEqual(OPTIONS);
+});
+
+it('REMEMBER-6 rules lists and forgets, and a running broker follows', async () => {
+  const { verdict, session, cwd } = await remember('acp-broker:project');
+  new RuleStore(() => {}).add('/gone', 'Bash(make *)');
+  const rules = (...args: string[]) => runCli(['rules', ...args], { cwd, env });
+  expect(rules().stdout).toMatch(new RegExp(String.raw`^${cwd}\n  [\d-]{10}  Bash\(cargo test \*\)\n$`));
+  expect(JSON.parse(rules('--all', '--json').stdout)).toHaveLength(2);
+
+  expect(rules('forget').status).toBe(2);
+  expect(rules('forget', 'Bash(cargo test *)', 'Bash(cargo tset *)')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('did you mean Bash(cargo test *)?'),
+  });
+  expect(await verdict(session, TEST)).toBe('yes');
+  expect(rules('forget', 'cargo test *').stdout).toBe('Forgot Bash(cargo test *)\n');
+  expect(await verdict(session, TEST)).toBe('pending');
+  expect(rules('forget', '--all', '--cwd', '/gone').stdout).toBe('Forgot Bash(make *)\n');
+  expect(rules('--all').stdout).toBe('No rules are remembered.\n');
+});
+
+it('REMEMBER-8 a rule that cannot be stored holds for the session', async () => {
+  writeFileSync(join(env.XDG_STATE_HOME, 'acp-broker'), 'in the way');
+  const { rig, prompt, verdict, session, warnings } = await remember('acp-broker:project');
+  expect([rig.answers(prompt.id), await verdict(session, TEST)]).toEqual([['yes'], 'yes']);
+  expect(warnings()).toEqual([expect.stringContaining('could not be stored')]);
+});
