@@ -1,15 +1,17 @@
-import type { AgentProfile } from '../acp/agent-profile.js';
-import type { Dialect } from '../acp/dialects/dialect.js';
+import type { AgentView } from '../acp/connected-agent.js';
 import type { Config } from '../config/config.js';
+import type { Policy } from '../policy/policy.js';
+import { START_INSIDE } from '../process/foreign-disk.js';
 
 /** What these options would approve in front of this agent, and what stands in the way. */
 export function diagnose(
   config: Config,
-  agent: AgentProfile,
-  dialect: Dialect,
+  { rules }: Policy,
+  agent: AgentView,
 ): { approved: string[]; missing: string[] } {
   const approved: string[] = [];
-  const missing = [...dialect.gaps];
+  const { dialect, profile, foreignDisk } = agent;
+  const missing = [...dialect.gaps, ...whyUnrecorded(agent)];
   const injected = config.inject.map(({ name }) => name);
 
   for (const name of new Set([...injected, ...config.trust])) {
@@ -24,20 +26,35 @@ export function diagnose(
     ];
     approved.push([`every tool of ${name}, destructive ones included`, ...conditions].join(', '));
   }
-  if (config.policy !== undefined)
-    approved.push(`what the allow rules of ${config.policy} cover; its ask and deny rules narrow all else`);
-  if (config.allowReads) approved.push("file reads and provably read-only commands inside the session's roots");
+  const ruleFiles = new Set(rules.filter(({ verdict }) => verdict === 'allow').map(({ file }) => file));
+  const limit = foreignDisk === undefined ? '' : ', as far as no file has to be looked at';
+  for (const file of ruleFiles)
+    approved.push(`what the allow rules of ${file} cover${limit}, unless an ask or deny rule applies`);
+  if (foreignDisk !== undefined)
+    missing.push(`The broker cannot check the agent's files, since ${foreignDisk}. ${START_INSIDE}.`);
+  if (config.allowReads && foreignDisk === undefined)
+    approved.push("file reads and provably read-only commands inside the session's roots");
   if (config.sandboxShell) approved.push('provably read-only commands through run_shell, in the sandbox');
+  if (config.confine) approved.push('commands that are certain to run confined');
   if (config.approveMcpSkills) approved.push("the model's loads of skills from gated servers");
   if (config.approveAll) approved.push('every other tool request, except plans, mode switches and questions');
 
   if (approved.length === 0)
     missing.push('No option approves anything: see --trust, --inject, --allow-reads and --policy.');
-  if (config.trust.length > 0 && agent.transports.every((transport) => transport === 'stdio')) {
+  if (config.trust.length > 0 && profile.transports.every((transport) => transport === 'stdio')) {
     missing.push('The agent has no HTTP or SSE transport, so a host cannot give it a server that --trust accepts.');
   }
   if (config.unattended && config.approver !== undefined && config.deadlineMs === undefined) {
     missing.push('Without --deadline, a request that nobody answers in the inbox waits for ever.');
   }
   return { approved, missing };
+}
+
+function whyUnrecorded({ dialect: { recorded }, profile: { name, version } }: AgentView): string[] {
+  if (recorded === undefined || recorded.includes(`${name} ${version}`)) return [];
+  const known = recorded.filter((each) => each.startsWith(`${name} `));
+  const listed = (known.length > 0 ? known.map((each) => each.slice(`${name} `.length)) : recorded).join(', ');
+  return [
+    `This version of the agent was not recorded, and may behave otherwise than is said here. Recorded: ${listed}.`,
+  ];
 }

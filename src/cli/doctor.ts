@@ -1,26 +1,30 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
+import { createInterface } from 'node:readline';
 import { readAgentProfile } from '../acp/agent-profile.js';
-import { chooseDialect } from '../acp/dialects/index.js';
+import { type AgentView, ConnectedAgent } from '../acp/connected-agent.js';
 import { diagnose } from '../broker/diagnose.js';
-import { prepare } from '../broker/prepare.js';
+import { prepare, type Prepared } from '../broker/prepare.js';
 import { codeOf, messageOf, UsageError } from '../common/errors.js';
-import { at } from '../common/json.js';
+import { at, tryParse } from '../common/json.js';
 import { printable } from '../common/printable.js';
 import { MAX_TIMER_MS } from '../common/within.js';
 import { BROKER_FLAGS, configFromFlags, readDuration, withoutHeaderVariables } from '../config/broker-flags.js';
-import type { Config, InjectedServer } from '../config/config.js';
+import type { InjectedServer } from '../config/config.js';
 import { parseFlags } from '../config/flags.js';
+import { coverageOf } from '../hooks/coverage.js';
+import { agentLaunch, startingPolicy } from '../hooks/launch.js';
+import { whyDiskIsForeign } from '../process/foreign-disk.js';
 import { type Greeting, greetAgent } from '../process/greet-agent.js';
-import { startAgent } from '../process/start-agent.js';
+import { type AgentProcess, startAgent } from '../process/start-agent.js';
 import { Supervisor } from '../process/supervise.js';
 
 const FLAGS = { ...BROKER_FLAGS, timeout: { value: 'DURATION', help: '' } } as const;
 const USAGE = 'acp-broker doctor [options] -- <agent command>';
 const HELP = `Usage: ${USAGE}
 
-Starts the agent, and says which dialect it has, what the options would approve and what is missing.
-It takes the options of acp-broker itself, and:
+Starts the agent, and says which dialect it has, which of its calls the broker sees, what the options
+would approve and what is missing. It takes the options of acp-broker itself, and:
 
   --timeout DURATION  How long to wait for the agent (default: 20s)
 `;
@@ -35,45 +39,71 @@ export async function run(argv: readonly string[]): Promise<number> {
   if (positionals.length > 0 || !rest?.[0]) throw new UsageError(`the agent command goes after "--": ${USAGE}`);
   const patienceMs = Math.min(readDuration('--timeout', values.timeout ?? '20s'), MAX_TIMER_MS);
   const config = configFromFlags(values, process.env);
-  (await prepare(config)).audit?.close();
+  const prepared = await prepare(config);
+  prepared.audit?.close();
 
-  const agent = await startAgent(rest, withoutHeaderVariables(values, process.env));
-  const supervisor = new Supervisor(agent);
-  const greeting = await greetAgent(agent, patienceMs).finally(() => supervisor.end());
-  agent.child.stdout.destroy();
-
-  const { lines, works } = await report(greeting, config);
-  process.stdout.write(`${lines.map(printable).join('\n')}\n`);
-  return works ? 0 : 1;
+  const { command, env } = await agentLaunch(prepared, rest, withoutHeaderVariables(values, process.env));
+  const started = await startAgent(command, env);
+  const supervisor = new Supervisor(started);
+  try {
+    const greeting = await greetAgent(started, patienceMs);
+    const agent = new ConnectedAgent(config.dialect, env);
+    const failure = meet(agent, greeting, whyDiskIsForeign({ pid: started.child.pid, command }));
+    const { lines, works } =
+      failure === undefined ? await report(prepared, agent, started, greeting) : { lines: [failure], works: false };
+    process.stdout.write(`${lines.map(printable).join('\n')}\n`);
+    return works ? 0 : 1;
+  } finally {
+    await supervisor.end();
+    started.child.stdout.destroy();
+  }
 }
 
-async function report(greeting: Greeting, config: Config): Promise<{ lines: string[]; works: boolean }> {
-  if ('failure' in greeting) return { lines: [`The agent does not work: ${greeting.failure}`], works: false };
-  const agent = readAgentProfile(greeting.result);
-  if (agent === undefined) {
-    const version = JSON.stringify(at(greeting.result, 'protocolVersion'));
-    return {
-      lines: [`The agent speaks ACP version ${version}: the broker would only relay, and approve nothing.`],
-      works: false,
-    };
-  }
-  const dialect = chooseDialect(config.dialect, agent.name);
-  const { approved, missing } = diagnose(config, agent, dialect);
-  missing.push(...(await Promise.all(config.inject.map(whyUnreachable))).flat());
-  const strays =
-    greeting.strayLines > 0
-      ? [`Stdout:     ${greeting.strayLines} line(s) that are not JSON; the broker moves them to stderr`]
-      : [];
+/** Takes in the agent's answer to `initialize`. Gives the reason if the broker could not work with it. */
+function meet(agent: ConnectedAgent, greeting: Greeting, foreignDisk: string | undefined): string | undefined {
+  if ('failure' in greeting) return `The agent does not work: ${greeting.failure}`;
+  const profile = readAgentProfile(greeting.result);
+  if (profile) return void agent.initialized(profile, foreignDisk);
+  const version = JSON.stringify(at(greeting.result, 'protocolVersion'));
+  return `The agent speaks ACP version ${version}: the broker would only relay, and approve nothing.`;
+}
+
+async function report(
+  { config, policies }: Prepared,
+  agent: AgentView,
+  started: AgentProcess,
+  { strayLines }: Greeting,
+): Promise<{ lines: string[]; works: boolean }> {
+  const { profile, dialect } = agent;
+  const policy = await startingPolicy(policies);
+  const coverage = await coverageOf(config, policy, agent, (method, params) => askAgent(started, method, params));
+  const { approved, missing } = diagnose(config, policy, agent);
+  const unreachable = (await Promise.all(config.inject.map(whyUnreachable))).flat();
   const lines = [
-    `Agent:      ${agent.name ?? '(it gives no name)'} ${agent.version ?? ''}`.trimEnd(),
-    `Protocol:   ACP version ${agent.protocol}`,
+    `Agent:      ${profile.name ?? '(it gives no name)'} ${profile.version ?? ''}`.trimEnd(),
+    `Protocol:   ACP version ${profile.protocol}`,
     `Dialect:    ${dialect.name}${config.dialect === 'auto' ? '' : ' (set by --dialect)'}`,
-    `Transports: ${agent.transports.join(', ')}`,
-    ...strays,
+    `Transports: ${profile.transports.join(', ')}`,
+    ...(strayLines > 0 ? [`Stdout:     ${strayLines} line(s) that are not JSON; the broker moves them to stderr`] : []),
+    ...section('Always seen', coverage.always),
+    ...(coverage.ifAsked.length > 0 ? section('Seen only if asked', coverage.ifAsked) : []),
+    ...section('Unseen', coverage.unseen),
     ...section('Approved', approved),
-    ...section('Missing', missing),
+    ...section('Missing', [...missing, ...unreachable, ...coverage.missing]),
+    ...(coverage.refusal === undefined ? [] : ['', `The broker would refuse this agent. ${coverage.refusal}.`]),
   ];
-  return { lines, works: true };
+  return { lines, works: coverage.refusal === undefined };
+}
+
+async function askAgent({ child }: AgentProcess, method: string, params: object): Promise<unknown> {
+  child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: method, method, params })}\n`);
+  for await (const line of createInterface({ input: child.stdout })) {
+    const frame = tryParse(line);
+    if (at(frame, 'id') !== method) continue;
+    if (at(frame, 'result') === undefined) break;
+    return at(frame, 'result');
+  }
+  throw new Error(`the agent does not answer ${method}`);
 }
 
 function section(heading: string, items: readonly string[]): string[] {

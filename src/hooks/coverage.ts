@@ -1,34 +1,58 @@
 import type { AgentView } from '../acp/connected-agent.js';
 import type { Config } from '../config/config.js';
-import { hookOf } from './agents/index.js';
+import { hasRestrictions, type Policy } from '../policy/policy.js';
+import type { AskAgent } from './agents/agent-hook.js';
+import { hookOf, obstacleOf } from './agents/index.js';
+import { portIn } from './channel/port.js';
+import { needsHook } from './environment.js';
+import { confirmedObstacle } from './installation.js';
 
 /** Which kinds of call reach the policy, in front of one agent. */
 export interface Coverage {
   readonly always: readonly string[];
   readonly ifAsked: readonly string[];
   readonly unseen: readonly string[];
+  /** What stands in the way of seeing every call. */
+  readonly missing: readonly string[];
+  /** Why the broker would refuse to run this agent, if it would. */
+  readonly refusal: string | undefined;
 }
 
 const TOOLS = 'commands, file reads, searches, edits, web fetches and MCP tools';
 
-/** `isHooked` says whether the agent runs the hook under these options. */
-export function coverageOf(config: Config, { dialect }: AgentView, isHooked: boolean): Coverage {
-  const judgesAll = isHooked && config.enforce !== 'off';
-  const modes = [...(dialect.unasked ?? [])].map(([mode, calls]) => `in the mode ${mode}: ${calls}, unless it asks`);
-  const unasked = modes.length > 0 ? modes : ['whatever the agent does without asking'];
+/** For `doctor`. The agent is running, and was started as the broker would start it. */
+export async function coverageOf(config: Config, policy: Policy, agent: AgentView, ask: AskAgent): Promise<Coverage> {
+  const hook = hookOf(agent.dialect);
+  const isWanted = needsHook(config, policy);
+  const obstacle = obstacleOf(agent) ?? (await confirmedObstacle(hook, ask, portIn(agent.env), process.cwd()));
+  const isHooked = isWanted && obstacle === undefined;
+  const seesAll = isHooked && config.enforce !== 'off';
+  const isConfined = isHooked && Boolean(config.confine) && hook?.replacesCommands === true;
+
+  const byMode = [...(agent.dialect.unasked ?? [])].map(
+    ([mode, calls]) => `in the mode ${mode}, unless it asks: ${calls}`,
+  );
+  const unasked = byMode.length > 0 ? byMode : ['whatever the agent does without asking'];
   return {
     always: [
-      ...(judgesAll ? [`${TOOLS}, in every mode and in subagents`] : []),
-      ...(isHooked && !judgesAll ? ['commands, in order to confine them'] : []),
+      ...(seesAll ? [`${TOOLS}, in every mode and in subagents`] : []),
       ...config.gate.map((name) => `the tools of ${name}, at the gate`),
       ...(config.enforce === 'off' ? [] : ['the files and terminals that the agent asks the host for']),
     ],
-    ifAsked: judgesAll ? [] : [TOOLS],
+    ifAsked: seesAll ? [] : [TOOLS],
     unseen: [
-      ...(judgesAll ? (hookOf(dialect)?.unseen ?? []) : unasked),
-      config.confine && isHooked
-        ? 'what a command does once it runs, which only the sandbox bounds'
-        : 'what a command does once it runs, such as a script that opens a file; --confine bounds that',
+      ...(seesAll ? hook!.unseen : unasked),
+      `what a command does once it runs, such as a script that opens a file${isConfined ? ' (the sandbox bounds it)' : ''}`,
     ],
+    missing: [seesAll ? 'Rules do not hold for what is unseen.' : whyNotAllSeen(config, policy, obstacle)],
+    refusal: config.enforce === 'all' && obstacle !== undefined ? `--enforce all cannot hold: ${obstacle}` : undefined,
   };
+}
+
+function whyNotAllSeen({ enforce }: Config, policy: Policy, obstacle: string | undefined): string {
+  const limit = `${hasRestrictions(policy) ? 'Deny and ask rules hold only for' : 'The broker sees only'} what the agent asks about`;
+  if (obstacle !== undefined) return `${limit}: ${obstacle}.`;
+  return enforce === 'off'
+    ? `${limit}, since --enforce is off.`
+    : `${limit}. A deny or ask rule, or --enforce all, gives it a hook.`;
 }

@@ -4,20 +4,23 @@ import type { Message } from '../acp/wire/message.js';
 import { UsageError } from '../common/errors.js';
 import { arrayAt, type JsonObject } from '../common/json.js';
 import type { Feature, FeatureContext } from '../feature.js';
+import { hookOutput, PASS } from './agents/pre-tool-use.js';
 import { type Receiver, receiveOn, type Reply } from './channel/listener.js';
-import { processPort } from './channel/port.js';
 import { needsHook } from './environment.js';
 import { hooksOf } from './index.js';
 import type { Installation } from './installation.js';
 import { Judge } from './judge.js';
+import { RejectionNotes } from './rejection-notes.js';
 import { Warnings } from './warnings.js';
 
-export function load(): (context: FeatureContext) => Promise<Feature> {
-  return async (context) => {
-    const feature = new Enforcement(context);
-    await feature.start();
-    return feature;
-  };
+export async function start(context: FeatureContext): Promise<Feature> {
+  const feature = new Enforcement(context);
+  await feature.start();
+  return feature;
+}
+
+export function load(): typeof start {
+  return start;
 }
 
 class Enforcement implements Feature {
@@ -25,6 +28,7 @@ class Enforcement implements Feature {
   readonly #installation: Installation;
   readonly #judge: Judge;
   readonly #warnings: Warnings;
+  readonly #rejections: RejectionNotes;
   #listening: Promise<() => void> | undefined;
 
   constructor(context: FeatureContext) {
@@ -32,6 +36,7 @@ class Enforcement implements Feature {
     this.#context = context;
     this.#installation = hooks.installation;
     this.#judge = new Judge(context, hooks);
+    this.#rejections = new RejectionNotes(context);
     this.#warnings = new Warnings(context, hooks.installation);
   }
 
@@ -94,7 +99,7 @@ class Enforcement implements Feature {
   }
 
   #listen(): Promise<unknown> {
-    return (this.#listening ??= receiveOn(this.#installation.environmentPort ?? processPort(), this.#receive));
+    return (this.#listening ??= receiveOn(this.#installation.port, this.#receive));
   }
 
   readonly #receive: Receiver = (tag, input) => {
@@ -110,6 +115,10 @@ class Enforcement implements Feature {
       case 'PermissionRequest': {
         const endsTurn = hook.refusalEndsTurn?.(stopped.call, session) === true;
         return hook.reply(endsTurn ? await this.#judge.beforePrompt(stopped) : { kind: 'pass' });
+      }
+      case 'PostToolBatch': {
+        const additionalContext = this.#rejections.take(session);
+        return additionalContext ? hookOutput({ hookEventName: 'PostToolBatch', additionalContext }) : PASS;
       }
       case 'SearchResult': {
         const paths = arrayAt(input, 'paths').map(String);

@@ -5,10 +5,11 @@ import { messageOf } from '../common/errors.js';
 import { type JsonObject, stringAt } from '../common/json.js';
 import { within } from '../common/within.js';
 import type { FeatureContext } from '../feature.js';
-import type { AgentHook } from './agents/agent-hook.js';
+import type { AgentHook, AskAgent } from './agents/agent-hook.js';
 import { hookOf, obstacleOf } from './agents/index.js';
 import { hookCommand } from './channel/command.js';
 import { portHandedOut, portIn, processPort } from './channel/port.js';
+import { rejectsUnanswered } from './rejection-notes.js';
 
 const CONFIRM_MS = 20_000;
 const NOT_IN_ENVIRONMENT =
@@ -33,6 +34,10 @@ export class Installation {
     this.environmentPort = context.agent.env ? portIn(context.agent.env) : portHandedOut();
   }
 
+  get port(): number {
+    return this.environmentPort ?? processPort();
+  }
+
   get hook(): AgentHook | undefined {
     return hookOf(this.#context.agent.dialect);
   }
@@ -50,14 +55,16 @@ export class Installation {
 
   /** Gives the request with the hook in it, unless something stands in the way. */
   addTo(session: Session, request: Message): string | undefined {
-    const { agent } = this.#context;
+    const { agent, config } = this.#context;
     const earlier = session.source?.id === session.id ? session.source : undefined;
     // The same tag leaves the settings as they were, so the agent need not start the session afresh.
     const kept = earlier && this.#tags.get(earlier);
     if (earlier && kept === undefined && this.hook?.keepsSettings?.(agent)) return undefined;
     const tag = kept ?? randomBytes(16).toString('hex');
     try {
-      const text = this.hook?.editSession?.(request, hookCommand(processPort(), tag), session, agent);
+      const command = hookCommand(this.port, tag);
+      const explainsRejections = rejectsUnanswered(config);
+      const text = this.hook?.editSession?.(request, { command, cwd: session.cwd, agent, explainsRejections });
       this.#tags.set(session, tag);
       return text;
     } catch (error) {
@@ -72,14 +79,7 @@ export class Installation {
 
   /** Asks the agent whether it will run the hook, if it is one that can tell. */
   async confirm(session: Session): Promise<void> {
-    const { hook, environmentPort } = this;
-    if (hook?.confirm === undefined || environmentPort === undefined) return;
-    let obstacle: string | undefined = 'the agent does not confirm that it has the hook';
-    const asked = hook.confirm(this.#context.askAgent, environmentPort, session.cwd);
-    await within(
-      CONFIRM_MS,
-      asked.then((answer) => (obstacle = answer)),
-    );
+    const obstacle = await confirmedObstacle(this.hook, this.#context.askAgent, this.environmentPort, session.cwd);
     if (obstacle !== undefined) this.#obstacles.set(session, obstacle);
   }
 
@@ -99,4 +99,20 @@ export class Installation {
     const id = this.hook?.sessionIdOf?.(input) ?? stringAt(input, 'session_id');
     return this.hook?.environment && this.#context.sessions.of(id ?? '');
   }
+}
+
+/** Why the agent itself says that it will not run the hook. One that ought to know and does not answer counts too. */
+export async function confirmedObstacle(
+  hook: AgentHook | undefined,
+  ask: AskAgent,
+  port: number | undefined,
+  cwd: string,
+): Promise<string | undefined> {
+  if (hook?.confirm === undefined || port === undefined) return undefined;
+  let obstacle: string | undefined = 'the agent does not confirm that it has the hook';
+  await within(
+    CONFIRM_MS,
+    hook.confirm(ask, port, cwd).then((answer) => (obstacle = answer)),
+  );
+  return obstacle;
 }

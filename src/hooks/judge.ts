@@ -8,6 +8,7 @@ import type { FeatureContext } from '../feature.js';
 import type { Action } from '../policy/action.js';
 import type { HookedCall, Verdict } from './agents/agent-hook.js';
 import type { Hooks } from './index.js';
+import { rejectsUnanswered } from './rejection-notes.js';
 import { withoutGuardedFiles } from './search.js';
 
 const PASS: Verdict = { kind: 'pass' };
@@ -48,7 +49,8 @@ export class Judge {
       this.#hooks.installation.hook!,
     );
     const verdict = verdictOf(await this.#authorize(stopped, narrowed?.action ?? call.action));
-    return verdict.kind === 'pass' ? { kind: 'pass', input: narrowed?.input } : verdict;
+    if (verdict.kind === 'pass') return { kind: 'pass', input: narrowed?.input };
+    return narrowed?.advice ? { kind: 'block', message: `${verdict.message} ${narrowed.advice}` } : verdict;
   }
 
   /**
@@ -58,10 +60,12 @@ export class Judge {
   async beforePrompt(stopped: Stopped): Promise<Verdict> {
     const { config, authorizer } = this.#context;
     const { call, session } = stopped;
-    if (!config.unattended && config.deadlineMs === undefined) return PASS;
+    const mayRefuse = rejectsUnanswered(config);
+    if (!mayRefuse && !this.#hooks.installation.hook!.runsAfterRequest) return PASS;
     if (this.#settled.get(session)?.delete(stringAt(call.input, 'command') ?? '')) return PASS;
     const foreseen = await authorizer.authorize(call.action, session, { entry: 'dry' });
     if (foreseen.ruling?.verdict === 'allow') return PASS;
+    if (!mayRefuse && foreseen.verdict === 'pass' && !foreseen.isRestricted) return PASS;
     return verdictOf(await authorizer.authorize(call.action, session, requestOf(stopped, call.action)));
   }
 
@@ -118,9 +122,16 @@ export class Judge {
 }
 
 function requestOf({ call, signal }: Stopped, action: Action): Request {
-  const { toolCallId, alias, input } = call;
+  const { toolCallId, alias, input, afterPermission } = call;
   const locations = 'paths' in action ? action.paths.map((path) => ({ path })) : undefined;
-  return { entry: 'hook', toolCallId, alias, signal, details: { title: titleOf(action), rawInput: input, locations } };
+  return {
+    entry: 'hook',
+    afterPermission,
+    toolCallId,
+    alias,
+    signal,
+    details: { title: titleOf(action), rawInput: input, locations },
+  };
 }
 
 function titleOf(action: Action): string {

@@ -1,8 +1,9 @@
-// What has to be settled before the agent starts. The plain relay loads this file, and no other of this folder.
+// What has to be settled before the agent starts. The plain relay loads this file and `deferred.ts`.
 import { DIALECTS } from '../acp/dialects/index.js';
 import { Session } from '../acp/session.js';
 import type { PolicySource } from '../authorize/policy-source.js';
 import type { BrokerOptions, Config } from '../config/config.js';
+import { hasRestrictions, type Policy } from '../policy/policy.js';
 import type { Environment } from './agents/agent-hook.js';
 
 export interface Launch {
@@ -22,14 +23,23 @@ export async function agentLaunch(
   given: Environment,
 ): Promise<Launch> {
   const env = { ...given, ...serverEnvironment(config) };
-  if (!mayNeedHook(config)) return { command, env };
+  const policy = await startingPolicy(policies);
+  if (!mayNeedHook(config) && !hasRestrictions(policy)) return { command, env };
   const { hookArguments, hookEnvironment } = await import('./environment.js');
-  // Most hosts start the broker in the workspace, whose own restrictions then count too.
-  const policy = policies.policyFor(new Session('', { cwd: process.cwd() }));
   return {
     command: [...command, ...hookArguments(config, policy, env, command)],
     env: { ...env, ...hookEnvironment(config, policy, env, command) },
   };
+}
+
+/** Most hosts start the broker in the workspace, so the restrictions of this folder's own file count from the start. */
+export async function startingPolicy(policies: PolicySource): Promise<Policy> {
+  const here = new Session('', { cwd: process.cwd() });
+  // A broken file fails the session that opens there, with its cause.
+  await Promise.resolve()
+    .then(() => policies.open?.(here))
+    .catch(() => {});
+  return policies.policyFor(here);
 }
 
 /**

@@ -21,13 +21,14 @@ export function withoutGuardedFiles(
   session: Session,
   policy: Policy,
   hook: AgentHook,
-): { action: Action; input?: JsonObject } | undefined {
+): { action: Action; input?: JsonObject; advice?: string } | undefined {
   if (action.kind !== 'read' || !action.recursive || action.name !== 'Grep') return undefined;
   const skipping: Action = { ...action, skipsRestricted: true };
   if (hook.filtersSearches) return { action: skipping };
   const globs = guardedGlobs(action.paths, session.cwd, policy);
   if (hook.excludeFromSearch === undefined || globs.length > MAX_GLOBS) return undefined;
-  return { action: skipping, input: globs.length === 0 ? undefined : hook.excludeFromSearch(input, globs) };
+  const changed = globs.length === 0 ? undefined : hook.excludeFromSearch(input, globs);
+  return typeof changed === 'string' ? { action, advice: changed } : { action: skipping, input: changed };
 }
 
 /** Globs in ripgrep's syntax that match every guarded file under these folders, and at worst a few others. */

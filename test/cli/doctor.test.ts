@@ -15,9 +15,44 @@ it('DOCTOR-1 names the dialect and what would be approved', () => {
   const { status, stdout } = runCli(['doctor', '--trust', 'kandev', '--allow-reads', ...called(CLAUDE)]);
   expect(status).toBe(0);
   expect(stdout).toMatch(/Dialect: +claude\nTransports: http, stdio\nStdout: +1 line/);
-  expect(stdout).toMatch(
-    /Approved:\n {2}- every tool of kandev.*loopback\n {2}- file reads.*\n\nMissing:\n {2}nothing\n$/,
-  );
+  expect(stdout).toMatch(/Approved:\n {2}- every tool of kandev.*loopback\n {2}- file reads.*\n\nMissing:/);
+});
+
+it.each([
+  [CLAUDE, [], /Seen only if asked:\n {2}- commands[^]*mode auto, unless it asks: any call[^]*gives it a hook/],
+  [
+    CLAUDE,
+    ['--enforce', 'all'],
+    /Always seen:\n {2}- commands[^]*\n\nUnseen:\n {2}- what a command does.*\n\nApproved/,
+  ],
+  [CLAUDE, ['--enforce', 'off'], /Seen only if asked:[^]*--enforce is off/],
+  ['gemini-cli', [], /Seen only if asked:[^]*mode yolo[^]*no way to give this agent a hook/],
+  ['other', [], /Unseen:\n {2}- whatever the agent does without asking/],
+])('DOCTOR-3 says which calls of %s are seen with %j', (name, flags, report) => {
+  const { stdout } = runCli(['doctor', '--approve-all', ...flags, ...called(name)]);
+  expect(stdout).toMatch(report);
+  expect(stdout).not.toContain('Missing:\n  nothing');
+});
+
+it.each([
+  ['gemini-cli', 'no way to give this agent a hook'],
+  ['@agentclientprotocol/codex-acp', 'does not confirm'],
+])('DOCTOR-3 fails where --enforce all would be refused: %s', (name, cause) => {
+  const initialized = JSON.stringify({ id: 0, result: initializeResult(1, name, []) });
+  const script = `process.stdin.on('data', (line) => JSON.parse(line).id === 0 ? console.log('${initialized}') : process.exit())`;
+  const { status, stdout } = runCli(['doctor', '--enforce', 'all', ...agent(script)]);
+  expect([status, stdout]).toEqual([1, expect.stringMatching(`would refuse.*${cause}`)]);
+});
+
+it.each([
+  ['0.101.0', false],
+  ['0.102.0', true],
+])('DOCTOR-4 says whether version %s was recorded', (version, isUnrecorded) => {
+  const { stdout } = runCli([
+    'doctor',
+    ...answering({ result: { protocolVersion: 1, agentInfo: { name: CLAUDE, version } } }),
+  ]);
+  expect(/was not recorded.*Recorded: 0\.101\.0, 0\.49\.0/.test(stdout)).toBe(isUnrecorded);
 });
 
 it.each([
@@ -31,7 +66,7 @@ it.each([
 it('DOCTOR-1 says when an injected server is down', async () => {
   const server = await startTaskServer();
   const args = ['doctor', '--inject', `tasks=${server.origin}/mcp`, ...called(CLAUDE)];
-  expect(runCli(args).stdout).toContain('Missing:\n  nothing');
+  expect(runCli(args).stdout).not.toContain('Nothing answers');
   server.close();
   expect(runCli(args).stdout).toContain('Nothing answers at the address of tasks (ECONNREFUSED)');
 });

@@ -13,6 +13,8 @@ export interface HookedCall {
   /** Something more that the call does, which deny and ask rules also hold for. */
   readonly alias?: Action | undefined;
   readonly toolCallId: string | undefined;
+  /** The agent's own permission request, if it makes one, has already been answered. */
+  readonly afterPermission?: boolean;
   /** The tool's own input. */
   readonly input: JsonObject;
   /** The agent is in its plan mode. */
@@ -36,6 +38,15 @@ export interface EnvironmentSetup {
   readonly searchesWeb: boolean;
 }
 
+export interface SessionSetup {
+  /** The hook's shell command. */
+  readonly command: string;
+  readonly cwd: string;
+  readonly agent: AgentView;
+  /** The broker may refuse the agent's own requests in a person's place, and would like to tell the model so. */
+  readonly explainsRejections: boolean;
+}
+
 /** How one agent is made to run a hook before each tool call, and what it and that hook say to each other. */
 export interface AgentHook {
   /** For an agent that takes the hook from its environment: the variables to set. */
@@ -43,7 +54,7 @@ export interface AgentHook {
   /** The words to add to a command, if it starts this agent and the hook needs any. */
   arguments?(command: readonly string[]): string[];
   /** For an agent that takes the hook with each session: the text to send in place of the host's request. */
-  editSession?(request: Message, command: string, session: Session, agent: AgentView): string;
+  editSession?(request: Message, setup: SessionSetup): string;
   /** Why the agent will not run the hook, as far as its environment and this machine show. */
   obstacle?(agent: AgentView): string | undefined;
   /** Asks the agent itself whether it will run the hook. Gives the reason if it will not. */
@@ -54,8 +65,10 @@ export interface AgentHook {
   readonly announcesItself?: true;
   /** Its hook takes guarded files out of the result of a search. */
   readonly filtersSearches?: true;
-  /** The input of a search, changed so that it leaves out what these globs match. */
-  excludeFromSearch?(input: JsonObject, globs: readonly string[]): JsonObject;
+  /** The input of a search, changed so that it leaves out what these globs match. If that cannot be done, advice for the model. */
+  excludeFromSearch?(input: JsonObject, globs: readonly string[]): JsonObject | string;
+  /** `PreToolUse` comes after the agent's own request, so restrictions are also held at `PermissionRequest`. */
+  readonly runsAfterRequest?: true;
   /** Whether the agent's turn would end if its own request about this call were refused. */
   refusalEndsTurn?(call: HookedCall, session: Session): boolean;
   /** The kinds of call that do not pass the hook. */

@@ -4,13 +4,12 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { AgentView } from '../../acp/connected-agent.js';
 import { FIRST_ADAPTER } from '../../acp/dialects/claude.js';
-import type { Session } from '../../acp/session.js';
 import { setMember } from '../../acp/wire/json-text.js';
 import type { Message } from '../../acp/wire/message.js';
 import { messageOf } from '../../common/errors.js';
 import { arrayAt, at, isObject, type JsonObject, objectAt, stringAt, tryParse } from '../../common/json.js';
 import { AGENT_PATIENCE_S } from '../channel/command.js';
-import type { Environment } from './agent-hook.js';
+import type { Environment, SessionSetup } from './agent-hook.js';
 
 const OPTIONS = ['params', '_meta', 'claudeCode', 'options'];
 /** Claude runs each hook through the program that this names, which could be one that does nothing. */
@@ -21,27 +20,36 @@ const NOT_HOOKLESS = Object.fromEntries(Object.values(HOOKLESS).map((name) => [n
 const MANAGED_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
 
 /** Adds the hook to the settings that the host gave, if it gave any. Throws if those leave no room for it. */
-export function addHook(request: Message, command: string, session: Session, agent: AgentView): string {
+export function addHook(request: Message, { command, cwd, agent, explainsRejections }: SessionSetup): string {
   const options = objectAt(request.value, ...OPTIONS);
   const env = { ...(agent.env ?? process.env), ...objectAt(options, 'env') } as Environment;
   const flag = Object.keys(HOOKLESS).find((name) => name in objectAt(options, 'extraArgs'));
   const hookless = flag === undefined ? hooklessVariable(env) : `--${flag}`;
   if (hookless !== undefined) throw new Error(`the host starts Claude with ${hookless}, which turns all hooks off`);
 
-  const given = hostSettings(options.settings ?? at(options, 'extraArgs', 'settings'), session.cwd);
+  const given = hostSettings(options.settings ?? at(options, 'extraArgs', 'settings'), cwd);
   const hook = { type: 'command', command, timeout: AGENT_PATIENCE_S, onFailure: 'block' };
   // Hooks that the host had switched off stay off.
-  const hooks = given.disableAllHooks === true ? {} : objectAt(given, 'hooks');
+  const hooks: Record<string, unknown> = given.disableAllHooks === true ? {} : { ...objectAt(given, 'hooks') };
+  hooks.PreToolUse = [...arrayAt(hooks, 'PreToolUse'), { matcher: '*', hooks: [hook] }];
+  // An older Claude would drop all of the settings for an event that it does not know.
+  if (explainsRejections && isAtLeast(agent, '0.49.0')) {
+    hooks.PostToolBatch = [...arrayAt(hooks, 'PostToolBatch'), { hooks: [{ type: 'command', command }] }];
+  }
   const settings = {
     ...given,
     disableAllHooks: false,
     // A workspace's settings could set these variables, and so shed the hook.
     env: { [SHELL_PREFIX]: usersShellPrefix(env), ...objectAt(given, 'env'), ...NOT_HOOKLESS },
-    hooks: { ...hooks, PreToolUse: [...arrayAt(hooks, 'PreToolUse'), { matcher: '*', hooks: [hook] }] },
+    hooks,
   };
   // The first adapter's SDK has no such option, but passes any argument on.
   if (agent.profile.name !== FIRST_ADAPTER) return setNested(request, [...OPTIONS, 'settings'], settings);
   return setNested(request, [...OPTIONS, 'extraArgs', 'settings'], JSON.stringify(settings));
+}
+
+export function isAtLeast({ profile }: AgentView, version: string): boolean {
+  return (profile.version ?? '').localeCompare(version, 'en', { numeric: true }) >= 0;
 }
 
 export function whyHooksAreOff({ env = process.env }: AgentView): string | undefined {

@@ -5,7 +5,7 @@ import type { Session } from '../../acp/session.js';
 import { type JsonObject, stringAt } from '../../common/json.js';
 import type { Reply } from '../channel/listener.js';
 import type { AgentHook, HookedCall, Verdict } from './agent-hook.js';
-import { addHook, whyHooksAreOff } from './claude-settings.js';
+import { addHook, isAtLeast, whyHooksAreOff } from './claude-settings.js';
 import { effectOfTool, hookedAction, hookedCall, hookOutput, PASS, toolInputOf, toolNameOf } from './pre-tool-use.js';
 
 const BOOKKEEPING = new Set(
@@ -19,7 +19,7 @@ const REBUILDS_SINCE = '0.101.0';
 export const claude: AgentHook = {
   editSession: addHook,
   obstacle: whyHooksAreOff,
-  keepsSettings: ({ profile }) => (profile.version ?? '').localeCompare(REBUILDS_SINCE, 'en', { numeric: true }) < 0,
+  keepsSettings: (agent) => !isAtLeast(agent, REBUILDS_SINCE),
   replacesCommands: true,
   unseen: [],
 

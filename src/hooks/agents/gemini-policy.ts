@@ -1,6 +1,6 @@
 // Gemini CLI runs no hook over ACP. It does take a policy file, and that can make it ask, in any mode, about each call
 // that spells out what a deny or ask rule names. The broker then judges the request as usual. The file allows nothing.
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import type { Policy } from '../../policy/policy.js';
@@ -21,8 +21,8 @@ const EDITS = ['write_file', 'replace'];
 const TOOLS = { Bash: [SHELL], Read: READS, Edit: EDITS, WebFetch: ['web_fetch'], WebSearch: ['google_web_search'] };
 /** Plan mode denies all else, and a question would lift that. */
 const PLANNING_TOOLS: readonly string[] = [...READS, 'google_web_search'];
-/** Above what Gemini's settings allow, and below what they exclude. */
-const ABOVE_ALLOWED_TOOLS = 340;
+/** The lowest in the user's tier. That outranks Gemini's modes, but no rule of the user's, so it lifts no denial. */
+const PRIORITY = 0;
 /** With another program in front, such as `docker`, Gemini would see other files. */
 const LAUNCHERS = ['gemini', 'node', 'npx', 'bunx', 'pnpm', 'yarn'];
 
@@ -38,21 +38,19 @@ export function geminiArguments(command: readonly string[], policy: Pick<Policy,
   // The argument would take the place of that setting, and so drop the user's own rules.
   if (!namesPolicies && [home, '.gemini'].some(setsPolicyPaths)) return [];
 
-  const usersFolder = join(home, 'policies');
-  const priority = namesPolicies || hasFiles(usersFolder) ? 0 : ABOVE_ALLOWED_TOOLS;
   const folder = mkdtempSync(join(tmpdir(), 'acp-broker-gemini-'));
   process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
-  writeFileSync(join(folder, 'ask.toml'), policyText(policy, priority));
-  return [...(namesPolicies ? [] : ['--policy', usersFolder]), '--policy', folder];
+  writeFileSync(join(folder, 'ask.toml'), policyText(policy));
+  return [...(namesPolicies ? [] : ['--policy', join(home, 'policies')]), '--policy', folder];
 }
 
-export function policyText({ rules }: Pick<Policy, 'rules'>, priority: number): string {
+function policyText({ rules }: Pick<Policy, 'rules'>): string {
   const restrictions = rules.filter(({ verdict }) => verdict !== 'allow');
   const triggers = restrictions.flatMap(({ text, verdict }) => triggersOf(parseMatcher(text, verdict)));
   const tables = triggers.map((trigger) => {
     const whilePlanning = [trigger.toolName].flat().every((tool) => PLANNING_TOOLS.includes(tool));
     const modes = ['default', 'autoEdit', 'yolo', ...(whilePlanning ? ['plan'] : [])];
-    const members = Object.entries({ ...trigger, decision: 'ask_user', priority, modes });
+    const members = Object.entries({ ...trigger, decision: 'ask_user', priority: PRIORITY, modes });
     return `[[rule]]\n${members.map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`).join('')}`;
   });
   return [...new Set(tables)].join('\n');
@@ -71,10 +69,10 @@ function triggersOf(matcher: Matcher): Trigger[] {
     case 'tool': {
       const families = Object.entries(TOOLS).filter(([family]) => matchesWildcard(matcher.name, family));
       const own = families.map(([, toolName]): Trigger => ({ toolName, argsPattern: '.' }));
-      const server = matcher.mcp?.server ?? (matcher.name.includes('*') ? '*' : undefined);
-      if (server === undefined) return own;
-      const [tool = '*', wildcard] = matcher.mcp?.tool ?? [];
-      return [...own, { toolName: wildcard === undefined ? tool : '*', mcpName: server.includes('*') ? '*' : server }];
+      const { name, mcp } = matcher;
+      if (mcp?.tool.length === 1 && !name.includes('*')) return [{ toolName: `mcp_${mcp.server}_${mcp.tool[0]}` }];
+      // A rule of Gemini's that names one server does not match over ACP.
+      return mcp || name.includes('*') ? [...own, { toolName: '*', mcpName: '*' }] : own;
     }
     case 'subject':
       return [];
@@ -105,14 +103,6 @@ function longest(texts: readonly string[]): string {
 function setsPolicyPaths(folder: string): boolean {
   try {
     return readFileSync(join(folder, 'settings.json'), 'utf8').includes('"policyPaths"');
-  } catch {
-    return false;
-  }
-}
-
-function hasFiles(folder: string): boolean {
-  try {
-    return readdirSync(folder).length > 0;
   } catch {
     return false;
   }
