@@ -32,13 +32,18 @@ const claude = (folder: string, program: string) => ({
   ...claudeTools(),
 });
 
+/** Later releases offer their model no search tool. */
+const searchInShell = (pattern: string) => ({ name: 'Bash', input: { command: `rg ${pattern}` } });
+
 const toml = (table: object) =>
   Object.entries(table)
     .map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`)
     .join('');
 
 export const AGENTS: Record<string, any> = {
-  'claude-agent-acp-0.101.0': claude('claude-agent-acp', 'claude-agent-acp'),
+  'claude-agent-acp-0.101.0': { ...claude('claude-agent-acp', 'claude-agent-acp'), search: searchInShell },
+  // What npm installs on Node 20.
+  'claude-agent-acp-0.49.0': { ...claude('claude-agent-acp-node20', 'claude-agent-acp'), search: searchInShell },
   'claude-agent-acp-0.25.3': claude('claude-agent-acp-legacy', 'claude-agent-acp'),
   'claude-code-acp-0.16.2': {
     ...claude('claude-code-acp', 'claude-code-acp'),
@@ -60,7 +65,11 @@ export const AGENTS: Record<string, any> = {
       )}`,
     }),
     shadow: (name: string, server: object) => ({ '.codex/config.toml': `[mcp_servers."${name}"]\n${toml(server)}` }),
-    mcp: (server: string, tool: string) => ({ namespace: `mcp__${server}`, name: tool, input: {} }),
+    mcp: (server: string, tool: string) => ({
+      namespace: `mcp__${server.replaceAll('-', '_')}`,
+      name: tool.replaceAll('-', '_'),
+      input: {},
+    }),
     read: (path: string) => ({ name: 'exec_command', input: { cmd: `cat ${path}` } }),
     search: (pattern: string) => ({ name: 'exec_command', input: { cmd: `rg ${pattern}` } }),
     /** Stays in Codex's own sandbox, where `shell` asks to leave it. */

@@ -4,6 +4,8 @@ export interface ModelCall {
   id: string;
   name: string;
   namespace?: string;
+  /** Qwen finds MCP tools by a search, so its requests do not list them. */
+  isDeferred?: boolean;
   input: object | string;
 }
 
@@ -67,8 +69,13 @@ export function geminiReply(call?: ModelCall) {
   return `data: ${JSON.stringify({ candidates: [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP' }] })}\n\n`;
 }
 
-/** The answer that allows a call, if the request comes from Claude's auto mode or from Codex's reviewer. */
-export function approvingReview({ stop_sequences: stops, text }: any) {
+/** The answer that allows a call, if the request comes from Claude's or Qwen's auto mode, or from Codex's reviewer. */
+export function approvingReview({ stop_sequences: stops, text, tools }: any) {
+  if (tools?.[0]?.function?.parameters?.properties?.shouldBlock) {
+    const call = { name: tools[0].function.name, arguments: '{"shouldBlock":false}' };
+    const message = { role: 'assistant', tool_calls: [{ id: 'review', type: 'function', function: call }] };
+    return { type: 'application/json', body: JSON.stringify({ choices: [{ message, finish_reason: 'tool_calls' }] }) };
+  }
   if (text?.format?.schema?.properties?.risk_level) {
     return { type: 'text/event-stream', body: openaiReply(undefined, '{"outcome":"allow"}') };
   }

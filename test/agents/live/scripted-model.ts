@@ -34,7 +34,8 @@ export async function startModel() {
     if (isTheTurn) script.requests.push(body);
     // Codex finds MCP tools by a search, so its requests do not list them.
     const [call] = script.calls;
-    const offered = isTheTurn && call && (call.namespace || JSON.stringify(tools).includes(`"${call.name}"`));
+    const offered =
+      isTheTurn && call && (call.namespace || call.isDeferred || JSON.stringify(tools).includes(`"${call.name}"`));
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     response.end(reply.stream(offered ? script.calls.shift() : undefined));
   }).listen(0, '127.0.0.1');

@@ -13,6 +13,7 @@ import { AGENTS } from './agents.js';
 import { startModel } from './scripted-model.js';
 
 const TAP = fileURLToPath(new URL('tap.js', import.meta.url));
+const HOOK_TAP = new URL('hook-tap.js', import.meta.url);
 const PATIENCE_MS = 90_000;
 
 export async function mcpServer(name: string, tool: string) {
@@ -41,7 +42,7 @@ export async function startHost(stage, flags: string[], { protocol = 1, env = {}
   const command = [process.execPath, TAP, tapFile, ...agent.command];
   const broker = spawnBroker([...flags, '--audit', auditFile, '--', ...command], {
     cwd,
-    env: { ...stage.env, ...env },
+    env: { ...stage.env, NODE_OPTIONS: `--import=${HOOK_TAP}`, HOOK_TAP: tapFile, ...env },
   });
   const host = new Side('host', broker.child.stdout, broker.child.stdin);
   const sent: object[] = [];
@@ -114,7 +115,7 @@ export async function startHost(stage, flags: string[], { protocol = 1, env = {}
     open: (mcpServers: object[] = [], more = {}) => request('session/new', { cwd, mcpServers, ...more }),
     setMode: (sessionId: string, modeId: string) => request('session/set_mode', { sessionId, modeId }),
     audit: () => readJsonLines(auditFile),
-    /** What the host and the agent wrote, in order. */
+    /** What the host, the agent and its hook wrote, in order. */
     transcript: () => [...sent, ...readJsonLines(tapFile)].toSorted((first, second) => first.at - second.at),
   };
 }
