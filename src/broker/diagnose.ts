@@ -36,15 +36,18 @@ export function diagnose(
     approved.push("file reads and provably read-only commands inside the session's roots");
   if (config.sandboxShell) approved.push('provably read-only commands through run_shell, in the sandbox');
   if (config.confine) approved.push('commands that are certain to run confined');
+  if (config.remember) approved.push('what a person chooses to have remembered');
   if (config.approveMcpSkills) approved.push("the model's loads of skills from gated servers");
   if (config.approveAll) approved.push('every other tool request, except plans, mode switches and questions');
 
   if (approved.length === 0)
-    missing.push('No option approves anything: see --trust, --inject, --allow-reads and --policy.');
+    missing.push(
+      'No option approves anything: see --trust, --inject, --allow-reads and --policy, or run acp-broker init.',
+    );
   if (config.trust.length > 0 && profile.transports.every((transport) => transport === 'stdio')) {
     missing.push('The agent has no HTTP or SSE transport, so a host cannot give it a server that --trust accepts.');
   }
-  if (config.unattended && config.approver !== undefined && config.deadlineMs === undefined) {
+  if (config.unattended && config.approvers.length > 0 && config.deadlineMs === undefined) {
     missing.push('Without --deadline, a request that nobody answers in the inbox waits for ever.');
   }
   return { approved, missing };

@@ -9,9 +9,11 @@ import { codeOf, messageOf, UsageError } from '../common/errors.js';
 import { at, tryParse } from '../common/json.js';
 import { printable } from '../common/printable.js';
 import { MAX_TIMER_MS } from '../common/within.js';
-import { BROKER_FLAGS, configFromFlags, readDuration, withoutHeaderVariables } from '../config/broker-flags.js';
+import { BROKER_FLAGS, loadConfigFromFlags } from '../config/broker-flags.js';
 import type { InjectedServer } from '../config/config.js';
+import { readDuration } from '../config/duration.js';
 import { parseFlags } from '../config/flags.js';
+import { withoutHeaderVariables } from '../config/inject.js';
 import { coverageOf } from '../hooks/coverage.js';
 import { agentLaunch, startingPolicy } from '../hooks/launch.js';
 import { whyDiskIsForeign } from '../process/foreign-disk.js';
@@ -38,11 +40,11 @@ export async function run(argv: readonly string[]): Promise<number> {
   }
   if (positionals.length > 0 || !rest?.[0]) throw new UsageError(`the agent command goes after "--": ${USAGE}`);
   const patienceMs = Math.min(readDuration('--timeout', values.timeout ?? '20s'), MAX_TIMER_MS);
-  const config = configFromFlags(values, process.env);
+  const config = await loadConfigFromFlags(values, process.env);
   const prepared = await prepare(config);
   prepared.audit?.close();
 
-  const { command, env } = await agentLaunch(prepared, rest, withoutHeaderVariables(values, process.env));
+  const { command, env } = await agentLaunch(prepared, rest, withoutHeaderVariables(config, process.env));
   const started = await startAgent(command, env);
   const supervisor = new Supervisor(started);
   try {

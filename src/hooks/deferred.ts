@@ -1,6 +1,6 @@
-import { portIn } from './channel/port.js';
-import { hasRestrictions } from '../policy/policy.js';
 import type { Feature, FeatureContext } from '../feature.js';
+import { hasRestrictions } from '../policy/policy.js';
+import { portIn } from './channel/port.js';
 import { mayNeedHook } from './launch.js';
 
 /**

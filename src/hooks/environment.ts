@@ -7,7 +7,7 @@ import { AGENT_HOOKS } from './agents/index.js';
 import { findBash } from './channel/command.js';
 import { PORT_VARIABLE, processPort } from './channel/port.js';
 
-type Options = Pick<Config, 'dialect' | 'enforce' | 'confine'> & { readonly config?: string };
+type Options = Pick<Config, 'dialect' | 'enforce' | 'confine' | 'config'>;
 type Rules = Pick<Policy, 'rules'>;
 
 /** A config file can gain a restriction while the agent runs, and by then it is too late to give the agent a hook. */

@@ -12,7 +12,7 @@ export interface Launch {
 }
 
 /** Whether the options could call for a hook. The plain relay loads none of that code. */
-export function mayNeedHook({ enforce, confine, policy, config }: BrokerOptions & { config?: string }): boolean {
+export function mayNeedHook({ enforce, confine, policy, config }: BrokerOptions): boolean {
   return Boolean(confine) || enforce === 'all' || (enforce !== 'off' && (policy ?? config) !== undefined);
 }
 
@@ -49,7 +49,9 @@ export async function startingPolicy(policies: PolicySource): Promise<Policy> {
 export function serverEnvironment(options: BrokerOptions): Record<string, string> {
   const { inject = [], trust = [], gate = [], dialect = 'auto' } = options;
   const namesServers =
-    inject.length + trust.length + gate.length > 0 || options.sandboxShell || options.policy !== undefined;
+    inject.length + trust.length + gate.length > 0 ||
+    options.sandboxShell ||
+    (options.policy ?? options.config) !== undefined;
   if (!namesServers) return {};
   const possible = DIALECTS.filter(({ name }) => dialect === 'auto' || dialect === name);
   return Object.assign({}, ...possible.map(({ environment }) => environment));
