@@ -13,7 +13,7 @@ const MEASURES = {
     target: 'at least 0.85',
     holds: (ratio: number) => ratio >= 0.85,
   },
-  roundTrip: { label: 'Round trip, µs', digits: 0, target: 'at most 1.2', holds: (ratio: number) => ratio <= 1.2 },
+  roundTrip: { label: 'Round trip, µs', digits: 0, target: 'at most 1.15', holds: (ratio: number) => ratio <= 1.15 },
   firstAnswer: {
     label: 'Time to the first answer, ms',
     digits: 0,

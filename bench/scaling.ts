@@ -37,6 +37,18 @@ for (const mebibytes of [1, 4, 16, 63]) {
   });
 }
 
+await withBroker(async (host) => {
+  const timeOf = (count: number): Promise<number> => millisecondsOf(() => host.request('_diffs', { count }));
+  const rounds: [number, number][] = [];
+  await timeOf(40_000);
+  for (let round = 0; round < 9; round++) rounds.push([await timeOf(5000), await timeOf(40_000)]);
+  const [few, many] = [0, 1].map((index) => median(rounds.map((round) => round[index]!)));
+  const ratio = many! / few!;
+  const times = `5,000 in ${few!.toFixed(0)} ms, 40,000 in ${many!.toFixed(0)} ms`;
+  console.log(`\nDiff chunks on one tool call: ${times} (${ratio.toFixed(1)}×${ratio <= 10 ? '' : ': MISSED'})`);
+  if (ratio > 10) process.exitCode = 1;
+});
+
 console.log('\n| Work | Resident MiB after each fifth of it |\n| --- | --- |');
 await showMemory('A million approved tool calls', (host) => host.request('_ask', { count: 1e6 / STEPS }));
 await showMemory('A million tool calls that never complete', (host) =>

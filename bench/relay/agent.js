@@ -37,6 +37,29 @@ const METHODS = {
     return {};
   },
 
+  /** Sends one tool call `count` chunks, each a diff. */
+  async _diffs({ count }) {
+    const chunk = `"toolCallId":"call_${calls++}","content":{"type":"diff","changes":[{"operation":"add","path":"/a"}]}`;
+    for (let sent = 0; sent < count; sent++) {
+      if (!update(`{"sessionUpdate":"tool_call_content_chunk",${chunk}}`)) await drained();
+    }
+    return {};
+  },
+
+  /** Asks to run a command, and ends when that is answered. */
+  async _run({ sessionId, command }) {
+    const call = JSON.stringify({
+      toolCallId: `call_${++calls}`,
+      name: 'Bash',
+      kind: 'execute',
+      rawInput: { command },
+    });
+    const params = `{"sessionId":"${sessionId}","toolCall":${call},"options":${OPTIONS}}`;
+    write(`"id":${calls},"method":"session/request_permission","params":${params}`);
+    await new Promise((resolve) => (onAnswer = resolve));
+    return {};
+  },
+
   /** Asks `count` times, each after the last was answered. */
   async _ask({ count }) {
     for (let asked = 0; asked < count; asked++) {

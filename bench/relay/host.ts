@@ -23,13 +23,18 @@ export class Host {
   updates = 0;
   prompts = 0;
   #ids = 0;
-  #onResponse: (result: { sessionId?: string }) => void = () => {};
+  readonly #waiting = new Map<number | undefined, (result: { sessionId?: string }) => void>();
 
-  constructor(sidecar: Sidecar) {
-    this.child = spawn(process.execPath, SIDECARS[sidecar], { stdio: ['pipe', 'pipe', 'inherit'] });
+  /** `flags` are further options of the broker's. */
+  constructor(sidecar: Sidecar, flags: readonly string[] = []) {
+    this.child = spawn(process.execPath, SIDECARS[sidecar].toSpliced(1, 0, ...flags), {
+      stdio: ['pipe', 'pipe', 'inherit'],
+    });
     readLines(this.child.stdout, (frame: { id?: number; method?: string; result: object }) => {
-      if (frame.method === undefined) this.#onResponse(frame.result);
-      else if (frame.id === undefined) this.updates++;
+      if (frame.method === undefined) {
+        this.#waiting.get(frame.id)?.(frame.result);
+        this.#waiting.delete(frame.id);
+      } else if (frame.id === undefined) this.updates++;
       else {
         this.prompts++;
         this.#send({ id: frame.id, result: { outcome: { outcome: 'selected', optionId: 'yes' } } });
@@ -39,15 +44,15 @@ export class Host {
 
   request(method: string, params: object): Promise<{ sessionId?: string }> {
     this.#send({ id: ++this.#ids, method, params });
-    return new Promise((resolve) => (this.#onResponse = resolve));
+    return new Promise((resolve) => this.#waiting.set(this.#ids, resolve));
   }
 
   async initialize(): Promise<void> {
     await this.request('initialize', { protocolVersion: 1 });
   }
 
-  async openSession(): Promise<string | undefined> {
-    return (await this.request('session/new', { cwd: '/workspace', mcpServers: [KANDEV] })).sessionId;
+  async openSession(cwd: string = '/workspace'): Promise<string | undefined> {
+    return (await this.request('session/new', { cwd, mcpServers: [KANDEV] })).sessionId;
   }
 
   /** Of the process that the host started. */

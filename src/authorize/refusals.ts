@@ -14,8 +14,8 @@ export const STILL_PENDING =
   'the approval is still pending, and the call has not run. Retry the exact same call, with the same arguments, to get the answer.';
 export const TOO_MANY_WAIT = 'too many calls wait for approval, so this one has not run. Retry it later.';
 
-export function deniedByPolicy({ reason, rule }: Ruling): string {
-  return `the call was denied: ${reason}${rule && !reason.includes(rule.text) ? ` (${rule.text})` : ''}.`;
+export function deniedByPolicy({ reason, rule, advice }: Ruling): string {
+  return `the call was denied: ${reason}${rule && !reason.includes(rule.text) ? ` (${rule.text})` : ''}.${advice ? ` ${advice}` : ''}`;
 }
 
 export function notApproved({ outcome, by }: Answer, { reason }: Ruling): string {

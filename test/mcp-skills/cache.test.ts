@@ -45,6 +45,13 @@ it.each([0, 60_000])('MCPSKILL-14 offers skills before the server has connected,
   expect([(await list()).skills, docs.requests]).toMatchObject([[PDF], []]);
 });
 
+it('MCPSKILL-14 opens a cache that version 0.1.0 wrote', async () => {
+  fs.cpSync(join(import.meta.dirname, 'released-cache'), useHome(), { recursive: true });
+  const { offered, list } = await start({ type: 'http', name: 'docs', url: 'http://127.0.0.1:1/mcp', headers: [] });
+  await offered('docs:pdf');
+  expect((await list()).skills).toMatchObject([PDF]);
+});
+
 it('MCPSKILL-14 asks the server nothing while the listing is fresh, and does not take it for another', async () => {
   const { docs } = await filled(60_000);
   await (await start(docs.entry)).list();

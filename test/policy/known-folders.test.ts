@@ -27,7 +27,7 @@ describe('READS-11 a shell that keeps its folder', () => {
     expect(ask({ kind: 'shell', command: 'cat note', cwd: '.' }).verdict).toBe('allow');
     expect(ask('Read(note)').verdict).toBe('allow');
     expect(ask('Bash(cat note)', { cwd: path('work2') }).verdict).toBe('allow');
-    expect(ask('Bash(rm note)').reason).toContain('not known to only read');
+    expect(ask('Bash(rm note)').reason).toContain('no allow rule matches');
   });
 
   it('counts a cd that a person may approve, but not one that is denied or leaves the roots', () => {

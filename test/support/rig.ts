@@ -140,7 +140,7 @@ export class Rig {
     }
   }
 
-  /** FAULT-1: every line that the broker made or edited must satisfy the SDK's schema. */
+  /** Every line that the broker made or edited must satisfy the SDK's schema. */
   checkBrokerFrames() {
     if (this.setup.checkSchemas === false) return;
     for (const [side, other] of [

@@ -38,11 +38,11 @@ export function spawnBroker(args: string[], { env, cwd, node = process.execPath 
 }
 
 /** The built broker in front of a real agent process, with the test playing both the host and that agent. */
-export async function launch(flags: string[] = [], setup: RigSetup & SpawnSetup = {}) {
+export async function launch(flags: string[] = [], setup: RigSetup & SpawnSetup & { launcher?: string[] } = {}) {
   const server = createServer({ noDelay: true }).listen(0, '127.0.0.1');
   await once(server, 'listening');
   const port = String((server.address() as AddressInfo).port);
-  const broker = spawnBroker([...flags, '--', process.execPath, PUPPET, port], setup);
+  const broker = spawnBroker([...flags, '--', ...(setup.launcher ?? []), process.execPath, PUPPET, port], setup);
   const failed = once(broker.child, 'close').then(() =>
     Promise.reject(new Error(`The broker exited: ${broker.stderr()}`)),
   );
