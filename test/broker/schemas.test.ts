@@ -11,7 +11,7 @@ it.each([1, 2])(
     const id = await rig.ask((await rig.open([KANDEV])).id, INJECTED_CALL);
     rig.checkBrokerFrames();
     delete rig.agent.responses(id)[0].result.outcome.optionId;
-    expect(() => rig.checkBrokerFrames()).toThrow();
+    expect(() => rig.checkBrokerFrames()).toThrow('optionId');
     setup.checkSchemas = false;
   },
 );

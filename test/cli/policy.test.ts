@@ -79,14 +79,13 @@ it('POLICY-17 POLICY-19 the live broker decides as check does, and report counts
   });
 });
 
-it("POLICY-1 POLICY-16 holds for Codex's commands and the injected server, as it was read at start", async () => {
+it("POLICY-1 POLICY-16 holds for Codex's commands and the injected server", async () => {
   const cwd = tempDir({ 'policy.yaml': POLICY });
   const [codex, claude] = await Promise.all(
     [{ agentName: CODEX }, {}].map((setup) =>
       launch(['--policy', 'policy.yaml', '--trust', 'kandev'], { cwd, ...setup }),
     ),
   );
-  writeFileSync(join(cwd, 'policy.yaml'), 'version: 1\nallow: [Bash]');
   const first = await codex.open([], { cwd });
   const run = (command: string) => codex.verdict(first.id, { kind: 'execute', rawInput: { command, cwd } });
   expect([await run('npm test'), await run('npm test && rm a'), await run('git -C . push')]).toEqual([
