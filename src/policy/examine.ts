@@ -1,24 +1,21 @@
 import type { Action } from './action.js';
 import { Areas } from './areas.js';
-import { classesOf } from './classes/index.js';
-import { losesWork } from './classes/lost-work.js';
+import { classesOnDisk } from './classes/index.js';
 import { ask, type Findings } from './decide.js';
 import type { CommandClass, Decision, PartDecision } from './decision.js';
 import type { Facts } from './facts.js';
-import { proposeRules } from './offer.js';
+import { proposeRules } from './offer/index.js';
 import { partsOf, type Part } from './parts.js';
-import { Explorer } from './reads/explorer.js';
 import { PROGRAMS } from './reads/programs/index.js';
 import { Prover } from './reads/prover.js';
-import { about, searchAdvice, UNPROVEN } from './reasons.js';
+import { about, UNPROVEN, withSearchAdvice } from './reasons.js';
 import { Permissions } from './rules/permissions.js';
 import { Restrictions } from './rules/restrictions.js';
 import { decisionBy, RuleList, type RuleSet } from './rules/rule-set.js';
 import { parseMatcher, type Rule } from './rules/rule.js';
 import type { Scope } from './scope.js';
 import type { PolicySettings } from './settings.js';
-import { literal, systemName } from './shell/step.js';
-import type { Situation } from './situation.js';
+import { systemName } from './shell/step.js';
 
 export interface Criteria extends PolicySettings {
   readonly rules: RuleSet;
@@ -43,7 +40,7 @@ export function examine(action: Action, scope: Scope | undefined, criteria: Crit
 
   const found = partsOf(action, cwd, facts, areas.readable);
   const parts = found.map((part): PartDecision => {
-    const classes = classesOfPart(part, situation);
+    const classes = part.kind === 'command' ? classesOnDisk(part.step, situation) : [];
     const decision = restrict(part, restrictions) ?? approve(part, classes, permissions, prover);
     const reason =
       decision.verdict === 'ask' && decision.cause === 'default'
@@ -64,7 +61,7 @@ export function examine(action: Action, scope: Scope | undefined, criteria: Crit
       : [];
   const proposed = proposeRules(open, action, areas, situation);
   return {
-    restricted: restricted && withAdvice(wholeOf(restricted), found[parts.indexOf(restricted)]!, rules),
+    restricted: restricted && withSearchAdvice(wholeOf(restricted), found[parts.indexOf(restricted)]!, rules),
     doubt,
     covered: gap === undefined ? combine(parts) : undefined,
     gap,
@@ -72,13 +69,6 @@ export function examine(action: Action, scope: Scope | undefined, criteria: Crit
     // Rules are only offered if they would approve the whole action, so that accepting them ends the prompts for it.
     offer: proposed && examine(action, scope, withRemembered(criteria, proposed), facts).covered ? proposed : undefined,
   };
-}
-
-function classesOfPart(part: Part, situation: Situation): CommandClass[] {
-  if (part.kind !== 'command') return [];
-  const classes = classesOf(part.step);
-  const discards = !classes.includes('discards') && losesWork(part.step, situation, new Explorer(situation.facts));
-  return discards ? [...classes, 'discards'] : classes;
 }
 
 /** The decision on a part that a deny or ask rule matches, or may match. */
@@ -131,13 +121,6 @@ function withRemembered(criteria: Criteria, texts: readonly string[]): Criteria 
   }));
   const allow = new RuleList([...criteria.rules.allow.all, ...added]);
   return { ...criteria, remember: false, rules: { ...criteria.rules, allow } };
-}
-
-function withAdvice(decision: Decision, part: Part, { deny, ask: asks }: RuleSet): Decision {
-  const guards = [...deny.all, ...asks.all].filter(({ matcher }) => matcher.kind === 'read');
-  const isSearch = part.kind === 'command' && /^(?:[ef]?grep|rg)$/.test(systemName(part.step.words[0] ?? literal('')));
-  const isGuarded = guards.some(({ text }) => text === decision.rule?.text);
-  return isSearch && isGuarded ? { ...decision, advice: searchAdvice(guards) } : decision;
 }
 
 /** One decision for parts that are all allowed. It names the first rule, and its reason names every one. */

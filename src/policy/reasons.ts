@@ -1,5 +1,7 @@
 // The words of a decision. They go into logs, so they quote rules and the names of programs, and never an argument.
+import type { Decision } from './decision.js';
 import type { Part } from './parts.js';
+import type { RuleSet } from './rules/rule-set.js';
 import type { Rule } from './rules/rule.js';
 import { wordsOf } from './shell/options.js';
 import { toolCommandOf } from './shell/runners.js';
@@ -33,8 +35,17 @@ export function about(part: Part, reason: string, count: number): string {
 
 const MAX_EXCLUSIONS = 12;
 
-/** Tells the model how to search past the files that `Read` restrictions guard. */
-export function searchAdvice(rules: readonly Rule[]): string {
+/** If a `Read` rule restricts a search, this tells the model how to search past the guarded files. */
+export function withSearchAdvice(decision: Decision, part: Part, { deny, ask }: RuleSet): Decision {
+  const [program] = part.kind === 'command' ? part.step.words : [];
+  if (program === undefined || !/^(?:[ef]?grep|rg)$/.test(baseName(program))) return decision;
+  const guards = [...deny.all, ...ask.all].filter(({ matcher }) => matcher.kind === 'read');
+  return guards.some(({ text }) => text === decision.rule?.text)
+    ? { ...decision, advice: searchAdvice(guards) }
+    : decision;
+}
+
+function searchAdvice(rules: readonly Rule[]): string {
   const names = rules.flatMap(({ text }) => {
     const segments = text.slice(text.indexOf('(') + 1, text.lastIndexOf(')')).split('/');
     return segments.findLast((segment) => !/^[*.~]*$/.test(segment)) ?? [];

@@ -230,3 +230,10 @@ it.each(rows`
 `)('POLICY-23 a deny of Bash(%s) gives %s the verdict %s', (pattern, command, verdict) => {
   expect(shell(command, { approveAll: true, deny: [`Bash(${pattern})`] }).verdict).toBe(verdict);
 });
+
+it('POLICY-30 a refused search says which searches pass, and they do', () => {
+  const setup = { allowReads: true, deny: ['Read(./private/**)', 'Read(*.md)'] };
+  const { verdict, advice = '' } = shell('grep -r X .', setup);
+  const suggested = [...advice.matchAll(/`(.+?)`/g)].map(([, command]) => shell(command!, setup).verdict);
+  expect([verdict, suggested]).toEqual(['deny', ['allow', 'allow']]);
+});

@@ -19,7 +19,11 @@ export function githubClasses(args: readonly string[]): CommandClass[] {
   );
   // A jq filter can print the environment, and with it the token.
   const printsEnvironment = given.has('-q --jq') && args.some((arg) => /(?<![\w."])env\b|\$ENV/.test(arg));
-  if (printsEnvironment || (group === 'auth' && (verb !== 'status' || given.has('-t --show-token')))) {
+  if (
+    printsEnvironment ||
+    group === 'config' ||
+    (group === 'auth' && (verb !== 'status' || given.has('-t --show-token')))
+  ) {
     return ['outside', 'privileged'];
   }
   const reads = group === 'api' ? apiOnlyReads(args.slice(args.indexOf('api') + 1)) : READS.test(`${group} ${verb}`);
@@ -33,14 +37,15 @@ export function githubClasses(args: readonly string[]): CommandClass[] {
 function apiOnlyReads(args: readonly string[]): boolean {
   const parsed = API(args);
   const [endpoint, ...more] = parsed?.operands ?? [];
-  if (parsed === undefined || endpoint === undefined || more.length > 0 || endpoint.includes('://')) return false;
+  if (parsed === undefined || endpoint === undefined || more.length > 0 || /:\/\/|graphql\?/.test(endpoint))
+    return false;
   if (!valuesOf(parsed, '-H --header').every((header) => /^(?:accept|x-github-api-version):/i.test(header)))
     return false;
   if (valuesOf(parsed, '-F --field').some((field) => field.includes('=@'))) return false;
 
   const fields = valuesOf(parsed, '-f -F --field --raw-field');
   const methods = named(parsed, '-X --method').map(({ value }) => value?.toUpperCase());
-  if (/^\/?graphql\b/.test(endpoint)) {
+  if (/^\/?graphql$/.test(endpoint)) {
     const queries = fields.filter((field) => field.startsWith('query='));
     const isQuery = queries.length > 0 && !queries.some((query) => /\b(?:mutation|subscription)\b/.test(query));
     return isQuery && methods.every((method) => method === 'GET' || method === 'POST');

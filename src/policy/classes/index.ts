@@ -1,5 +1,6 @@
 // What a command is known to do, told from its words. A class never approves anything.
 import type { CommandClass } from '../decision.js';
+import { Explorer } from '../reads/explorer.js';
 import { PROGRAMS } from '../reads/programs/index.js';
 import { spelledCommands } from '../rules/spelled-commands.js';
 import { gitCommandOf } from '../shell/git-command.js';
@@ -7,44 +8,60 @@ import { GivenOptions } from '../shell/given-options.js';
 import { launchOf } from '../shell/launchers.js';
 import { toolCommandOf } from '../shell/runners.js';
 import { baseName, type CommandStep, type Word } from '../shell/step.js';
+import type { Situation } from '../situation.js';
 import { gitClasses } from './git.js';
 import { githubClasses } from './github.js';
-import { isInterpreter, runsInlineCode } from './inline-code.js';
+import { isInterpreter, runsInlineCode, seemsToRunCode } from './inline-code.js';
+import { losesWork } from './lost-work.js';
 import { isChecker, programClasses } from './programs.js';
 
 export type { CommandClass };
 
 /** They change the files that they are given, whatever those are called. */
 export const FILE_PROGRAM = /^(?:mkdir|rmdir|touch|cp|mv|rm|ln|tee|chmod|chown|unlink|truncate|install|g?sed)$/;
-const WORTH_SPELLING = /^(?:git|gh|sudo|rm|npm|pnpm|yarn|cargo|twine|docker|ssh|make)$/;
+const WORTH_SPELLING = /^(?:git|gh|sudo|rm|npm|pnpm|yarn|cargo|go|twine|docker|ssh|make|psql|mysql|sqlite3)$/;
 const MAX_SPELLED = 16;
 
 export function classesOf(step: CommandStep): CommandClass[] {
-  const { words } = toolCommandOf(step.words);
-  const classes = classesOfWords(words, step.words);
-  const [first, ...args] = words;
-  if (
-    first === undefined ||
-    isChecker(
-      baseName(first),
-      args.map(({ value }) => value),
-    )
-  )
-    return classes;
-  // An unknown wrapper may run what it spells, as in `prlimit git push`. Only the command itself can be taken outside.
-  let left = MAX_SPELLED;
-  for (const inner of spelledCommands(step, (name) => WORTH_SPELLING.test(name) || isInterpreter(name))) {
-    if (--left < 0) return [...new Set<CommandClass>([...classes, 'inline-code'])];
-    if (inner.words.length > 1)
-      classes.push(
-        ...classesOfWords(toolCommandOf(inner.words).words, inner.words).filter((each) => each !== 'outside'),
-      );
-  }
-  return [...new Set(classes)];
+  const wrapped = wrappedCommands(step);
+  // Only the command itself can be taken outside a sandbox, not one that it may start.
+  const ofWrapped = wrapped.flatMap(({ words }) => classesOfWords(words)).filter((each) => each !== 'outside');
+  const isLauncher = step.words.length > 0 && launchOf(step.words) !== undefined;
+  // What a known launcher starts is a step of its own, with classes of its own.
+  const own = isLauncher ? launcherClasses(step.words) : classesOfWords(step.words);
+  return [
+    ...new Set<CommandClass>([...own, ...ofWrapped, ...(wrapped.length > MAX_SPELLED ? ['inline-code' as const] : [])]),
+  ];
 }
 
-/** `words` is the tool's own command, and `typed` the same with its runner and its leading options. */
-function classesOfWords(words: readonly Word[], typed: readonly Word[]): CommandClass[] {
+/** The same, and `discards` too where the disk shows that work would be lost. */
+export function classesOnDisk(step: CommandStep, situation: Situation): CommandClass[] {
+  const classes = classesOf(step);
+  if (classes.includes('discards')) return classes;
+  const explorer = new Explorer(situation.facts);
+  const discards = [step, ...wrappedCommands(step)].some((each) => losesWork(each, situation, explorer));
+  return discards ? [...classes, 'discards'] : classes;
+}
+
+/** What an unknown wrapper may run, as `git push` in `prlimit git push`. */
+export function wrappedCommands(step: CommandStep): CommandStep[] {
+  const [first, second] = toolCommandOf(step.words).words;
+  if (first === undefined || isChecker(baseName(first), second ? [second.value] : [])) return [];
+  const found: CommandStep[] = [];
+  for (const inner of spelledCommands(step, (name) => WORTH_SPELLING.test(name) || isInterpreter(name))) {
+    if (inner.words.length > 1 && found.push(inner) > MAX_SPELLED) break;
+  }
+  return found;
+}
+
+function launcherClasses(words: readonly Word[]): CommandClass[] {
+  const name = baseName(words[0]!);
+  if (name === 'find') return classesOfWords(words);
+  return name === 'env' ? [] : programClasses(name, []);
+}
+
+function classesOfWords(typed: readonly Word[]): CommandClass[] {
+  const { words } = toolCommandOf(typed);
   const [first, ...rest] = words;
   if (first === undefined) return [];
   // `npx vercel@latest` runs vercel.
@@ -55,11 +72,10 @@ function classesOfWords(words: readonly Word[], typed: readonly Word[]): Command
   if (git) return gitClasses(git);
   if (name === 'gh' || name === 'glab') return githubClasses(args);
   if (PROGRAMS.has(name) || FILE_PROGRAM.test(name)) return removesEverything(name, args) ? ['discards'] : [];
-  // What a known launcher starts is a step of its own, with classes of its own.
-  if (words.length === typed.length && launchOf(typed) !== undefined) {
-    return name === 'env' ? [] : programClasses(name, []);
-  }
-  return [...programClasses(name, args), ...(runsInlineCode(name, args) ? ['inline-code' as const] : [])];
+  return [
+    ...programClasses(name, args),
+    ...(runsInlineCode(name, args) || (!isChecker(name, args) && seemsToRunCode(args)) ? ['inline-code' as const] : []),
+  ];
 }
 
 /** As `rm -rf .` and `find . -delete` do. For `rm -r src`, only the disk can tell what would be lost. */

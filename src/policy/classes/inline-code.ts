@@ -11,7 +11,7 @@ const GIVES_CODE = /^(?:-$|-[a-zA-Z]*[ceEp]|--(?:eval|print|command|interactive)
 
 /** Every use of these runs a command or a query that it is handed. */
 const RUNS_INPUT =
-  /^(?:eval|ssh|psql|mysql|mariadb|sqlite3|duckdb|mongosh|redis-cli|timeit|code|pdb|gdb|lldb|ed|ex|n?vim?|emacs|at|crontab|tmux|screen)$/;
+  /^(?:eval|[gmn]awk|ssh|psql|mysql|mariadb|sqlite3|duckdb|mongosh|redis-cli|timeit|code|pdb|gdb|lldb|ed|ex|n?vim?|emacs|at|crontab|tmux|screen)$/;
 
 /** The options, and the subcommands, with which a tool runs code or a program that the command supplies. */
 const CODE_OPTIONS: Readonly<Record<string, string>> = {
@@ -23,16 +23,15 @@ const CODE_OPTIONS: Readonly<Record<string, string>> = {
   mise: '-c -s --command --shell',
   npm: '-c --call --script-shell --node-options --shell',
   npx: '-c --call --script-shell --node-options --shell',
-  pnpm: '-c --shell-mode --script-shell --node-options',
+  pnpm: '--shell-mode --script-shell --node-options',
   rake: '-e -E -p --execute',
   tox: '-x --override',
 };
 const CODE_SUBCOMMANDS: Readonly<Record<string, RegExp>> = {
   bun: /^(?:exec|repl|-)$/,
   deno: /^(?:eval|repl|-)$/,
-  docker: /^(?:run|exec)$/,
+  go: /^-$/,
   kubectl: /^(?:run|exec|debug)$/,
-  podman: /^(?:run|exec)$/,
   rails: /^(?:runner|r|console|c)$/,
   tox: /^(?:exec|e)$/,
   uv: /^-$/,
@@ -59,14 +58,27 @@ export function runsInlineCode(name: string, args: readonly string[]): boolean {
   // A task's variables and arguments are often pasted into a shell command.
   const isTaskRunner = /^(?:g?make|just|task|mise)$/.test(name);
   return (
-    isTaskRunner && args.some((arg) => /^(?:-f)?-$|=-$|[$`;&]|!=|^(?:SHELL|\.SHELLFLAGS|MAKE\w*|CC|CXX)\W?=/.test(arg))
+    isTaskRunner &&
+    args.some((arg) =>
+      /^--?(?:tool)?exec\b|^(?:-f)?-$|=-$|[$`;&]|!=|^(?:SHELL|\.SHELLFLAGS|MAKE\w*|CC|CXX)\W?=/.test(arg),
+    )
   );
+}
+
+/** For any program: `manage.py shell`, or an option such as `-c` with a value that reads like code. */
+export function seemsToRunCode(args: readonly string[]): boolean {
+  if (args.slice(0, 3).some((arg) => /^(?:shell|shell_plus|dbshell|repl|console|eval|tinker)$/.test(arg))) return true;
+  return args.some((arg, index) => {
+    const [, attached] = /^(?:-[ce]|--(?:command|eval|exec|execute|code))(?:=(.*))?$/s.exec(arg) ?? [undefined, ''];
+    return /[\s(;]/.test(attached ?? args[index + 1] ?? '');
+  });
 }
 
 function interpretsInline(name: string, args: readonly string[]): boolean {
   const index = scriptIndex(args);
   // An unknown option may take the first operand for its value, so with one, no later word is sure to be the script's.
   const own = index > 0 || index === -1 ? args : [];
+  if (own.some((arg, place) => arg === '-m' && RUNS_INPUT.test(own[place + 1] ?? ''))) return true;
   if (own.some((arg) => GIVES_CODE.test(arg) || (name === 'php' && /^-[rRB]/.test(arg)))) return true;
   return index === -1 && !args.some((arg) => NEEDS_NO_SCRIPT.test(arg));
 }

@@ -8,9 +8,9 @@ import { expand } from '../reads/command-reads.js';
 import type { Explorer } from '../reads/explorer.js';
 import { repositoryRefusal } from '../reads/git/settings.js';
 import { isScratch } from '../scratch.js';
-import { gitCommandOf, gitOptionValues } from '../shell/git-command.js';
+import { gitCommandOf, gitOptionValues, type GitCommand } from '../shell/git-command.js';
 import { GivenOptions } from '../shell/given-options.js';
-import { baseName, type CommandStep } from '../shell/step.js';
+import { baseName, type CommandStep, type Word } from '../shell/step.js';
 import type { Situation } from '../situation.js';
 
 /** A tool makes these anew, so they hold no work even where git does not ignore them. */
@@ -31,54 +31,79 @@ const STATUS = [
 export function losesWork(step: CommandStep, situation: Situation, explorer: Explorer): boolean {
   const [first, ...words] = step.words;
   const git = gitCommandOf(step.words);
+  if (git?.subcommand === 'checkout') return step.folders.some((folder) => checksOutFiles(git, folder, situation));
+  if (first === undefined || baseName(first) !== 'rm') return false;
   return step.folders.some((folder) => {
-    if (git?.subcommand === 'checkout') {
-      const given = new GivenOptions(git.args, 'git', 'checkout');
-      const start = gitOptionValues(git, '-C').reduce(under, folder ?? situation.cwd);
-      const exists = (path: string): boolean =>
-        situation.facts.kindOf(situation.facts.realPath(under(start, path)) ?? '/') !== 'missing';
-      return given.operands.slice(given.has('-b --orphan') ? 1 : 0).some(exists);
-    }
-    if (first === undefined || baseName(first) !== 'rm') return false;
-    const expanded = expand(
-      words.filter(({ unknown }) => unknown === undefined),
-      folder ?? '/',
-      explorer,
-    );
-    if (expanded === undefined) return true;
-    const given = new GivenOptions(expanded.args, 'rm');
-    const isRecursive = given.has('--recursive');
-    if (isRecursive && words.some(({ unknown }) => unknown !== undefined)) return true;
-    // One named file is no more than an edit could empty. A glob can sweep a folder, so its files count.
-    const swept = new Set(expanded.matched);
-    const places = given.operands.flatMap((path) => {
-      const found = useOf('edit', path, folder, explorer);
-      if (!('place' in found)) return isRecursive ? [undefined] : [];
-      const isFolder = situation.facts.kindOf(found.place.real) === 'directory';
-      return (isFolder ? isRecursive : swept.has(path)) ? [found.place] : [];
-    });
-    return places.includes(undefined) || holdsWork(places as Place[], situation, explorer);
+    const places = sweptBy(words, folder, situation, explorer);
+    return places === undefined || holdsWork(places, situation, explorer);
   });
+}
+
+function checksOutFiles(git: GitCommand, folder: string | undefined, { cwd, facts }: Situation): boolean {
+  const given = new GivenOptions(git.args, 'git', 'checkout');
+  const start = gitOptionValues(git, '-C').reduce(under, folder ?? cwd);
+  const exists = (path: string): boolean => facts.kindOf(facts.realPath(under(start, path)) ?? '/') !== 'missing';
+  return given.operands.slice(given.has('-b --orphan') ? 1 : 0).some(exists);
+}
+
+/**
+ * The folders that `rm` removes, and the files that its globs match. A file that it names is left out, since an edit
+ * could empty that one as well. `undefined` if they cannot be told.
+ */
+function sweptBy(
+  words: readonly Word[],
+  folder: string | undefined,
+  situation: Situation,
+  explorer: Explorer,
+): Place[] | undefined {
+  const known = words.filter(({ unknown }) => unknown === undefined);
+  const expanded = expand(known, folder ?? '/', explorer);
+  if (expanded === undefined) return undefined;
+  const given = new GivenOptions(expanded.args, 'rm');
+  const isRecursive = given.has('--recursive');
+  if (isRecursive && known.length < words.length) return undefined;
+  const matched = new Set(expanded.matched);
+  const places: Place[] = [];
+  for (const path of given.operands) {
+    const found = useOf('edit', path, folder, explorer);
+    if (!('place' in found)) {
+      if (isRecursive) return undefined;
+      continue;
+    }
+    const { real } = found.place;
+    const isFolder = situation.facts.kindOf(real) === 'directory';
+    // `rm -rf /tmp/tmp.*` also takes the folders of other programs.
+    if (isFolder && matched.has(path) && isScratch(real, situation) && !isScratch(posix.dirname(real), situation))
+      return undefined;
+    if (isFolder ? isRecursive : matched.has(path)) places.push(found.place);
+  }
+  return places;
 }
 
 /** Whether any of these files or folders is the workspace, or holds something that git could not bring back. */
 export function holdsWork(places: readonly Place[], situation: Situation, explorer: Explorer): boolean {
   const { facts, workspace } = situation;
   if (places.some(({ real }) => isInside(workspace, real))) return true;
-  const isEmpty = (place: Place): boolean =>
-    facts.kindOf(place.real) === 'directory' && explorer.search(place, plainSieve(false)).next().done === true;
-  const paths = places
-    .filter(
-      (place) => !isScratch(place.real, situation) && !GENERATED.test(posix.basename(place.real)) && !isEmpty(place),
-    )
-    .map(({ real }) => real);
+  const paths: string[] = [];
+  for (const place of places.filter(({ real }) => !GENERATED.test(posix.basename(real)))) {
+    const isFolder = facts.kindOf(place.real) === 'directory';
+    const files = isFolder
+      ? [
+          ...explorer.search(
+            place,
+            plainSieve(false, ({ name }) => GENERATED.test(name)),
+          ),
+        ]
+      : [place];
+    // Another repository or a worktree has work of its own, even where this one ignores it.
+    if (files.some((file) => file === undefined || /\/\.git(?:\/|$)/.test(file.real))) return true;
+    if (files.length > 0 && !isScratch(place.real, situation)) paths.push(place.real);
+  }
   if (paths.length === 0) return false;
 
   const repository = facts.repository(posix.dirname(paths[0]!));
   if (repository === undefined || repositoryRefusal(repository, facts) !== undefined) return true;
-  const isOtherRepository = (path: string): boolean =>
-    facts.kindOf(under(path, '.git')) !== 'missing' || facts.repository(posix.dirname(path))?.top !== repository.top;
-  if (paths.some(isOtherRepository)) return true;
+  if (paths.some((path) => facts.repository(posix.dirname(path))?.top !== repository.top)) return true;
   const entries = facts.gitNames(repository.top, [...STATUS, ...paths]);
   // What git ignores is built or downloaded, but for a file such as `.env`. A deleted file has nothing left to lose.
   const isLost = (entry: string): boolean =>

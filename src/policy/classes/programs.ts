@@ -52,7 +52,7 @@ export function programClasses(name: string, args: readonly string[]): CommandCl
       (!isChecker(name, args) && args.some((arg) => /^--(?:push|publish|deploy)(?:=|$)/.test(arg))),
     outside:
       usesRegistry || reachesHost || CONTAINERS.test(name) || CLOUD.test(name) || /^(?:sudo|doas|twine)$/.test(name),
-    privileged: isPrivileged,
+    privileged: isPrivileged || (CONTAINERS.test(name) && startsOwnContainer(args)),
   };
   return (Object.keys(classes) as CommandClass[]).filter((each) => classes[each]);
 }
@@ -71,12 +71,15 @@ function telling(name: string, args: readonly string[]): string[] {
   const lastNames = names
     .map((path) => (/\/(?:main|index|run)\.\w+$/.test(path) ? posix.dirname(path) : path))
     .map((path) => posix.basename(path));
-  return [name, ...lastNames].flatMap((text) =>
-    text
-      .replace(/([a-z])([A-Z])/g, '$1 $2')
-      .toLowerCase()
-      .split(/[^a-z]+/),
-  );
+  return [name, ...lastNames].flatMap(wordsInName);
+}
+
+/** `build:deploy`, `build-deploy` and `buildDeploy` each hold the words `build` and `deploy`. */
+export function wordsInName(name: string): string[] {
+  return name
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^a-z]+/);
 }
 
 function removesData(name: string, given: GivenOptions): boolean {
@@ -98,4 +101,10 @@ function sendsData(name: string, args: readonly string[]): boolean {
       ? !isGet(index)
       : /^(?:-[a-zA-Z]*[dFTXK]|--(?:data|form|json|upload|request|config))/.test(arg),
   );
+}
+
+/** `docker run` can mount the whole disk as root. `docker compose run` starts only what the project describes. */
+function startsOwnContainer(args: readonly string[]): boolean {
+  const widens = args.some((arg) => /^(?:-v|--(?:volume|mount|privileged))/.test(arg));
+  return args.some((arg) => /^(?:run|create)$/.test(arg)) && (widens || !args.includes('compose'));
 }

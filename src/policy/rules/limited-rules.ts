@@ -1,7 +1,7 @@
 // A preset's rule and a remembered one are written for routine work. This is what they approve, and what they never do.
 import { posix } from 'node:path';
 import type { Areas } from '../areas.js';
-import { FILE_PROGRAM } from '../classes/index.js';
+import { FILE_PROGRAM, wrappedCommands } from '../classes/index.js';
 import { isInterpreter, scriptIndex } from '../classes/inline-code.js';
 import { namedFiles } from '../command-files.js';
 import { isCredential } from '../credentials.js';
@@ -16,6 +16,7 @@ import { toolCommandOf } from '../shell/runners.js';
 import { aliasDoubt, steeringOf } from '../shell/steering.js';
 import { baseName, isLiteral, literal, type CommandStep, type Word } from '../shell/step.js';
 import { unnamedFiles } from '../unnamed-files.js';
+import type { Rule } from './rule.js';
 
 const CLASS_REASONS: Readonly<Partial<Record<CommandClass, string>>> = {
   privileged: "it takes root's rights or handles credentials",
@@ -34,6 +35,7 @@ const STEERS_TOOLS = new RegExp(
 );
 const PLAIN_FLAGS =
   /^(?:NODE_OPTIONS=--max-old-space-size=\d+|GOFLAGS=-(?:mod|count|tags)=[\w,]+|RUST(?:DOC)?FLAGS=-[AD] ?warnings)$/;
+const CODE_FILE = /\.(?:py|[cm]?[jt]sx?|go|rs|rb|php|sh)$/;
 const TAKES_TEXT = /^(?:-[a-z]*m|--message)$/;
 const ADDRESS = /^(?:--?[\w-]+=)?(?:[a-z+]+:\/\/|[\w.-]+@[\w.-]+:|[\w-]+\.[\w.-]+:)/;
 
@@ -53,7 +55,7 @@ export function routineForms(step: CommandStep): (readonly Word[])[][] {
 }
 
 /** Why no limited rule approves a command, whatever the rule says. Its classes are checked apart. */
-export function routineRefusal(step: CommandStep, areas: Areas, explorer: Explorer): string | undefined {
+export function routineRefusal(rule: Rule, step: CommandStep, areas: Areas, explorer: Explorer): string | undefined {
   const { words } = toolCommandOf(step.words);
   const [first, ...args] = words;
   if (first === undefined) return 'it sets a variable';
@@ -70,16 +72,21 @@ export function routineRefusal(step: CommandStep, areas: Areas, explorer: Explor
   if (git?.isUnsure) return 'its subcommand is unclear';
   if (git && git.subcommand !== 'commit' && git.args.some((arg) => ADDRESS.test(arg)))
     return 'it names a host of its own';
+  const steering = [step, ...wrappedCommands(step)].map((each) => steeringOf(each) ?? aliasDoubt(each, explorer.facts));
+  // A script that the rule itself names may lie anywhere, as in `source ~/.nvm/nvm.sh`.
+  const isScript = (word: Word): boolean =>
+    word === args[0] && (isInterpreter(name) || /^(?:source|\.)$/.test(name)) && rule.text.includes(` ${word.value} `);
+  const named = [...step.words.filter((word) => !isScript(word) || isCredential(word.value)), ...variables];
   return (
-    steeringOf(step) ??
-    aliasDoubt(step, explorer.facts) ??
-    fileRefusal(step, variables, areas, explorer) ??
+    steering.find((why) => why !== undefined) ??
+    fileRefusal({ ...step, words: named }, areas, explorer) ??
     scriptRefusal(step, words, areas, explorer)
   );
 }
 
-/** A computed word may turn out to be any option or path, unless it is a message. */
+/** A computed word may turn out to be any option, task or path, unless it is a message. So may a bare `*`. */
 function isKnownEnough(word: Word, previous: Word | undefined): boolean {
+  if (word.glob !== undefined) return /[./]/.test(word.value) && !word.value.startsWith('-');
   return word.unknown === undefined || (word.unknown === 'output' && TAKES_TEXT.test(previous?.value ?? ''));
 }
 
@@ -90,12 +97,7 @@ function isPlainVariable(word: Word): boolean {
 }
 
 /** Any path that a command names may be written, so it has to lie in the session's folders or where edits are allowed. */
-function fileRefusal(
-  step: CommandStep,
-  variables: readonly Word[],
-  areas: Areas,
-  explorer: Explorer,
-): string | undefined {
+function fileRefusal(step: CommandStep, areas: Areas, explorer: Explorer): string | undefined {
   const { facts } = explorer;
   const isOwn = (place: Place): boolean =>
     place.targets.every((target) => areas.rootOf(target) !== undefined) || areas.ruleFor('edit', place) !== undefined;
@@ -103,7 +105,7 @@ function fileRefusal(
     const real = folder && facts.realPath(folder);
     if (!real || areas.rootOf(real) === undefined) return "it runs outside the session's folders";
   }
-  for (const found of namedFiles({ ...step, words: [...step.words, ...variables] }, explorer)) {
+  for (const found of namedFiles(step, explorer)) {
     if (!('place' in found)) return found.why;
     const { place } = found;
     const exists = facts.kindOf(place.real) !== 'missing';
@@ -132,14 +134,11 @@ function scriptRefusal(
 ): string | undefined {
   const [program = '', ...args] = words.map(({ value }) => value);
   const name = baseName(words[0]!);
-  const runsFile = isInterpreter(name) || /^(?:source|\.|bun|deno|make)$/.test(name) || args[0] === 'run';
-  const index = args[0] === 'run' ? 1 : 0;
-  const scripts = runsFile
-    ? args
-        .slice(index)
-        .slice(scriptIndex(args.slice(index)))
-        .slice(0, 1)
-    : [];
+  const runsFile = isInterpreter(name) || /^(?:source|\.)$/.test(name);
+  const script = runsFile ? scriptIndex(args) : -1;
+  const scripts = args.filter(
+    (arg, index) => index === script || name === 'make' || (name !== 'git' && CODE_FILE.test(arg)),
+  );
   const programs = [program, step.words[0]!.value].filter((path) => path.includes('/'));
   const isTemporary = (path: string): boolean =>
     step.folders.some((folder) => {

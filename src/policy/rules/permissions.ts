@@ -81,7 +81,9 @@ export class Permissions {
     if (refusal !== undefined) return refusal;
     if (this.settings.fileCommands && isFileCommand(step)) return this.checkFileCommand(step, followsMove);
     const limited = step.role === 'wrapper' ? undefined : this.limitedRuleFor(step);
-    return limited && (this.commandRefusal(step) ?? routineRefusal(step, this.areas, this.explorer) ?? limited);
+    return (
+      limited && (this.commandRefusal(step) ?? routineRefusal(limited, step, this.areas, this.explorer) ?? limited)
+    );
   }
 
   private limitedRuleFor(step: CommandStep): Rule | undefined {

@@ -9,7 +9,8 @@ const RUNS_NOTHING =
 /** These take names too, as in `brew install curl`, unless a word such as `exec` comes first. */
 const HAS_SUBCOMMANDS =
   /^(?:apt|apt-get|brew|dnf|yum|apk|pip3?|uv|poetry|conda|npm|pnpm|bun|cargo|go|docker|podman|kubectl|gh|make|just)$/;
-const STARTS_COMMAND = /^(?:exec|run|x|dlx|sh|shell|ssh|watch|debug|explore|alias|-c|--|-exec|--eval.*|.*=.*\s.*)$/s;
+const STARTS_COMMAND =
+  /^(?:exec|run|x|dlx|sh|shell|ssh|watch|debug|explore|alias|-c|--|-exec|--eval.*|[^=\s]*=\S*\s.*)$/s;
 const TAKES_TEXT = /^(?:-m|--(?:message|title|body|description|notes|grep))(?:=|$)/;
 
 /** So that a long command cannot make the search run away. */

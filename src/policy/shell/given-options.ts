@@ -75,9 +75,9 @@ export class GivenOptions {
   }
 }
 
-/** `--force` is an option of its own, and not short for `--force-with-lease`. */
+/** `--force` and `--prune` are options of their own: the first is not short for `--force-with-lease`. */
 function abbreviates(name: string, option: string): boolean {
-  return name.startsWith('--') && option.startsWith(name) && option[name.length] !== '-';
+  return name.startsWith('--') && option.startsWith(name) && !/^--(?:force|prune)$/.test(name);
 }
 
 /** `git push origin +main` forces, and `git push origin :main` deletes. */

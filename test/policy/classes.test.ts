@@ -1,0 +1,83 @@
+import { expect, it } from 'vitest';
+import { rows, world } from './support.js';
+
+const { shell } = world({ 'work/src/a.ts': '' });
+
+it.each(rows`
+  git reset --hard ⇒ discards
+  git -C src reset -q --har HEAD~1 ⇒ discards
+  git clean -fd ⇒ discards
+  git clean -f -e -n ⇒ discards
+  git clean -n ⇒
+  git checkout -- src ⇒ discards
+  git checkout src ⇒ discards
+  git checkout '*.ts' ⇒ discards
+  git checkout main ⇒
+  git switch --discard main ⇒ discards
+  git restore src ⇒ discards
+  git restore -SW src ⇒ discards
+  git restore --staged src ⇒
+  git stash drop ⇒ discards
+  git worktree remove -f a ⇒ discards
+  git merge --abort ⇒ discards
+  rm -rf . ⇒ discards
+  rm -r src ⇒ discards
+  rm -r "$A" ⇒ discards
+  rtk rm -r src ⇒ discards
+  rm src/a.ts ⇒
+  find . -delete ⇒ discards
+  npm run db:reset ⇒ discards
+  docker compose down -v ⇒ discards outside
+  git commit --amend ⇒ rewrites
+  git rebase main ⇒ rewrites
+  git rebase --continue ⇒
+  git fetch ⇒ outside
+  git fetch origin +a:b ⇒ rewrites outside
+  git push ⇒ publishes outside
+  timeout 9 git push ⇒ publishes outside
+  rtk proxy git push ⇒ publishes
+  gh pr view ⇒ outside
+  gh pr merge ⇒ outside publishes
+  gh --version ⇒
+  docker ps ⇒ outside
+  docker push a ⇒ publishes outside
+  kubectl get pods ⇒ outside
+  kubectl apply -f a.yaml ⇒ publishes outside
+  npm publish ⇒ publishes outside
+  npx vercel@latest ⇒ publishes outside
+  npm install ⇒
+  ./gradlew publishToMavenCentral ⇒ publishes
+  bash scripts/release.sh ⇒ publishes
+  go run ./cmd/deploy ⇒ publishes
+  go test ./cmd/deploy ⇒
+  mkdir deploy ⇒
+  curl -d a=b https://a.example ⇒ publishes
+  curl -s https://a.example ⇒
+  python3 -c 1 ⇒ inline-code
+  python3 -W ignore -Bc 1 ⇒ inline-code
+  ls | node ⇒ inline-code
+  perl -ne print ⇒ inline-code
+  uv run --with a python -c 1 ⇒ inline-code
+  go run - ⇒ inline-code
+  python manage.py shell ⇒ inline-code
+  tool --eval 'print(1)' ⇒ inline-code
+  docker compose exec web sh -c ls ⇒ outside inline-code
+  python3 a.py -c b.ini ⇒
+  bash -c ls ⇒
+  sudo ls ⇒ outside privileged
+  docker run -v /:/host a ⇒ outside privileged
+`)('POLICY-25 %s is in the classes "%s"', (command, classes = '') => {
+  const { parts } = shell(command, { allow: ['Read'] });
+  expect(parts!.flatMap((part) => part.classes ?? []).join(' ')).toBe(classes);
+});
+
+it.each(rows`
+  ls && cargo test s3cret ⇒ cargo test: no allow rule matches
+  ls && npm s3cret ⇒ npm: no allow rule matches
+  make && git -C s3cret push s3cret ⇒ git push: it may publish or push
+  uv run pytest s3cret ⇒ pytest: no allow rule matches
+  ls; cat ~/s3cret ⇒ cat: not a proven read: it reads outside the session's folders
+  ls > s3cret ⇒ it writes a file that no Edit rule covers
+`)('POLICY-26 the reason for %s names the part that asks, and no argument', (command, reason) => {
+  expect(shell(command, { allowReads: true, allow: ['Bash(make)'] }).reason).toBe(reason);
+});
