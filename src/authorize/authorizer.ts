@@ -104,7 +104,7 @@ export class Authorizer {
       return { ruling: decision.verdict === 'ask' ? decision : ask('the session is unknown'), isRestricted: true };
     }
     const reviews = request.review ? [request.review, ...this.#reviews] : this.#reviews;
-    return applyReviews({ ...call, session }, evaluation, reviews);
+    return applyReviews(call, session, evaluation, reviews);
   }
 
   #callerLeft(call: Call): void {

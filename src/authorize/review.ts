@@ -32,7 +32,8 @@ export type Review = (call: Reviewed) => Opinion | undefined;
 
 /** Lets each review have its say, in order. The strictest opinion wins, so none can undo another's. */
 export function applyReviews(
-  call: Call & { readonly session: Session },
+  { action, sessionId, request }: Call,
+  session: Session,
   evaluation: Evaluation,
   reviews: readonly Review[],
 ): { ruling: Ruling; isRestricted: boolean } {
@@ -43,7 +44,7 @@ export function applyReviews(
   let elsewhere: Grounds | undefined;
 
   for (const review of reviews) {
-    const opinion = review({ ...call, ruling, isRestricted });
+    const opinion = review({ action, session, sessionId, request, ruling, isRestricted });
     if (opinion?.effect === 'deny') return { ruling: { verdict: 'deny', ...opinion.grounds }, isRestricted: true };
     if (opinion?.effect === 'answered-elsewhere') elsewhere ??= opinion.grounds;
     if (opinion?.effect === 'vouch' && !mustAsk) ruling = { verdict: 'allow', ...opinion.grounds, ...evidence };
