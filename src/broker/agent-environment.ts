@@ -1,5 +1,5 @@
 import { isUsageError } from '../common/errors.js';
-import type { BrokerOptions } from '../config/config.js';
+import type { BrokerOptions, Config } from '../config/config.js';
 import type { Environment } from '../config/inject.js';
 import { readConfig } from '../config/read-config.js';
 import { hookEnvironment } from '../hooks/environment.js';
@@ -10,12 +10,17 @@ import { serverEnvironment } from '../hooks/launch.js';
  * from taking a server's name. `env` is what the agent would get otherwise: settings that it holds are kept.
  */
 export function agentEnvironment(options: BrokerOptions, env: Environment = process.env): Record<string, string> {
+  const config = configOf(options);
+  if (config === undefined) return serverEnvironment(options);
+  return { ...serverEnvironment(config), ...hookEnvironment(config, { rules: config.files?.rules ?? [] }, env) };
+}
+
+function configOf(options: BrokerOptions): Config | undefined {
   try {
-    const config = readConfig(options, process.env);
-    return { ...serverEnvironment(config), ...hookEnvironment(config, { rules: config.files?.rules ?? [] }, env) };
+    return readConfig(options, process.env);
   } catch (error) {
     // `createBroker` says what is wrong with the options, and starts nothing.
-    if (isUsageError(error)) return serverEnvironment(options);
+    if (isUsageError(error)) return undefined;
     throw error;
   }
 }

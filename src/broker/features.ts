@@ -1,6 +1,6 @@
 import type { Config } from '../config/config.js';
 import type { Feature, FeatureContext } from '../feature.js';
-import { mayNeedHook } from '../hooks/launch.js';
+import { startHooks } from '../hooks/deferred.js';
 import type { RememberedRules } from '../remember/index.js';
 
 /** Starts the features for one broker. Each goes to `add` as soon as it runs, so that a failed start can close it. */
@@ -13,17 +13,17 @@ export async function loadFeatures(config: Config, remembered?: RememberedRules)
     from: () => Promise<{ load(config: Config): T }>,
   ): Promise<Awaited<T> | undefined> => (isOn ? await (await from()).load(config) : undefined);
   const gates = config.gate.length > 0;
-  const startHooks = await load(mayNeedHook(config), () => import('../hooks/feature.js'));
   const startGate = await load(gates || config.sandboxShell, () => import('../gate/feature.js'));
   const startSandbox = await load(config.sandboxShell, () => import('../sandbox/feature.js'));
   const startSkills = await load(config.skills, () => import('../skills/feature.js'));
   const startServerSkills = await load(config.skills && gates, () => import('../skills/remote/feature.js'));
-  const startInbox = await load(config.approvers.length > 0, () => import('../inbox/feature.js'));
+  const hasInbox = config.approvers.length > 0 || config.bus !== undefined || config.webhook !== undefined;
+  const startInbox = await load(hasInbox, () => import('../inbox/feature.js'));
   const remember = remembered && (await import('../remember/index.js'));
 
   // Their methods and reviews run in this order.
   return async (context, add) => {
-    if (startHooks) add(await startHooks(context));
+    add(await startHooks(context));
     if (remember) context.authorizer.addOffers(remember.rememberOffers(remembered, context.log));
     const skills = startSkills?.(context);
     if (skills) add(skills);

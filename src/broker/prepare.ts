@@ -3,7 +3,6 @@ import type { PolicySource } from '../authorize/policy-source.js';
 import { createLog, type Log } from '../common/log.js';
 import type { Config } from '../config/config.js';
 import { LivePolicy } from '../config/live-policy.js';
-import { loadConfig } from '../config/load.js';
 import type { RememberedRules } from '../remember/index.js';
 import { checkoutOf, realOrUndefined } from '../workspace/worktree-records.js';
 import { loadFeatures, type StartFeatures } from './features.js';
@@ -16,8 +15,7 @@ export interface Prepared {
   readonly audit: AuditLog | undefined;
 }
 
-export async function prepare(given: Config, log: Log = createLog(given.logLevel)): Promise<Prepared> {
-  const config = given.files ? given : await loadConfig(given);
+export async function prepare(config: Config, log: Log = createLog(config.logLevel)): Promise<Prepared> {
   const written = writtenPolicy(config, log);
   const remembered = await withRemembered(written, config, log);
   return {

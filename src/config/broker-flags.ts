@@ -1,8 +1,8 @@
 import { LOG_LEVELS } from '../common/log.js';
-import { type BrokerOptions, type Config, DIALECT_CHOICES, resolveConfig } from './config.js';
+import { type BrokerOptions, type Config, DIALECT_CHOICES } from './config.js';
 import { readDuration } from './duration.js';
 import { CONFIG_FLAG, type FlagTable, type FlagValues, HELP_FLAG } from './flags.js';
-import { type Environment, readServer, withHeaders, withoutHeaderVariables as without } from './inject.js';
+import { type Environment, readServer } from './inject.js';
 import { loadConfig } from './load.js';
 
 const APPROVAL_FLAGS = {
@@ -86,13 +86,4 @@ function optionsFromFlags(flags: BrokerFlags): BrokerOptions {
     dialect: flags.dialect as BrokerOptions['dialect'],
     logLevel: flags['log-level'] as BrokerOptions['logLevel'],
   };
-}
-
-// Until their callers use loadConfigFromFlags.
-export { readDuration };
-export function configFromFlags(flags: BrokerFlags, env: Environment): Config {
-  return resolveConfig(withHeaders(optionsFromFlags(flags), env));
-}
-export function withoutHeaderVariables(flags: BrokerFlags, env: Environment): Environment {
-  return without(optionsFromFlags(flags), env);
 }
