@@ -52,9 +52,16 @@ export class Handshake {
       if (policy.rules.some(({ verdict }) => verdict === 'deny')) {
         throw new UsageError(`${unknown}: it cannot enforce the policy's deny rules, so it stops`);
       }
+      if (config.enforce === 'all' || config.confine === true) {
+        throw new UsageError(
+          `${unknown}: ${config.confine === true ? '--confine' : '--enforce all'} cannot hold, so it stops`,
+        );
+      }
       return log.warn({}, `${unknown}: it only relays, and injects, approves and denies nothing`);
     }
-    const needsDisk = examinesCalls(policy) || config.sandboxShell;
+    // Rules may also come later, from an edit of the config or from a session's repository.
+    const mayGetRules = config.config !== undefined || config.approveAll;
+    const needsDisk = examinesCalls(policy) || mayGetRules || config.sandboxShell || config.confine;
     agent.initialized(profile, needsDisk ? whyDiskIsForeign(this.#location) : undefined);
     if (agent.foreignDisk !== undefined) {
       log.warn({ cause: agent.foreignDisk }, `nothing that depends on the agent's disk is approved. ${START_INSIDE}`);

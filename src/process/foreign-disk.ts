@@ -25,7 +25,7 @@ export interface AgentLocation {
  * `initialize`: by then it runs where it will stay, and has not yet started sandboxes or servers of its own.
  */
 export function whyDiskIsForeign({ pid, command = [] }: AgentLocation): string | undefined {
-  const tree = pid === undefined ? [] : treeOf(pid);
+  const tree = pid === undefined ? [] : treeOf(pid).filter(mayCarryProtocol);
   const words = command.flatMap((word) => word.split(/[\s;&|()'"]+/)).map((word) => basename(word));
   const named = WRAPPERS.test(words[0] ?? '') ? words : [basename(command[0] ?? '')];
   const launcher = [...named, ...tree.map(programOf)].find((name) => LAUNCHERS.has(name));
@@ -38,6 +38,15 @@ function treeOf(root: number): number[] {
   const tree = [root];
   for (const member of tree) tree.push(...table.filter(({ parent }) => parent === member).map(({ pid }) => pid));
   return tree;
+}
+
+/** An agent may try out its own sandbox as it starts, but it does not hold a conversation with that. */
+function mayCarryProtocol(pid: number): boolean {
+  try {
+    return [0, 1].every((descriptor) => /^(?:pipe|socket):/.test(readlinkSync(`/proc/${pid}/fd/${descriptor}`)));
+  } catch {
+    return true;
+  }
 }
 
 function programOf(pid: number): string {

@@ -78,6 +78,17 @@ describe("an agent whose disk is not the broker's", () => {
     expect(await verdictsOf(rig, tempDir(), [bash('ls')])).toBe('pending');
   });
 
+  it('PLACE-1 is not mistaken for one that only tries out a sandbox of its own', async () => {
+    const bin = tempDir();
+    symlinkSync('/bin/sh', join(bin, 'bwrap'));
+    writeFileSync(join(bin, 'agent'), `#!/bin/sh\n${bin}/bwrap -c 'sleep 60; true' >/dev/null &\nexec "$@"\n`, {
+      mode: 0o755,
+    });
+    const rig = await launch(['--allow-reads'], { launcher: [join(bin, 'agent')] });
+    // Only Linux shows what a process's streams are.
+    expect(await verdictsOf(rig, tempDir(), [bash('ls')])).toBe(process.platform === 'linux' ? 'yes' : 'pending');
+  });
+
   it('PLACE-1 PLACE-2 is known by a session whose folder is not here, where a path rule leaves every file in doubt', async () => {
     const rig = await embed({ approveAll: true, policy: policyFile({ deny: ['Read(.env)'] }) });
     const calls = [bash('python3 link-to-it'), named('Read', { file_path: '.env' }), named('WebSearch')];

@@ -38,3 +38,9 @@ it('FAULT-3 refuses to go on when deny rules would be lost', async () => {
   expect((await rig.exit()).code).toBe(2);
   await rig.logged('deny rules');
 });
+
+it('FAULT-3 refuses to go on under --enforce all', async () => {
+  const rig = await embed({ enforce: 'all' }, { protocol: 3, initialize: false });
+  expect((await rig.initialize()).error.message).toMatch(/version 3.*--enforce all cannot hold/);
+  expect((await rig.broker.closed)?.name).toBe('UsageError');
+});
