@@ -6,16 +6,14 @@ import type { CommandClass, Decision, PartDecision } from './decision.js';
 import type { Facts } from './facts.js';
 import { proposeRules } from './offer/index.js';
 import { partsOf, type Part } from './parts.js';
-import { PROGRAMS } from './reads/programs/index.js';
 import { Prover } from './reads/prover.js';
-import { about, UNPROVEN, withSearchAdvice } from './reasons.js';
+import { about, mayBeRead, UNPROVEN, withSearchAdvice } from './reasons.js';
 import { Permissions } from './rules/permissions.js';
 import { Restrictions } from './rules/restrictions.js';
 import { decisionBy, RuleList, type RuleSet } from './rules/rule-set.js';
 import { parseMatcher, type Rule } from './rules/rule.js';
 import type { Scope } from './scope.js';
 import type { PolicySettings } from './settings.js';
-import { systemName } from './shell/step.js';
 
 export interface Criteria extends PolicySettings {
   readonly rules: RuleSet;
@@ -100,14 +98,7 @@ function approve(
   if (part.kind === 'edit') return ask(permission ?? 'it writes a file that no Edit rule covers');
   const refusal = prover === undefined ? NO_RULE : prover.refusal(part);
   if (refusal === undefined) return PROVEN;
-  return ask(permission ?? (prover && isReader(part) ? `${UNPROVEN}: ${refusal}` : NO_RULE));
-}
-
-/** Why the proof failed is only of help where it could have succeeded. */
-function isReader(part: Part): boolean {
-  if (part.kind !== 'command') return true;
-  const [program] = part.step.words;
-  return program === undefined || PROGRAMS.has(systemName(program));
+  return ask(permission ?? (prover && mayBeRead(part) ? `${UNPROVEN}: ${refusal}` : NO_RULE));
 }
 
 function withRemembered(criteria: Criteria, texts: readonly string[]): Criteria {

@@ -1,11 +1,13 @@
 // The words of a decision. They go into logs, so they quote rules and the names of programs, and never an argument.
 import type { Decision } from './decision.js';
 import type { Part } from './parts.js';
+import { PROGRAMS } from './reads/programs/index.js';
 import type { RuleSet } from './rules/rule-set.js';
 import type { Rule } from './rules/rule.js';
+import { gitCommandOf } from './shell/git-command.js';
 import { wordsOf } from './shell/options.js';
 import { toolCommandOf } from './shell/runners.js';
-import { baseName, isLiteral } from './shell/step.js';
+import { baseName, isLiteral, systemName } from './shell/step.js';
 
 const HAS_SUBCOMMANDS =
   /^(?:git|gh|npm|pnpm|yarn|bun|deno|uv|pip3?|poetry|cargo|go|docker|kubectl|make|just|mise|brew)$/;
@@ -17,6 +19,18 @@ const SUBCOMMANDS = new Set(
 );
 
 export const UNPROVEN = 'not a proven read';
+
+const GIT_WRITES =
+  /^(?:add|am|apply|checkout|cherry-pick|clean|clone|commit|fetch|gc|init|merge|mv|pull|rebase|reset|restore|revert|rm|switch)$/;
+
+/** Whether the proof of reads could have approved a part. For `npm test`, it is no help to hear why it did not. */
+export function mayBeRead(part: Part): boolean {
+  const words = part.kind === 'command' ? part.step.words : [];
+  return (
+    words[0] === undefined ||
+    (PROGRAMS.has(systemName(words[0])) && !GIT_WRITES.test(gitCommandOf(words)?.subcommand ?? ''))
+  );
+}
 
 /** Puts the name of a command, such as `git push`, before a reason. `count` is the number of parts in the action. */
 export function about(part: Part, reason: string, count: number): string {

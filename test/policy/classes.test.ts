@@ -43,6 +43,9 @@ it.each(rows`
   docker push a ⇒ publishes outside
   kubectl get pods ⇒ outside
   kubectl apply -f a.yaml ⇒ publishes outside
+  aws logs delete-log-group ⇒ discards publishes outside
+  rtk proxy curl -d a b ⇒ publishes
+  ls | docker exec -i web sh ⇒ outside inline-code
   npm publish ⇒ publishes outside
   npx vercel@latest ⇒ publishes outside
   npm install ⇒
@@ -75,6 +78,7 @@ it.each(rows`
   ls && cargo test s3cret ⇒ cargo test: no allow rule matches
   ls && npm s3cret ⇒ npm: no allow rule matches
   make && git -C s3cret push s3cret ⇒ git push: it may publish or push
+  git merge s3cret ⇒ git merge: no allow rule matches
   uv run pytest s3cret ⇒ pytest: no allow rule matches
   ls; cat ~/s3cret ⇒ cat: not a proven read: it reads outside the session's folders
   ls > s3cret ⇒ it writes a file that no Edit rule covers

@@ -28,8 +28,8 @@ export const python: Preset = {
     approves: [
       'pytest -x tests/test_deploy.py',
       'uv run pytest -k "push or release"',
-      'uv run --frozen python -m mypy src',
-      'PYTHONPATH=src python3 -m unittest discover',
+      'uv run --frozen --directory src python -m mypy src',
+      'PYTHONPATH=$PWD/src python3 -m unittest discover',
       '.venv/bin/ruff check --fix .',
       'source .venv/bin/activate && poetry run black .',
     ],

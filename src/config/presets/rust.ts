@@ -9,7 +9,7 @@ export const rust: Preset = {
     cargo fmt, cargo doc, cargo tree, cargo metadata, rustfmt`),
   examples: {
     approves: [
-      'cargo build --release',
+      'RUSTFLAGS="-D warnings" cargo build --release',
       'cargo +nightly fmt',
       'RUST_LOG=debug cargo test push',
       'cargo clippy -- -D warnings',

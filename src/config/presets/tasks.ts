@@ -26,7 +26,7 @@ export const tasks: Preset = {
   examples: {
     approves: [
       'make',
-      'make -j4 lint test',
+      'make -j 4 lint test',
       'make test PKG=./api',
       'just fmt',
       'task build',

@@ -19,7 +19,8 @@ export type { CommandClass };
 
 /** They change the files that they are given, whatever those are called. */
 export const FILE_PROGRAM = /^(?:mkdir|rmdir|touch|cp|mv|rm|ln|tee|chmod|chown|unlink|truncate|install|g?sed)$/;
-const WORTH_SPELLING = /^(?:git|gh|sudo|rm|npm|pnpm|yarn|cargo|go|twine|docker|ssh|make|psql|mysql|sqlite3)$/;
+const WORTH_SPELLING =
+  /^(?:git|gh|sudo|rm|find|npm|npx|pnpm|yarn|bun|uv|poetry|cargo|go|twine|make|just|mise|docker|kubectl|terraform|aws|gcloud|vercel|curl|wget|ssh|scp|rsync|psql|mysql|sqlite3)$/;
 const MAX_SPELLED = 16;
 
 export function classesOf(step: CommandStep): CommandClass[] {
@@ -49,7 +50,9 @@ export function wrappedCommands(step: CommandStep): CommandStep[] {
   if (first === undefined || isChecker(baseName(first), second ? [second.value] : [])) return [];
   const found: CommandStep[] = [];
   for (const inner of spelledCommands(step, (name) => WORTH_SPELLING.test(name) || isInterpreter(name))) {
-    if (inner.words.length > 1 && found.push(inner) > MAX_SPELLED) break;
+    // A name by itself is most often a package or a test, unless there is input for it to run.
+    const mayRun = inner.words.length > 1 || step.piped || step.input !== undefined;
+    if (mayRun && found.push(inner) > MAX_SPELLED) break;
   }
   return found;
 }
@@ -64,8 +67,7 @@ function classesOfWords(typed: readonly Word[]): CommandClass[] {
   const { words } = toolCommandOf(typed);
   const [first, ...rest] = words;
   if (first === undefined) return [];
-  // `npx vercel@latest` runs vercel.
-  const name = baseName(first).replace(/@[^@]*$/, '');
+  const name = baseName(first);
   const args = rest.map(({ value }) => value);
   if (args.length === 1 && /^--(?:version|help)$/.test(args[0]!)) return [];
   const git = gitCommandOf(words);

@@ -5,21 +5,23 @@ import { GivenOptions } from '../shell/given-options.js';
 import { isInterpreter, scriptIndex } from './inline-code.js';
 
 const PRIVILEGED = /^(?:sudo|doas|su|runuser|pkexec|run0|security|op|pass|vault|printenv|env)$/;
-const CONTAINERS = /^(?:docker|docker-compose|podman|nerdctl)$/;
+const CONTAINERS = /^(?:docker|docker-compose|podman|podman-compose|nerdctl)$/;
 const REMOTE_SHELLS = /^(?:ssh|scp|sftp|mosh)$/;
 /** Their ordinary work is to change something on a server. */
 const CLOUD =
-  /^(?:aws|gcloud|gsutil|az|kubectl|oc|helm|terraform|tofu|pulumi|cdk|sam|serverless|ansible(?:-playbook)?|vercel|netlify|wrangler|fly|flyctl|heroku|firebase|railway|supabase|doctl|rclone|s3cmd)$/;
+  /^(?:aws|gcloud|gsutil|az|kubectl|oc|helm|terraform|tofu|pulumi|cdk|sam|serverless|ansible.*|packer|vercel|netlify|wrangler|fly|flyctl|heroku|firebase|railway|supabase|doctl|rclone|s3cmd)$/;
 const CLOUD_READS =
   /^(?:get|list|ls|describe|show|logs?|status|version|plan|diff|validate|fmt|lint|template|top|whoami)(?:-|$)/;
+const CLOUD_WRITES = /^(?:create|delete|apply|put|set|update|patch|remove|rm|write|start|stop)(?:-|$)/;
 const RELEASE_TOOLS = /^(?:goreleaser|np|twine|mail|sendmail|nc|ncat|socat|ftp)$/;
 const REGISTRY_CLIENTS = /^(?:npm|pnpm|yarn|bun|cargo|gem|uv|poetry|pdm|hatch|flit)$/;
-const REGISTRY_VERBS = /^(?:publish|unpublish|pub|push|yank|deprecate|dist-tags?|owner|access|token|login|adduser)$/;
+const REGISTRY_VERBS =
+  /^(?:publish|unpublish|pub|push|yank|(?:un)?deprecate|dist-tags?|owner|access|org|team|profile|token|login|adduser)$/;
 
 /** In the name of a script, a task or a subcommand, these say what it does: `deploy:prod`, `scripts/release.sh`. */
 const PUBLISHING_WORD =
   /^(?:pre|post|re|un)?(?:deploy|publish|release|push|upload|ship|promote|rollout|submit)(?:s|er|ment)?$/;
-const DISCARDING_WORD = /^(?:destroy|drop|nuke|prune|purge|reset|wipe|checkout|rimraf|shred|mkfs|dd)$/;
+const DISCARDING_WORD = /^(?:delete|destroy|drop|erase|nuke|prune|purge|reset|wipe|checkout|rimraf|shred|mkfs|dd)$/;
 /** Their arguments name tests and files, so `pytest -k deploy` deploys nothing. */
 const CHECKERS =
   /^(?:pytest|unittest|ruff|mypy|pyright|black|isort|flake8|pylint|vitest|jest|mocha|playwright|eslint|oxlint|biome|prettier|tsc|gofmt|goimports|gofumpt|golangci-lint|staticcheck|rustfmt|shellcheck|(?:go|cargo|bun) (?:test|build|vet|fmt|list|doc|check|clippy|bench|nextest))$/;
@@ -37,9 +39,10 @@ export function programClasses(name: string, args: readonly string[]): CommandCl
     REGISTRY_CLIENTS.test(name) && !isChecker(name, args) && REGISTRY_VERBS.test(given.operands[0] ?? '');
   const reachesHost =
     REMOTE_SHELLS.test(name) || (name === 'rsync' && given.operands.some((arg) => /^[^/]+:/.test(arg)));
-  const changesCloud = CLOUD.test(name) && !given.operands.slice(0, 3).some((arg) => CLOUD_READS.test(arg));
+  const changesCloud = CLOUD.test(name) && !onlyAsksCloud(given.operands);
   const isPrivileged =
-    PRIVILEGED.test(name) || (CLOUD.test(name) && args.some((arg) => /secret|token|password/i.test(arg)));
+    PRIVILEGED.test(name) ||
+    (CLOUD.test(name) && args.some((arg) => /secret|token|password|credential|parameter/i.test(arg)));
   const classes: Readonly<Partial<Record<CommandClass, boolean>>> = {
     discards: says(DISCARDING_WORD) || removesData(name, given),
     publishes:
@@ -52,7 +55,7 @@ export function programClasses(name: string, args: readonly string[]): CommandCl
       (!isChecker(name, args) && args.some((arg) => /^--(?:push|publish|deploy)(?:=|$)/.test(arg))),
     outside:
       usesRegistry || reachesHost || CONTAINERS.test(name) || CLOUD.test(name) || /^(?:sudo|doas|twine)$/.test(name),
-    privileged: isPrivileged || (CONTAINERS.test(name) && startsOwnContainer(args)),
+    privileged: isPrivileged || (CONTAINERS.test(name) && (args[0] === 'login' || startsOwnContainer(args))),
   };
   return (Object.keys(classes) as CommandClass[]).filter((each) => classes[each]);
 }
@@ -80,6 +83,10 @@ export function wordsInName(name: string): string[] {
     .replace(/([a-z])([A-Z])/g, '$1 $2')
     .toLowerCase()
     .split(/[^a-z]+/);
+}
+
+function onlyAsksCloud(operands: readonly string[]): boolean {
+  return operands.slice(0, 3).some((arg) => CLOUD_READS.test(arg)) && !operands.some((arg) => CLOUD_WRITES.test(arg));
 }
 
 function removesData(name: string, given: GivenOptions): boolean {

@@ -7,7 +7,7 @@ const NEEDS_OPERAND =
   /^(?:git|gh|glab|npm|npx|pnpm|yarn|bunx?|deno|uvx?|pip3?|poetry|cargo|go|docker|podman|kubectl|aws|gcloud|az|make|just|task|mise|brew|apt(?:-get)?|source|\.|export|pkill|killall|open)$/;
 /** Commands whose next word is a subcommand too, or the name of a script or a task. */
 const HAS_SECOND_WORD = new RegExp(
-  `^(?:(?:gh|glab|aws|gcloud|az) (?!api$).*|\\S+ (?:run|run-script|task|exec|dlx|x)|go (?:mod|tool|work)|uv (?:pip|tool|python)|` +
+  `^(?:(?:gh|glab|aws|gcloud|az) (?!api$).*|(?!cargo )\\S+ (?:run|run-script|task|exec|dlx|x)|go (?:mod|tool|work)|uv (?:pip|tool|python)|` +
     `git (?:stash|remote|worktree|submodule|bisect|lfs|notes|sparse-checkout|rebase)|(?:npm|pnpm|yarn) (?:config|cache)|` +
     `(?:docker|podman) (?:compose|image|container|volume|network|system|buildx))$`,
 );
@@ -21,7 +21,7 @@ export function commandRule(words: readonly Word[], typed: readonly Word[]): str
   const [first, ...args] = words;
   if (first === undefined) return undefined;
   const values = typed.map(({ value }) => value);
-  if (/^(?:curl|wget)$/.test(baseName(first))) return downloadRule(values);
+  if (/^(?:curl|wget)$/.test(baseName(first))) return downloadRule(typed);
   const count = headLength(
     first.value,
     args.map(({ value }) => value),
@@ -31,13 +31,14 @@ export function commandRule(words: readonly Word[], typed: readonly Word[]): str
   return `Bash(${head.join(' ')}${count === undefined ? '' : ' *'})`;
 }
 
-/** It names the host, and keeps the options as they are. */
-function downloadRule(values: readonly string[]): string | undefined {
-  const words = values.map((value) => {
+/** It names the host, and keeps the options as they are. A login must not end up in a rule. */
+function downloadRule(words: readonly Word[]): string | undefined {
+  const texts = words.map(({ value, source }) => {
     const origin = /^https?:\/\/[\w.:-]+\//.exec(value)?.[0];
-    return origin === undefined ? PLAIN_WORD.exec(value)?.[0] : `${origin}*`;
+    if (origin !== undefined) return `${origin}*`;
+    return /[*\n]|auth|token|key|secret|cookie|:.*@|^(?:-u|--user)/i.test(source) ? undefined : source;
   });
-  return words.includes(undefined) ? undefined : `Bash(${words.join(' ')})`;
+  return texts.includes(undefined) ? undefined : `Bash(${texts.join(' ')})`;
 }
 
 /** How many arguments belong in the rule before its `*`. `undefined` asks for the exact command. */
@@ -62,7 +63,7 @@ function headLength(program: string, args: readonly string[]): number | undefine
   }
   const isOperand = (arg: string): boolean => arg !== '' && (!arg.startsWith('-') || arg === '--continue');
   if (!isOperand(first)) return undefined;
-  if (!HAS_SECOND_WORD.test(`${name} ${first}`)) return 1;
+  if (!HAS_SECOND_WORD.test(`${name} ${first}`) && `${first} ${second}` !== 'reset HEAD') return 1;
   return isOperand(second) ? 2 : undefined;
 }
 

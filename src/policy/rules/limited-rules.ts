@@ -65,9 +65,16 @@ export function routineRefusal(rule: Rule, step: CommandStep, areas: Areas, expl
   if (launchOf(words) !== undefined) return 'it starts another command';
   if (step.words.some((word, index) => !isKnownEnough(word, step.words[index - 1])))
     return 'an argument is only known when it runs';
-  const variables = [...step.assignments, ...(name === 'export' ? args : [])];
+  const variables = [...step.assignments, ...(name === 'export' ? args : [])].map(unquoted);
   if (!variables.every(isPlainVariable) || /^(?:declare|typeset|readonly|local)$/.test(name))
     return 'it sets a variable that can change what runs';
+  if (
+    changesUserSetup(
+      name,
+      args.map(({ value }) => value),
+    )
+  )
+    return "it changes the user's own tools or settings";
   const git = gitCommandOf(words);
   if (git?.isUnsure) return 'its subcommand is unclear';
   if (git && git.subcommand !== 'commit' && git.args.some((arg) => ADDRESS.test(arg)))
@@ -90,10 +97,26 @@ function isKnownEnough(word: Word, previous: Word | undefined): boolean {
   return word.unknown === undefined || (word.unknown === 'output' && TAKES_TEXT.test(previous?.value ?? ''));
 }
 
+/** An assignment without its quotes, if nothing in it is computed but the current folder. */
+function unquoted(word: Word): Word {
+  if (isLiteral(word)) return word;
+  const text = word.source.replace(/\$PWD\b|\$\{PWD\}|\$\(pwd\)/g, '.').replace(/["']/g, '');
+  return /[$`\\~]/.test(text) ? word : literal(text);
+}
+
 function isPlainVariable(word: Word): boolean {
   const [, name = '', value = ''] = /^(\w+)=(.*)$/s.exec(word.value) ?? [];
   if (!isLiteral(word) || name === '') return false;
-  return PLAIN_FLAGS.test(word.value) || (!STEERS_TOOLS.test(name) && /^[\w.,:/@+=-]*$/.test(value));
+  return PLAIN_FLAGS.test(word.value) || (!STEERS_TOOLS.test(name) && /^[\w .,:/@+=*?-]*$/.test(value));
+}
+
+/** As `npm install -g`, `pip config set` and `go env -w` do. */
+function changesUserSetup(name: string, args: readonly string[]): boolean {
+  if (name === 'go') return args[0] === 'env' && args.some((arg) => /^--?[wu]\b/.test(arg));
+  if (!/^(?:npm|pnpm|yarn|bun|pip3?|uv|poetry|mise)$/.test(name)) return false;
+  const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  const setsOption = args[0] === 'set' || (args[0] === 'config' && !/^(?:list|ls|get)$/.test(args[1] ?? ''));
+  return setsOption || own.some((arg) => /^(?:-g|global|--(?:global|user|system|location=global))$/.test(arg));
 }
 
 /** Any path that a command names may be written, so it has to lie in the session's folders or where edits are allowed. */

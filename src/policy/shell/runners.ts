@@ -24,8 +24,8 @@ const RUNNERS = new Map<string, OptionParser>([
   [
     'uv run',
     leading(
-      '-q --quiet --frozen --locked --no-sync --offline --active --all-extras --all-groups --dev --no-dev',
-      '--extra --group --package',
+      '-m -q --quiet --frozen --locked --no-sync --offline --active --all-extras --all-groups --dev --no-dev',
+      '-p --directory --extra --group --package --project --python',
     ),
   ],
   ['uvx', leading('-q --quiet')],
@@ -63,7 +63,7 @@ const MAX_RUNNERS = 4;
 
 export function toolCommandOf(all: readonly Word[]): ToolCommand {
   const runner: Word[] = [];
-  let words = plainCommand(all);
+  let words = plainCommand(withoutTimer(all));
   for (let depth = 0; depth < MAX_RUNNERS; depth++) {
     const length = runnerLength(words.map(({ value }) => value));
     if (length === undefined || length >= words.length) break;
@@ -71,6 +71,12 @@ export function toolCommandOf(all: readonly Word[]): ToolCommand {
     words = plainCommand(words.slice(length));
   }
   return { runner, words };
+}
+
+function withoutTimer(words: readonly Word[]): readonly Word[] {
+  const [first, second] = words.map(({ value }) => value);
+  if (first === 'timeout' && /^[\d.]+[smh]?$/.test(second ?? '')) return words.slice(2);
+  return first === 'time' && second !== undefined && !second.startsWith('-') ? words.slice(1) : words;
 }
 
 function runnerLength(values: readonly string[]): number | undefined {
@@ -85,11 +91,11 @@ function runnerLength(values: readonly string[]): number | undefined {
   return undefined;
 }
 
-/** `git -C lib add .` as `git add .`, and `.venv/bin/ruff` as `ruff`. */
+/** `git -C lib add .` as `git add .`, and `.venv/bin/ruff` or `ruff@1` as `ruff`. */
 function plainCommand(words: readonly Word[]): readonly Word[] {
   const [first, ...args] = words;
   if (first === undefined) return words;
-  const name = first.value.replace(PROJECT_BIN, '');
+  const name = first.value.replace(PROJECT_BIN, '').replace(/(?<=\w)@(?:latest|\d[\d.]*)$/, '');
   const program = name === first.value ? first : literal(name);
   const git = name === 'git' ? gitCommandOf(words) : undefined;
   if (git !== undefined) {
@@ -98,7 +104,10 @@ function plainCommand(words: readonly Word[]): readonly Word[] {
   }
   const skipped = name === 'cargo' && /^\+[\w.-]+$/.test(args[0]?.value ?? '') ? 1 : 0;
   const isWorkspace = name === 'yarn' && args[0]?.value === 'workspace';
-  const rest = args.slice(isWorkspace ? 2 : skipped);
+  // `make -j 8` is `make -j8`.
+  const isJobCount = (word: Word, index: number): boolean =>
+    name === 'make' && args[index - 1]?.value === '-j' && /^\d+$/.test(word.value);
+  const rest = args.filter((word, index) => !isJobCount(word, index)).slice(isWorkspace ? 2 : skipped);
   const parsed = PLAIN_OPTIONS.get(name)?.(rest.map(({ value }) => value));
   return [program, ...(parsed ? rest.slice(rest.length - parsed.operands.length) : rest)];
 }
