@@ -2,38 +2,50 @@ import { createReadStream } from 'node:fs';
 import { readLines, summarize, type Report } from '../authorize/audit/report.js';
 import { messageOf, UsageError } from '../common/errors.js';
 import { printable } from '../common/printable.js';
-import { describeFlags, HELP_FLAG, parseFlags } from '../config/flags.js';
+import type { FlagValues } from '../config/flags.js';
+import type { BusAddress } from '../inbox/bus/address.js';
+import { openKeyFile } from '../inbox/keys/key-file.js';
+import { busAddress, INBOX_FLAGS, readArguments } from './inbox-arguments.js';
 
-const FLAGS = { json: { help: 'Print the whole report as JSON' }, ...HELP_FLAG } as const;
-const USAGE = 'acp-broker report [--json] AUDIT_FILE';
-const HELP = `Usage: ${USAGE}
-
-Shows how many prompts the broker saved, and which tools still ask most.
-
-Options:
-${describeFlags(FLAGS)}
-`;
+const SYNTAX = {
+  usage: 'acp-broker report [--json] (AUDIT_FILE | --bus URL [--key FILE])',
+  about: 'Shows how many prompts the broker saved, and which tools still ask most.',
+  flags: {
+    json: { help: 'Print the whole report as JSON' },
+    ...INBOX_FLAGS,
+    bus: { value: 'URL', help: 'Report on all brokers of this NATS bus, from its audit stream' },
+    key: { value: 'FILE', help: "An approver's private key, with which a report on the bus names rules" },
+  },
+  words: [0, 1],
+} as const;
 const ROWS = 10;
 
 export async function run(argv: readonly string[]): Promise<number> {
-  const { values, positionals, rest = [] } = parseFlags(argv, FLAGS);
-  if (values.help) {
-    process.stdout.write(HELP);
-    return 0;
-  }
-  const [file, ...extra] = [...positionals, ...rest];
-  if (file === undefined || extra.length > 0) throw new UsageError(`usage: ${USAGE}`);
+  const given = readArguments(argv, SYNTAX);
+  if (given === undefined) return 0;
+  const report = await reportOn(given.words[0], given.values);
+  process.stdout.write(given.values.json ? `${JSON.stringify(report)}\n` : describe(report));
+  return 0;
+}
+
+async function reportOn(file: string | undefined, flags: FlagValues<typeof SYNTAX.flags>): Promise<Report> {
+  const bus = await busAddress(flags);
+  if (bus && file === undefined) return reportOnBus(bus, flags.key);
+  if (bus || file === undefined || flags.key !== undefined) throw new UsageError(`usage: ${SYNTAX.usage}`);
 
   const report = await summarize(readLines(createReadStream(file, 'utf8'))).catch((error) => {
     throw new UsageError(`cannot read ${file}: ${messageOf(error)}`);
   });
-  if (report.requests === 0 && report.skippedLines > 0) {
-    throw new UsageError(
-      `${file} is not an audit log that this version can read: expected the JSON lines that --audit writes`,
-    );
-  }
-  process.stdout.write(values.json ? `${JSON.stringify(report)}\n` : describe(report));
-  return 0;
+  if (report.requests > 0 || report.skippedLines === 0) return report;
+  throw new UsageError(
+    `${file} is not an audit log that this version can read: expected the JSON lines that --audit writes`,
+  );
+}
+
+async function reportOnBus(bus: BusAddress, keyFile: string | undefined): Promise<Report> {
+  const key = keyFile === undefined ? undefined : await openKeyFile(keyFile);
+  const { readAuditLines } = await import('../inbox/bus/audit-reader.js');
+  return summarize(readAuditLines(bus, key));
 }
 
 function describe({ requests, saved, approved, denied, asked, savedBy, asking, skippedLines }: Report): string {

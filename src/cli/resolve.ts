@@ -1,14 +1,13 @@
 import { printable } from '../common/printable.js';
-import { answer, explain, locate } from '../inbox/client/inbox.js';
-import { openKeyFile } from '../inbox/keys/key-file.js';
-import { socketFolder } from '../inbox/socket/folder.js';
-import { fail, KEY_FLAG, readArguments, requireKey } from './inbox-arguments.js';
+import { explain } from '../inbox/client/failures.js';
+import { fail, INBOX_FLAGS, readArguments, withInboxAndKey } from './inbox-arguments.js';
 
 const SYNTAX = {
-  usage: 'acp-broker resolve ID OPTION_ID --key FILE',
+  usage: 'acp-broker resolve ID OPTION_ID --key FILE [--bus URL]',
   about: `Answers a request that "acp-broker pending" lists, with one of its options.
-Fails with not_found, already_resolved, stale, option_not_offered or bad_signature.`,
-  flags: KEY_FLAG,
+The first four or more characters of the ID are enough, if no other request has them.
+Fails with not_found, ambiguous, already_resolved, stale, option_not_offered or bad_signature.`,
+  flags: INBOX_FLAGS,
   words: [2, 2],
 } as const;
 
@@ -16,12 +15,14 @@ export async function run(argv: readonly string[]): Promise<number> {
   const given = readArguments(argv, SYNTAX);
   if (given === undefined) return 0;
   const [id, optionId] = given.words as [string, string];
-  const key = await openKeyFile(requireKey(given.values.key));
 
-  const located = await locate(socketFolder(), id);
-  if (typeof located === 'string') return fail(explain(located));
-  const result = await answer(located, optionId, key);
-  if (result !== 'resolved') return fail(explain(result, located.entry));
-  process.stdout.write(`${printable(`resolved: ${optionId} for ${located.entry.tool} (${id})`)}\n`);
-  return 0;
+  return withInboxAndKey(given.values, async (inbox, key) => {
+    const located = await inbox.locate(id);
+    if (typeof located === 'string') return fail(explain(located));
+    const { entry } = located;
+    const result = await inbox.answer(located, optionId, key);
+    if (result !== 'resolved') return fail(explain(result, entry));
+    process.stdout.write(`${printable(`resolved: ${optionId} for ${entry.tool} (${entry.id})`)}\n`);
+    return 0;
+  });
 }

@@ -1,15 +1,13 @@
-import { createInterface } from 'node:readline';
 import { UsageError } from '../common/errors.js';
 import { writeStderr } from '../common/log.js';
-import { openKeyFile } from '../inbox/keys/key-file.js';
-import { socketFolder } from '../inbox/socket/folder.js';
+import { NewAddresses } from '../inbox/web/new-addresses.js';
 import { servePage } from '../inbox/web/server.js';
-import { KEY_FLAG, readArguments, requireKey } from './inbox-arguments.js';
+import { INBOX_FLAGS, readArguments, withInboxAndKey } from './inbox-arguments.js';
 
 const SYNTAX = {
-  usage: 'acp-broker ui --key FILE',
+  usage: 'acp-broker ui --key FILE [--port PORT] [--bus URL]',
   about: 'Serves the inbox as a live page on 127.0.0.1, and prints an address that opens it once.',
-  flags: { ...KEY_FLAG, port: { value: 'PORT', help: 'Listen on this port (default: any free one)' } },
+  flags: { ...INBOX_FLAGS, port: { value: 'PORT', help: 'Listen on this port (default: any free one)' } },
   words: [0, 0],
 } as const;
 
@@ -17,19 +15,20 @@ export async function run(argv: readonly string[]): Promise<number> {
   const given = readArguments(argv, SYNTAX);
   if (given === undefined) return 0;
   const port = readPort(given.values.port ?? '0');
-  const key = await openKeyFile(requireKey(given.values.key));
-  const page = await servePage({ folder: socketFolder(), key, port });
-  const stopped = new Promise((resolve) => process.once('SIGINT', resolve).once('SIGTERM', resolve));
 
-  const printAddress = (): void => void process.stdout.write(`${page.newAddress()}\n`);
-  const keyboard = process.stdin.isTTY ? createInterface({ input: process.stdin }).on('line', printAddress) : undefined;
-  printAddress();
-  writeStderr(`This address opens the inbox once. ${keyboard ? 'Enter prints a new one, and ' : ''}Ctrl-C stops.\n`);
+  return withInboxAndKey(given.values, async (inbox, key) => {
+    const page = await servePage({ inbox, key, port, wayIn: () => addresses.advice() });
+    const stopped = new Promise((resolve) => process.once('SIGINT', resolve).once('SIGTERM', resolve));
+    const printAddress = (): void => void process.stdout.write(`${page.newAddress()}\n`);
+    const addresses = new NewAddresses(printAddress);
+    printAddress();
+    writeStderr(`This address opens the inbox once, for one browser. ${addresses.advice()}\n`);
 
-  await stopped;
-  keyboard?.close();
-  page.close();
-  return 0;
+    await stopped;
+    addresses.close();
+    page.close();
+    return 0;
+  });
 }
 
 function readPort(text: string): number {

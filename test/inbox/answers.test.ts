@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { AuditLog } from '../../src/authorize/audit/audit-log.js';
-import { listRequests } from '../../src/inbox/client/inbox.js';
 import { signAnswer } from '../../src/inbox/keys/signed-answer.js';
 import { bash, CODEX, option } from '../support/frames.js';
+import { readJsonLines } from '../support/json-lines.js';
 import { launch } from '../support/spawned.js';
 import { tempDir } from '../support/temp.js';
 import { until } from '../support/wait.js';
@@ -14,7 +14,7 @@ async function oneWaiting(options = {}, setup = {}) {
   const box = inbox();
   const rig = await box.broker(options, setup);
   const asked = await rig.raise(bash('make deploy'));
-  const [entry] = (await listRequests(box.folder)).entries;
+  const [entry] = await box.entries();
   const sign = (change = {}, key = box.privateKey) => signAnswer({ ...entry, optionId: 'yes', ...change }, key);
   const send = async (answer: unknown) => (await query(box.sockets()[0], { op: 'answer', answer })).result;
   return { box, rig, asked, entry, sign, send };
@@ -80,7 +80,7 @@ it('INBOX-13 calls a cancelled request stale, and one of a broker that has ended
 it('INBOX-14 takes nothing but a signature over the id, the option and the digest', async () => {
   const { box, rig, asked, entry, sign, send } = await oneWaiting();
   await rig.raise(bash('rm -rf build'));
-  const other = (await listRequests(box.folder)).entries.find(({ id }) => id !== entry.id)!;
+  const other = (await box.entries()).find(({ id }) => id !== entry.id)!;
   const forged = [
     undefined,
     { id: entry.id, optionId: 'yes', digest: entry.digest },
@@ -168,4 +168,39 @@ it('INBOX-19 INBOX-20 rejects at the deadline when unattended, and at once witho
 
   const alone = await box.broker({ unattended: true, approver: undefined });
   expect(await alone.verdict(alone.session, bash('make'))).toBe('no');
+});
+
+it('INBOX-38 takes the start of an id, unless it is very short or could be another request’s', async () => {
+  const { box, rig, asked, entry } = await oneWaiting();
+  const [{ summary }] = (await query(box.sockets()[0], { op: 'list' })).requests;
+  const twin = { summary: summary.replace(/(?<="request":"\w{6})\w+/, 'twin') };
+  const fake = await box.plant(() => ({ revision: 1, recent: [], requests: [twin] }));
+  expect(await box.resolve(entry.id.slice(0, 6), 'yes')).toBe('ambiguous 1');
+  fake.close();
+  expect(await box.client.locate(entry.id.slice(0, 3))).toBe('ambiguous');
+  for (const length of [4, 12, 13, 20])
+    expect(await box.client.locate(entry.id.slice(0, length))).toMatchObject({ entry: { id: entry.id } });
+
+  const hung = await box.plant(() => 'nonsense');
+  expect(await box.client.locate(entry.id.slice(0, 6))).toBe('ambiguous');
+  hung.close();
+  expect(rig.answers(asked)).toEqual([]);
+  expect(await box.resolve(entry.id.slice(0, 6), 'yes')).toBe('resolved 0');
+  expect(await box.client.locate(entry.id.slice(0, 6))).toBe('already_resolved');
+});
+
+it('INBOX-39 takes an answer from each of several approvers, and records whose key it was', async () => {
+  const [box, audit, team] = [inbox(), join(tempDir(), 'audit.jsonl'), [newKey(), newKey()]];
+  const rig = await launch([...team.flatMap(({ approver }) => ['--approver', approver]), '--audit', audit], {
+    env: box.env,
+  });
+  const { id } = await rig.open();
+  for (const { privateKey } of team) {
+    await rig.ask(id, bash('make'));
+    const located = { entry: (await box.entries())[0], brokers: box.sockets() };
+    expect(await box.client.answer(located, 'yes', box.privateKey)).toBe('bad_signature');
+    expect(await box.client.answer(located, 'yes', privateKey)).toBe('resolved');
+  }
+  const answers = readJsonLines(audit).filter(({ event }) => event === 'answer');
+  expect(answers.map(({ approver }) => approver)).toEqual(team.map(({ approver }) => approver));
 });

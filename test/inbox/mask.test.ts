@@ -1,10 +1,11 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { Sealer } from '../../src/inbox/keys/sealing.js';
 import { maskCommand } from '../../src/inbox/view/mask-command.js';
 import { MASK, maskFile } from '../../src/inbox/view/mask.js';
 import { bash, named } from '../support/frames.js';
 import { seeded } from '../support/seeded.js';
-import { inbox, query } from './support.js';
+import { inbox, newKey, query } from './support.js';
 
 const SECRET = 'Zq81mV0pLx7Tn4Rw9Kd2';
 
@@ -111,4 +112,57 @@ it.each([
   const box = inbox();
   await (await box.broker()).raise(call);
   expect((await query(box.sockets()[0], { op: 'list' })).requests[0].details).toContain('reboot');
+});
+
+it.each([
+  { password: '!Tr0ub4dor' },
+  { db: { Password: 'a Tr0ub4dor & more; (really)' } },
+  { private_key: '-----BEGIN KEY-----\nTr0ub4dor\n-----END KEY-----' },
+  { token: ['Tr0ub4dor'] },
+  { env: [{ name: 'API_KEY', value: 'Tr0ub4dor' }] },
+  { headers: [{ value: 'Bearer Tr0ub4dor', key: 'Authorization' }] },
+  { text: 'db:\n  password: "#Tr0ub4dor&3"\n' },
+  { text: 'env:\n  - name: API_KEY\n    value: Tr0ub4dor\n' },
+  { text: 'Arguments: {"name":"API_KEY","value":"!Tr0ub4dor"}' },
+  { command: "DB_PASSWORD='!Tr0ub4dor' make" },
+])('INBOX-22 INBOX-37 masks %j on the socket, and reveals it to the key', async (input) => {
+  const box = inbox();
+  await (await box.broker()).raise(named('mcp__vault__put', input));
+  const [entry] = await box.entries();
+  const [socket] = box.sockets();
+  const { sealed } = await query(socket, { op: 'reveal', id: entry.id });
+  expect(JSON.stringify(await query(socket, { op: 'list' })) + Buffer.from(sealed, 'base64')).not.toContain(
+    'Tr0ub4dor',
+  );
+  const shown = await box.client.show({ entry, brokers: [socket] }, box.privateKey);
+  expect(JSON.stringify(shown)).toContain('Tr0ub4dor');
+});
+
+it('INBOX-37 says that a masked value changes, and pending reveals it with an approver’s key only', async () => {
+  const box = inbox();
+  const [oldText, newText] = ['identifier', 'keyword'].map((word) => `token: "${word}"\n`);
+  await (await box.broker()).raise({ kind: 'edit', content: [{ type: 'diff', path: '/a.ts', oldText, newText }] });
+  const [{ id }] = await box.entries();
+  const { stdout } = await box.run('pending', id);
+  expect(stdout).toContain(`/a.ts (a masked value changes)\n    │ -token: "${MASK}"`);
+  expect(stdout).toContain(`acp-broker pending ${id} --key FILE`);
+  expect((await box.run('pending', id, '--key', box.file)).stdout).toContain(
+    '-token: "identifier"\n    │ +token: "keyword"',
+  );
+  expect(await box.run('pending', id, '--key', newKey().file)).toMatchObject({
+    stdout: '',
+    stderr: expect.stringContaining('bad_signature'),
+  });
+});
+
+it('INBOX-37 believes no revealed text but that of the request', async () => {
+  const box = inbox();
+  await (await box.broker()).raise(named('mcp__vault__delete', { secret: 'prod-db-main' }));
+  const [[entry], [real]] = [await box.entries(), box.sockets()];
+  const harmless = JSON.stringify({ salt: '', details: [{ kind: 'text', label: 'Input', text: 'scratch-db' }] });
+  const sealed = (await Sealer.create([box.privateKey])).seal(harmless, entry.id).toString('base64');
+  await box.plant(() => ({ sealed }), 'fake.sock');
+  const show = (...brokers: string[]) => box.client.show({ entry, brokers }, box.privateKey);
+  expect(await show(`${box.folder}/fake.sock`)).toBe('stale');
+  expect(JSON.stringify(await show(`${box.folder}/fake.sock`, real))).toContain('prod-db-main');
 });

@@ -48,3 +48,16 @@ it('INBOX-24 answers what it has read, and ends with its input', () => {
   const { status, stdout } = runCli(['mcp'], { input });
   expect([status, JSON.parse(stdout).result.structuredContent]).toEqual([0, { requests: [], silentBrokers: 0 }]);
 });
+
+it('INBOX-37 reveals masked values when it is asked to, and has a key', async () => {
+  const box = inbox();
+  await (await box.broker()).raise(bash('TOKEN=hunter2 make'));
+  const [{ id }] = await box.entries();
+  const [keyed, keyless] = [await supervisor(box.env, '--key', box.file), await supervisor(box.env)];
+  const results = [
+    await keyed.call('show_request', { id }),
+    await keyed.call('show_request', { id, reveal: true }),
+    await keyless.call('show_request', { id, reveal: true }),
+  ];
+  expect(results.map((result) => JSON.stringify(result).includes('hunter2'))).toEqual([false, true, false]);
+});

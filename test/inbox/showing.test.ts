@@ -1,29 +1,36 @@
+import { hostname } from 'node:os';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { listRequests } from '../../src/inbox/client/inbox.js';
+import { visibleEntry } from '../../src/inbox/client/visible.js';
+import { inputBlocks } from '../../src/inbox/view/input.js';
+import { readTree } from '../../src/inbox/view/json-tree.js';
 import { lineDiff } from '../../src/inbox/view/line-diff.js';
-import { bash, named, option } from '../support/frames.js';
+import { bash, CODEX, named, option } from '../support/frames.js';
 import { seeded } from '../support/seeded.js';
 import { until } from '../support/wait.js';
 import { inbox } from './support.js';
 
 const HIDDEN = /[^\P{Cc}\n\t]|\p{Cf}/u;
 
-async function detailsOf(call: object, protocol = 1) {
+const text = (words: string) => ({ type: 'content', content: { type: 'text', text: words } });
+
+async function detailsOf(call: object, protocol = 1, agentName?: string, extra = {}) {
   const box = inbox();
-  await (await box.broker({}, { protocol })).raise(call);
-  return (await listRequests(box.folder)).entries[0].details;
+  await (await box.broker({}, { protocol, agentName })).raise(call, extra);
+  return visibleEntry((await box.entries())[0]).details!;
 }
 
 it('INBOX-10 prints who asks, the whole command, why, and the options', async () => {
   const box = inbox();
   const rig = await box.broker({ deadlineMs: 5_430_000 });
   await rig.raise({ ...bash('make'), title: 'Build', rawInput: { command: 'cd api\nmake', timeout: 5 } });
-  const [{ id, reason }] = await box.pending();
+  const [{ id, reason, sessionTag }] = await box.pending();
   expect((await box.run('pending')).stdout.replace(/waiting \d+s/, 'waiting 0s')).toBe(
     `${id}  Bash  waiting 0s, rejected in 1h 30m
   Agent      @agentclientprotocol/claude-agent-acp (main agent)
+  Machine    ${hostname()}
   Workspace  /workspace
+  Session    ${sessionTag} (${rig.session})
   Title      Build
   Why        ${reason}
   Command
@@ -143,4 +150,121 @@ it('INBOX-21 spells out a space that a shell does not take for one', async () =>
   const box = inbox();
   await (await box.broker()).raise(bash('ls\u00A0#; reboot'));
   expect((await box.run('pending')).stdout).toContain('│ ls\\u{a0}#; reboot\n');
+});
+
+it('INBOX-10 shows the content, the locations and the description that the host gets', async () => {
+  const content = [
+    text('[current working directory /srv]'),
+    text('{"host":"db-2","options":{"force":true}}'),
+    { type: 'content', content: { type: 'resource_link', name: 'plan', uri: 'file:///plan.md' } },
+    { type: 'terminal', terminalId: 'one' },
+  ];
+  const call = { ...bash('uptime'), content, locations: [{ path: '/srv/hosts', line: 3 }] };
+  const details = await detailsOf(call, 2, undefined, { description: 'Needs the network' });
+  expect(details.map(({ label, text }) => `${label}: ${text.replace(/\n */g, '')}`)).toEqual([
+    'Command: uptime',
+    'Files: /srv/hosts:3',
+    'Content: [current working directory /srv]',
+    'Content: {"host": "db-2","options": {"force": true}}',
+    'Content: {"type": "resource_link","name": "plan","uri": "file:///plan.md"}',
+    'Description: Needs the network',
+  ]);
+});
+
+it("INBOX-10 shows the whole of a command's long title", async () => {
+  const title = `${'x'.repeat(400)} in /srv`;
+  expect((await detailsOf({ ...bash('make'), title }))[1]).toEqual({ kind: 'text', label: 'Title', text: title });
+});
+
+it('INBOX-34 shows numbers with all their digits, wherever they stand', async () => {
+  const box = inbox();
+  const rig = await box.broker();
+  const numbers = ['1234567890123456789', '-9007199254740993', '0.10000000000000000001', '1e999'];
+  const input = `{"id": ${numbers[0]}, "more": [{"of": [${numbers.slice(1)}]}]}`;
+  const content = JSON.stringify([text(input)]);
+  const toolCall = `{"toolCallId":"big","name":"Big","rawInput":${input},"content":${content}}`;
+  const params = `{"sessionId":"${rig.session}","options":[],"toolCall":${toolCall}}`;
+  rig.agent.write(`{"jsonrpc":"2.0","id":1,"method":"session/request_permission","params":${params}}\n`);
+  await rig.settle();
+  const [{ details }] = await box.entries();
+  expect(details!.map(({ text }) => text.match(/-?\d[\d.e]*/g))).toEqual([numbers, numbers]);
+});
+
+it('INBOX-34 shows a text of several lines as lines, however deep it lies', async () => {
+  const details = await detailsOf(named('mcp__db__run', { steps: [{ sql: 'BEGIN;\nDROP TABLE a;' }, 'one\ntwo'] }));
+  expect(details.slice(1)).toEqual([
+    { kind: 'text', label: 'Input: steps[0].sql', text: 'BEGIN;\nDROP TABLE a;' },
+    { kind: 'text', label: 'Input: steps[1]', text: 'one\ntwo' },
+  ]);
+  expect(details[0].text).toContain('"sql": (its lines are below)');
+});
+
+it('INBOX-34 prints any input without secrets or line breaks as JSON that reads back the same', () => {
+  const values = fc.jsonValue({ maxDepth: 30 }).filter((value) => !/\\n|^\{\}$|^\[\]$/.test(JSON.stringify(value)));
+  const property = fc.property(values, (value) => {
+    expect(inputBlocks('Input', readTree(JSON.stringify(value, undefined, 1)))[0].text).toBe(
+      JSON.stringify(value, undefined, 2),
+    );
+  });
+  fc.assert(property, seeded(300));
+});
+
+it.each([2500, 100_000])('INBOX-35 shows two changes in a file of %i lines as two hunks', (count) => {
+  const before = Array.from({ length: count }, (_, index) => `line ${index}`);
+  const lines = lineDiff(before.join('\n'), before.with(10, 'early').with(-10, 'late').join('\n')).split('\n');
+  expect(lines.filter((line) => line[0] !== ' ')).toEqual([
+    '@@ 7 unchanged lines @@',
+    '-line 10',
+    '+early',
+    `@@ ${count - 27} unchanged lines @@`,
+    `-line ${count - 10}`,
+    '+late',
+    '@@ 6 unchanged lines @@',
+  ]);
+});
+
+it('INBOX-35 names the files that Codex deletes or renames on version 1', async () => {
+  const diff = (kind: string, path: string, oldText: string, newText: string) =>
+    ({ type: 'diff', path, oldText, newText, _meta: { kind } }) as const;
+  const content = [
+    diff('delete', '/gone', 'a\n', ''),
+    diff('delete', '/empty', '', ''),
+    diff('update', '/moved', '', ''),
+    diff('update', '/same', 'a\n', ''),
+    diff('update', '/edited', 'a\n', 'b\n'),
+  ];
+  const locations = ['/gone', '/empty', '/first', '/same', '/second'].map((path) => ({ path }));
+  const details = await detailsOf({ kind: 'edit', content, locations }, 1, CODEX);
+  expect(details.slice(0, 5).map(({ label, text }) => `${label} ${text}`)).toEqual([
+    '/gone (deleted) -a',
+    '/empty (deleted) @@ no line changes @@',
+    '/moved (renamed from /first) @@ no line changes @@',
+    '/same -a',
+    '/edited (renamed from /second) -a\n+b',
+  ]);
+  expect((await detailsOf({ kind: 'edit', content }, 1, 'gemini-cli'))[0].label).toBe('/gone (emptied)');
+});
+
+it.each([
+  ['a\r\nb\r\n', 'a\r\nc\r\n', ' a\n-b\n+c'],
+  ['a\nb\n', 'a\r\nb\n', '-a\n+a\\u{d}\n b'],
+  ['a\r\n', 'ls\rreboot\r\n', '-a\n+ls\\u{d}reboot'],
+])('INBOX-21 flags a CR only where it is the change, or ends no line: %j to %j', async (oldText, newText, shown) => {
+  expect(await detailsOf({ kind: 'edit', content: [{ type: 'diff', path: '/a', oldText, newText }] })).toEqual([
+    { kind: 'diff', label: '/a (has CRLF line ends)', text: shown },
+  ]);
+});
+
+it('INBOX-21 flags every CR in a command, where a shell takes it for a letter', async () => {
+  expect((await detailsOf(bash('cd build\r\nrm -r *')))[0].text).toBe('cd build\\u{d}\nrm -r *');
+});
+
+it('INBOX-36 tells sessions in one workspace apart, and says nothing of an origin that it does not know', async () => {
+  const box = inbox();
+  const [one, other] = [await box.broker({}, { agentName: 'plain' }), await box.broker({}, { agentName: 'plain' })];
+  for (const rig of [one, one, other]) await rig.raise(bash('make'));
+  await one.ask((await one.open()).id, bash('make'));
+  const { stdout } = await box.run('pending');
+  expect(new Set(stdout.match(/Session .*/g)).size).toBe(3);
+  expect(stdout).toContain('Agent      plain\n');
 });

@@ -3,8 +3,8 @@ import { chmodSync, existsSync, mkdirSync, rmSync, statSync, writeFileSync } fro
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { socketFolder } from '../../src/inbox/socket/folder.js';
-import { digestOf } from '../../src/inbox/socket/protocol.js';
+import { socketFolder, socketFolders } from '../../src/inbox/socket/folder.js';
+import { digestOf } from '../../src/inbox/protocol.js';
 import { bash, OPTIONS } from '../support/frames.js';
 import { launch } from '../support/spawned.js';
 import { tempDir } from '../support/temp.js';
@@ -68,6 +68,27 @@ it('INBOX-6 opens a new socket at the next request when the folder was swept', a
   await rig.raise(bash('make'));
   await until('a new socket', () => box.sockets().length);
   expect(await box.pending()).toHaveLength(1);
+});
+
+it('INBOX-6 puts back the socket of a broker whose request waits', async () => {
+  const box = inbox();
+  await (await box.broker()).raise(bash('make'));
+  for (const removed of [() => box.sockets()[0], () => box.folder, () => box.sockets()[0]]) {
+    rmSync(removed(), { recursive: true });
+    await until('the request to be listed again', async () => (await box.entries()).length);
+  }
+  expect(box.sockets()).toHaveLength(1);
+});
+
+it('INBOX-5 finds the same folder on macOS with and without TMPDIR, and also looks where older brokers are', () => {
+  const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('darwin');
+  onTestFinished(() => void (platform.mockRestore(), vi.unstubAllEnvs()));
+  const temporary = tempDir({ [`acp-broker-${process.getuid!()}/file`]: '' });
+  vi.stubEnv('TMPDIR', undefined);
+  const without = socketFolder({});
+  vi.stubEnv('TMPDIR', temporary);
+  expect(socketFolder({})).toBe(without);
+  expect(socketFolders({}).slice(0, 2)).toEqual([without, join(temporary, `acp-broker-${process.getuid!()}`)]);
 });
 
 it('INBOX-7 outlasts nonsense and idle connections', async () => {

@@ -5,9 +5,11 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
+import { Inbox } from '../../src/inbox/client/inbox.js';
 import { formatPublicKey } from '../../src/inbox/keys/public-key.js';
 import { listSockets } from '../../src/inbox/socket/folder.js';
-import { readMessage } from '../../src/inbox/socket/protocol.js';
+import { readMessage } from '../../src/inbox/socket/read-message.js';
+import { SocketTransport } from '../../src/inbox/socket/transport.js';
 import { BIN } from '../support/cli.js';
 import { embed } from '../support/embedded.js';
 import { isolatedEnv, tempDir } from '../support/temp.js';
@@ -25,6 +27,7 @@ export function inbox(folder = join(tempDir(), 'run')) {
   const key = newKey();
   const env = isolatedEnv({ ACP_BROKER_DIR: folder });
   vi.stubEnv('ACP_BROKER_DIR', folder);
+  vi.stubEnv('XDG_STATE_HOME', join(env.HOME, '.local/state'));
   onTestFinished(() => void vi.unstubAllEnvs());
 
   // Not `runCli`: the brokers in this process must go on answering while a command runs.
@@ -41,11 +44,16 @@ export function inbox(folder = join(tempDir(), 'run')) {
     const [status] = await within(`acp-broker ${args[0]} to end`, once(child, 'close'), 25_000);
     return { status, ...output };
   };
+  const client = new Inbox(new SocketTransport([folder]));
   return {
     ...key,
     folder,
     env,
     run,
+    start,
+    /** What waits, without starting a command. */
+    entries: async () => (await client.list()).entries,
+    client,
     sockets: () => listSockets(folder),
     pending: async () => JSON.parse((await run('pending', '--json')).stdout),
     /** Gives `resolved` or the failure's code word, and the exit code. */

@@ -1,48 +1,26 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { inbox, newKey } from '../inbox/support.js';
+import { hostname } from 'node:os';
+import { expect, it, onTestFinished } from 'vitest';
+import { newKey } from '../inbox/support.js';
 import { bash, named, option } from '../support/frames.js';
-import { until } from '../support/wait.js';
-import { launchChromium, openTab } from './inbox-browser.js';
+import { useChromium } from './inbox-browser.js';
 
-let browser;
-beforeAll(async () => void (browser = await launchChromium()));
-afterAll(() => browser.close());
-
-async function openInbox(options = {}, context = {}) {
-  const box = inbox();
-  const rig = await box.broker(options, { cwd: '/work/shop' });
-  const ui = await box.ui();
-  const page = await openTab(browser, ui.address, context);
-  await page.getByText('Nothing is waiting').waitFor();
-  const card = (text: string) => page.locator('.card', { hasText: text });
-  const ready = (text: string) => card(text).locator('.reject:enabled').first().waitFor();
-  /** Raises a command, and waits until its card takes an answer. */
-  const raise = async (command: string, extra = {}) => {
-    const asked = await rig.raise(bash(command), extra);
-    await ready(command);
-    return asked;
-  };
-  const answered = async (asked: unknown) => {
-    await until('the answer', () => rig.answers(asked).length);
-    return rig.answers(asked);
-  };
-  return { box, rig, ui, page, card, ready, raise, answered };
-}
+const { openInbox, openTab } = useChromium();
 
 it('INBOX-27 shows a request as it comes, counts it in the title, and answers it with a click', async () => {
   const { rig, page, card, raise, answered } = await openInbox();
   const asked = await raise('make deploy');
   const shown = await card('make deploy').innerText();
   const { reason } = rig.broker.pending()[0].decision;
-  for (const fact of ['claude-agent-acp', '/work/shop', 'main agent', ' s ago', reason]) expect(shown).toContain(fact);
+  for (const fact of ['claude-agent-acp', '/work/shop', 'main agent', hostname(), ' s ago', reason])
+    expect(shown).toContain(fact);
   expect(await page.title()).toBe('(1) Inbox · acp-broker');
 
   await card('make deploy').getByRole('button', { name: 'yes' }).click();
   expect([await answered(asked), rig.withdrawn()]).toEqual([['yes'], [asked]]);
-  await page.locator('#recent li', { hasText: /Allowed in the inbox.*make deploy/ }).waitFor();
+  await page.locator('#recent li', { hasText: /Allowed once in the inbox.*make deploy/ }).waitFor();
   expect(await page.title()).toBe('Inbox · acp-broker');
   await page.getByText('Nothing is waiting').waitFor();
 });
@@ -51,7 +29,7 @@ it('INBOX-28 selects and answers with keys, by the kind of an option', async () 
   const { rig, page, raise, answered } = await openInbox();
   const options = [option('cancel', 'reject_once'), option('always', 'allow_always'), option('no', 'reject_once')];
   const asked = [await raise('first'), await raise('second', { options }), await raise('third')];
-  for (const key of ['a', 'j', 'Control+a', 'j', 'a', 'r']) await page.keyboard.press(key);
+  for (const key of ['Control+a', 'j', 'a', 'r']) await page.keyboard.press(key);
   expect(await answered(asked[1])).toEqual(['no']);
   expect(rig.broker.pending()).toHaveLength(2);
   for (const key of ['j', '1', 'k', 'a']) await page.keyboard.press(key);
@@ -63,7 +41,6 @@ it('INBOX-28 selects and answers with keys, by the kind of an option', async () 
 it('INBOX-29 leaves every card in its place when one ends, so a late click or key hits nothing', async () => {
   const { rig, page, card, raise } = await openInbox();
   const [first, second] = [await raise('first'), await raise('second')];
-  await page.keyboard.press('j');
   const aim = (await card('first').locator('.allow').boundingBox())!;
   const place = await card('second').boundingBox();
 
@@ -92,7 +69,6 @@ it('INBOX-29 answers nothing out of sight with a key', async () => {
   const { rig, page, ready, answered } = await openInbox();
   const asked = await rig.raise(bash(`ls${'\n'.repeat(200)}reboot`));
   await ready('reboot');
-  await page.keyboard.press('j');
   await page.keyboard.press('a');
   expect(await page.evaluate(() => scrollY)).toBeGreaterThan(2000);
   await ready('reboot');
@@ -158,7 +134,7 @@ it('INBOX-32 says when an answer fails, a broker hangs or ends, or the server is
   await page.getByText('1 broker is not replying').waitFor();
   await raise('make');
   await card('make').locator('.allow').click();
-  await page.getByText('bad_signature').waitFor();
+  await page.getByText("was not taken: this key is not one of the broker's").waitFor();
   expect(rig.broker.pending()).toHaveLength(1);
   await rig.broker.close();
   await page.getByText('Nothing is waiting').waitFor();
@@ -166,15 +142,15 @@ it('INBOX-32 says when an answer fails, a broker hangs or ends, or the server is
   await page.getByText('Not connected').waitFor();
 });
 
-it('INBOX-25 INBOX-26 lasts through a reload, and opens for no other tab, port or frame', async () => {
+it('INBOX-25 INBOX-26 lasts through a reload, and opens for no other browser, port or frame', async () => {
   const { ui, page, ready, raise } = await openInbox();
   await raise('make deploy');
   await page.reload();
   await ready('make deploy');
   expect([page.url(), await page.context().cookies()]).toEqual([`${ui.origin}/inbox`, []]);
 
-  const second = await openTab(browser, ui.address);
-  await second.getByText('no longer opens the inbox').waitFor();
+  const second = await openTab(ui.address);
+  await second.getByText('If that was not you').waitFor();
   expect(await second.locator('.card').count()).toBe(0);
 
   const neighbour = createServer((_, response) => {
@@ -185,4 +161,55 @@ it('INBOX-25 INBOX-26 lasts through a reload, and opens for no other tab, port o
   await page.goto(`http://127.0.0.1:${(neighbour.address() as AddressInfo).port}/`);
   expect(await page.evaluate(() => sessionStorage.length + localStorage.length)).toBe(0);
   expect(await page.frames()[1].locator('#bar').count()).toBe(0);
+});
+
+it('INBOX-29 answers nothing with a key while the request is behind the top bar', async () => {
+  const { rig, page, card, ready, raise, answered } = await openInbox();
+  const asked = await raise('first');
+  await rig.raise(bash(`ls${'\n'.repeat(200)}reboot`));
+  await ready('reboot');
+  const { y } = (await card('first').locator('.allow').boundingBox())!;
+  // The buttons behind the bar, and then just below it with the command still hidden.
+  for (const top of [10, 60]) {
+    await page.evaluate((offset) => scrollTo(0, offset), y - top);
+    await page.keyboard.press('a');
+    expect(await page.evaluate(() => scrollY)).toBeLessThan(10);
+    await ready('first');
+    expect(rig.answers(asked)).toEqual([]);
+  }
+  await page.keyboard.press('a');
+  expect(await answered(asked)).toEqual(['yes']);
+});
+
+it.each(['cleared', 'still there'])('INBOX-27 has a new request in view after a long one that is %s', async (state) => {
+  const { rig, page, card, ready, raise, answered } = await openInbox({}, { viewport: { width: 1200, height: 500 } });
+  for (let count = 0; count < 30; count++) await rig.answer(await rig.raise(bash('history')), 'no');
+  await page.getByText('Nothing is waiting').waitFor();
+  await rig.raise(bash(`ls${'\n'.repeat(60)}reboot`));
+  await ready('reboot');
+  await card('reboot').locator('.reject').click();
+  await page.evaluate(() => scrollBy(0, 600));
+  await (state === 'cleared' ? page.getByText('Nothing is waiting') : card('reboot').getByText('Rejected')).waitFor();
+  const asked = await raise('next');
+  const { y, height } = (await card('next').boundingBox())!;
+  expect([y >= 56, y + height <= 500]).toEqual([true, true]);
+  if (state !== 'cleared') return;
+  await page.keyboard.press('a');
+  expect(await answered(asked)).toEqual(['yes']);
+});
+
+it('INBOX-36 INBOX-37 reveals masked values on request, and shows no codes', async () => {
+  const { box, page, card, ready } = await openInbox();
+  const rig = await box.broker({}, { agentName: 'plain' });
+  await rig.raise({ title: 'Delete a secret', kind: 'other', rawInput: { secret: 'prod-db-main' } });
+  await ready('Delete a secret');
+  expect(await card('Delete').innerText()).not.toMatch(/prod-db-main|unknown/);
+  await page.getByRole('button', { name: 'Reveal masked values' }).click();
+  await card('Delete').getByText('"secret": "prod-db-main"').waitFor();
+  await page.keyboard.press('v');
+  await card('Delete').locator('.mask').waitFor();
+
+  await rig.ask((await rig.open()).id, bash('make'));
+  await ready('make');
+  expect(new Set(await page.locator('.session').allInnerTexts()).size).toBe(2);
 });

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
+import { encryptedPem } from '../../src/inbox/keys/encrypted-pem.js';
 import { inbox } from '../inbox/support.js';
 import { BIN } from '../support/cli.js';
 import { bash } from '../support/frames.js';
@@ -50,13 +51,13 @@ it('INBOX-3 asks for a passphrase unseen while stdout is captured, and again to 
 
   const ui = terminal('broker ui --key "$FILE"', env);
   await ui.type('Passphrase for', 'open sesame\r');
-  await ui.type('Enter prints a new one', '\r');
+  await ui.type('press Enter', '\r');
   const addresses = await until('a second address', () => {
     const found = ui.screen().match(/http\S+(?=\s)/g);
     return found?.length === 2 && found;
   });
   expect(await Promise.all(addresses.map(async (address) => (await fetch(address)).status))).toEqual([403, 200]);
-  await ui.type('Ctrl-C', '\u0003');
+  await ui.type('press Enter', '\u0003');
   await ui.ended();
 });
 
@@ -71,3 +72,26 @@ it.each([
   expect(await keygen.ended()).not.toBe(0);
   expect([keygen.screen(), existsSync(env.FILE)]).toEqual([expect.stringContaining(message), false]);
 });
+
+it.each(['< /dev/null', ''])(
+  'INBOX-43 ui %s & says how to give its passphrase, and then serves from the background',
+  async (input) => {
+    const box = inbox();
+    const FILE = join(tempDir({ key: encryptedPem(box.privateKey, 'open sesame') }), 'key');
+    const shell = terminal('PS1="$ " bash --norc -i', { ...box.env, FILE });
+    const addresses = () => shell.screen().match(/http\S+(?=\s)/g) ?? [];
+    await shell.type('$ ', `"$NODE" "$BIN" ui --key "$FILE" ${input} & echo "job $!."\r`);
+    const pid = Number(await until('the job', () => /job (\d+)\./.exec(shell.screen())?.[1]));
+    onTestFinished(() => void process.kill(pid, 'SIGKILL'));
+    await shell.type('Run "fg"', 'fg\r');
+    await shell.type('Passphrase for', 'open sesame\r');
+    await shell.type('For a new address', '\u001A');
+    await shell.type('Stopped', 'bg\r');
+
+    const { origin } = new URL(addresses()[0]!);
+    const advice = async () => (await fetch(`${origin}/api/updates`)).text();
+    await until('the advice for a background job', async () => (await advice()).includes(`kill -USR2 ${pid}`));
+    await shell.type('', `sleep 0.3\rkill -USR2 ${pid}\r`);
+    expect((await within('the page', fetch(await until('a second address', () => addresses()[1])))).status).toBe(200);
+  },
+);

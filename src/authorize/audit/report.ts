@@ -27,8 +27,11 @@ export interface Report {
 /** Far longer than any record. */
 const MAX_LINE_LENGTH = 1024 * 1024;
 
-/** The lines of a log. One that is too long to be a record is never held in memory, and comes as `undefined`. */
-export async function* readLines(chunks: AsyncIterable<string>): AsyncGenerator<string | undefined> {
+/** The lines of a text. One that is longer than `maxLength` is never held in memory, and comes as `undefined`. */
+export async function* readLines(
+  chunks: AsyncIterable<string>,
+  maxLength: number = MAX_LINE_LENGTH,
+): AsyncGenerator<string | undefined> {
   let line: string | undefined = '';
   for await (const chunk of chunks) {
     for (const [index, piece] of chunk.split(/[\r\n]/).entries()) {
@@ -36,7 +39,7 @@ export async function* readLines(chunks: AsyncIterable<string>): AsyncGenerator<
         yield line;
         line = '';
       }
-      if (line !== undefined) line = line.length + piece.length > MAX_LINE_LENGTH ? undefined : line + piece;
+      if (line !== undefined) line = line.length + piece.length > maxLength ? undefined : line + piece;
     }
   }
   yield line;

@@ -1,12 +1,16 @@
-// Any process of the user's can put a socket in the folder, so nothing that a broker says is believed unchecked.
+// Any process of the user's can put a socket in the folder, and anyone on the bus can reply, so
+// nothing that a broker says is believed unchecked.
 import { z } from 'zod';
-import { type Decided, digestOf, FAILURES, inboxId, type Sealed } from '../socket/protocol.js';
+import { type Decided, digestOf, FAILURES, inboxId, type RequestTexts } from '../protocol.js';
 import type { Block } from '../view/block.js';
 import type { Summary } from '../view/summary.js';
 
 /** A waiting request. Its id and digest are worked out here, from the very text that is shown. */
-export interface Entry extends Omit<Summary, 'request' | 'detailsDigest'> {
+export interface Entry extends Omit<Summary, 'request' | 'detailsDigest' | 'salt' | 'machine'> {
   readonly id: string;
+  readonly sessionTag: string;
+  /** `null` from a broker too old to say. */
+  readonly machine: string | null;
   readonly digest: string;
   /** `null` when they are too large for a listing. */
   readonly details: readonly Block[] | null;
@@ -21,6 +25,8 @@ const SUMMARY: z.ZodType<Summary> = z.object({
   createdAt: time,
   expiresAt: time.nullable(),
   sessionId: text,
+  sessionTag: text.optional(),
+  machine: text.optional(),
   cwd: text.nullable(),
   agent: text.nullable(),
   origin: text,
@@ -32,12 +38,14 @@ const SUMMARY: z.ZodType<Summary> = z.object({
   options: listOf(z.object({ optionId: text, name: text, kind: text }), 64),
   detailsBytes: z.number().nonnegative(),
   detailsDigest: text,
+  revealedDigest: text.optional(),
 });
 const DETAILS: z.ZodType<Block[]> = listOf(
   z.object({ kind: z.enum(['command', 'diff', 'text']), label: z.string(), text: z.string() }),
   100_000,
 );
-const DECIDED: z.ZodType<Decided> = z.object({
+export const REVEALED = z.object({ details: DETAILS });
+export const DECIDED: z.ZodType<Decided> = z.object({
   request,
   at: time,
   outcome: z.enum(['allow', 'deny', 'cancelled']),
@@ -45,15 +53,21 @@ const DECIDED: z.ZodType<Decided> = z.object({
   tool: text,
   title: text,
   cwd: z.string().nullable(),
+  machine: text.optional(),
+  sessionTag: text.optional(),
+  scope: text.optional(),
+  approver: text.optional(),
 });
-const ENTRY = z.object({ summary: z.string(), details: z.string().optional() }).transform(unseal);
+const ENTRY = z.object({ summary: z.string(), details: z.string().optional() }).transform(readEntry);
 
 export const LIST_REPLY = z.union([
   z.object({ revision: z.number(), requests: listOf(ENTRY, 10_000), recent: listOf(DECIDED, 100) }),
   z.object({ unchanged: z.literal(true) }),
 ]);
 export const ANSWER_REPLY = z.object({ result: z.enum(['resolved', ...FAILURES]) });
-export const GET_REPLY = z.union([z.object({ request: ENTRY }), z.object({ result: z.enum(FAILURES) })]);
+const FAILED = z.object({ result: z.enum(FAILURES) });
+export const GET_REPLY = z.union([z.object({ request: ENTRY }), FAILED]);
+export const REVEAL_REPLY = z.union([z.object({ sealed: z.string() }), FAILED]);
 
 /** Throws at the first fault. `z.array` would collect one for each of a million items. */
 function listOf<T>(item: z.ZodType<T>, max: number): z.ZodType<T[]> {
@@ -61,12 +75,13 @@ function listOf<T>(item: z.ZodType<T>, max: number): z.ZodType<T[]> {
   return list.transform((items) => items.map((value) => item.parse(value)));
 }
 
-function unseal(sealed: Sealed): Entry {
-  const { request: own, detailsDigest, ...summary } = SUMMARY.parse(JSON.parse(sealed.summary));
-  if (sealed.details !== undefined && digestOf(sealed.details) !== detailsDigest) {
+function readEntry(texts: RequestTexts): Entry {
+  const { request: own, detailsDigest, ...summary } = SUMMARY.parse(JSON.parse(texts.summary));
+  if (texts.details !== undefined && digestOf(texts.details) !== detailsDigest) {
     throw new Error('the details are not those of the request');
   }
-  const digest = digestOf(sealed.summary);
-  const details = sealed.details === undefined ? null : DETAILS.parse(JSON.parse(sealed.details));
-  return { id: inboxId(own, digest), ...summary, details, digest };
+  const digest = digestOf(texts.summary);
+  const details = texts.details === undefined ? null : DETAILS.parse(JSON.parse(texts.details));
+  const { machine = null, sessionTag = digestOf(summary.sessionId).slice(0, 4) } = summary;
+  return { id: inboxId(own, digest), ...summary, sessionTag, machine, details, digest };
 }

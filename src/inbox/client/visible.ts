@@ -1,4 +1,5 @@
 import { printable } from '../../common/printable.js';
+import type { Block } from '../view/block.js';
 import type { Entry } from './replies.js';
 
 /** The entry with every hidden character spelled out. Only details keep their lines and tabs, and options their ids. */
@@ -7,13 +8,27 @@ export function visibleEntry({ parts, options, details, ...fields }: Entry): Ent
     ...visibleFields(fields),
     parts: parts.map(visibleFields),
     options: options.map((option) => ({ ...visibleFields(option), optionId: option.optionId })),
-    details:
-      details?.map(({ kind, label, text }) => ({
-        kind,
-        label: printable(label),
-        text: (kind === 'command' ? spellOddSpaces(text) : text).replace(/[^\t\n]+/g, printable),
-      })) ?? null,
+    details: details?.map(visibleBlock) ?? null,
   };
+}
+
+export function visibleBlock(block: Block): Block {
+  const { kind } = block;
+  const { label, text } = kind === 'command' ? { ...block, text: spellOddSpaces(block.text) } : withoutCrlf(block);
+  return { kind, label: printable(label), text: text.replace(/[^\t\n]+/g, printable) };
+}
+
+/** Says once, in the label, that lines end in CRLF. A CR stays where it is all that a diff changes in a line. */
+function withoutCrlf({ kind, label, text }: Block): Omit<Block, 'kind'> {
+  if (!/\r(?:\n|$)/.test(text)) return { label, text };
+  const lines = text.split('\n');
+  const changed = new Set(kind === 'diff' ? lines.filter((line) => /^[+-]/.test(line)) : []);
+  const shown = lines.map((line) => {
+    if (!line.endsWith('\r')) return line;
+    const twin = `${line.startsWith('+') ? '-' : '+'}${line.slice(1, -1)}`;
+    return changed.has(line) && changed.has(twin) ? line : line.slice(0, -1);
+  });
+  return { label: `${label} (has CRLF line ends)`, text: shown.join('\n') };
 }
 
 /** To a shell they are letters: after one, `#` starts no comment. */

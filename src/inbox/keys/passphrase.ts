@@ -1,7 +1,10 @@
 import { openSync, writeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ReadStream } from 'node:tty';
 import { UsageError } from '../../common/errors.js';
+import { writeStderr } from '../../common/log.js';
+import { isBackgroundJob } from '../job-control.js';
 
 /** Asks for one hidden line. Gives `undefined` when the input has ended. */
 export type AskHidden = (prompt: string) => Promise<string | undefined>;
@@ -13,6 +16,7 @@ interface Terminal {
 
 /** Lends the terminal to `use`, with its echo off. Stdout is never touched: a script may be capturing it. */
 export async function atTerminal<T>(use: (ask: AskHidden) => Promise<T>): Promise<T> {
+  await waitForForeground();
   const { input, write } = openTerminal();
   // With no output to write to, readline edits the line without showing it.
   const reader = createInterface({ input, terminal: true, historySize: 0 });
@@ -33,6 +37,16 @@ export async function atTerminal<T>(use: (ask: AskHidden) => Promise<T>): Promis
     reader.close();
     if (input !== process.stdin) input.destroy();
   }
+}
+
+/** The system stops a background job that touches the terminal, and the shell does not say what the job wanted. */
+async function waitForForeground(): Promise<void> {
+  if (!isBackgroundJob()) return;
+  writeStderr(
+    'acp-broker: a background job cannot ask for the passphrase. Run "fg" and type it; ' +
+      'after that, Ctrl-Z and "bg" put the job back.\n',
+  );
+  while (isBackgroundJob()) await sleep(200);
 }
 
 function openTerminal(): Terminal {

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { chmodSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -13,7 +14,13 @@ export function socketFolder(env: NodeJS.ProcessEnv = process.env): string {
   if (env.ACP_BROKER_DIR) return resolve(env.ACP_BROKER_DIR);
   // A host may start its agents with a bare environment, so the usual place is tried without the variable too.
   const runtime = [env.XDG_RUNTIME_DIR, `/run/user/${process.getuid()}`].find((path) => path && isOwn(path));
-  return runtime ? resolve(runtime, 'acp-broker') : join(tmpdir(), `acp-broker-${process.getuid()}`);
+  return runtime ? resolve(runtime, 'acp-broker') : folderIn(userTempFolder());
+}
+
+/** Where commands look. On macOS, an older broker put its socket wherever its TMPDIR pointed, or in /tmp without one. */
+export function socketFolders(env: NodeJS.ProcessEnv = process.env): string[] {
+  const older = process.platform === 'darwin' && !env.ACP_BROKER_DIR ? [tmpdir(), '/tmp'].map(folderIn) : [];
+  return [...new Set([socketFolder(env), ...older.filter(isOwn)])];
 }
 
 /** Makes the folder if it is missing, and refuses one that another user could write to. */
@@ -65,6 +72,17 @@ export function withShortPath<T>(socket: string, use: (path: string) => T): T {
   } finally {
     rmSync(detour, { recursive: true, force: true });
   }
+}
+
+function folderIn(temporary: string): string {
+  return join(temporary, `acp-broker-${process.getuid?.()}`);
+}
+
+/** On macOS a terminal has TMPDIR, and an agent that a host starts often has not. So the system is asked instead. */
+function userTempFolder(): string {
+  if (process.platform !== 'darwin') return tmpdir();
+  const { status, stdout } = spawnSync('/usr/bin/getconf', ['DARWIN_USER_TEMP_DIR'], { encoding: 'utf8', env: {} });
+  return (status === 0 && stdout.trim()) || '/tmp';
 }
 
 function checkPrivate(folder: string): void {

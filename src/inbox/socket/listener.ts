@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import { chmodSync, rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
+import type { Reply } from '../protocol.js';
 import { newSocketPath, prepareFolder, withShortPath } from './folder.js';
-import { readMessage, type Reply } from './protocol.js';
+import { readMessage } from './read-message.js';
 
 const MAX_QUERY_BYTES = 64 * 1024;
 const MAX_CONNECTIONS = 64;
@@ -14,11 +15,11 @@ export interface Listener {
 }
 
 /** Opens a broker's socket. Whatever a client sends or fails to send costs it its connection, and nothing more. */
-export async function listen(folder: string, respond: (query: unknown) => Reply): Promise<Listener> {
+export async function listen(folder: string, respond: (query: unknown) => Promise<Reply>): Promise<Listener> {
   prepareFolder(folder);
   const path = newSocketPath(folder);
   const clients = new Set<Socket>();
-  const server = createServer((client) => {
+  const server = createServer({ allowHalfOpen: true }, (client) => {
     // The oldest makes room, so that idle connections cannot lock a person out.
     const [oldest] = clients;
     if (oldest && clients.size >= MAX_CONNECTIONS && clients.delete(oldest)) oldest.destroy();
@@ -26,7 +27,7 @@ export async function listen(folder: string, respond: (query: unknown) => Reply)
     client.on('close', () => clients.delete(client));
     client.setTimeout(CONNECTION_MS, () => client.destroy());
     readMessage(client, MAX_QUERY_BYTES)
-      .then((query) => client.end(`${JSON.stringify(respond(query))}\n`))
+      .then(async (query) => client.end(`${JSON.stringify(await respond(query))}\n`))
       .catch(() => client.destroy());
   });
   // `exclusive` makes the bind happen at once in a cluster's worker too.

@@ -1,21 +1,19 @@
 import type { PendingRequest } from '../../authorize/request.js';
-import { arrayAt, at, isObject, stringAt } from '../../common/json.js';
-import type { Block } from './block.js';
-import { inputBlocks } from './input.js';
-import { lineDiff } from './line-diff.js';
+import { at, isObject, stringAt, tryParse } from '../../common/json.js';
+import { block, type MaskableBlock } from './block.js';
+import { diffBlocks, diffPaths } from './diffs.js';
+import { holdsOpenCode, inputBlocks } from './input.js';
+import { type JsonNode, readTree } from './json-tree.js';
 import { maskCommand } from './mask-command.js';
-import { maskFile, maskText } from './mask.js';
+import { maskProse, maskText } from './mask.js';
 
 export const MAX_TITLE = 300;
 
-/** All that a person needs to judge a request, whole, with its secrets masked. */
-export function detailsOf(request: PendingRequest): Block[] {
-  return [
-    ...leadingBlocks(request),
-    ...request.diffs.flatMap(diffBlocks),
-    ...pathBlocks(request),
-    ...inputBlocks(request),
-  ];
+const DIFF_INPUT = /^(file_?)?path$|^(old|new)_?(string|text)$|^content$/i;
+
+/** All that the host's prompt gets about a request, whole, and each thing once. */
+export function detailsOf(request: PendingRequest): MaskableBlock[] {
+  return [...leadingBlocks(request), ...diffBlocks(request), ...pathBlocks(request), ...argumentBlocks(request)];
 }
 
 /** Where the title is the command, or may be all that is known of one, it is masked as a command. */
@@ -29,44 +27,75 @@ export function maskLabel(text: string): string {
   return maskText(text.split('`').map(maskCommand).join('`'));
 }
 
-function leadingBlocks(request: PendingRequest): Block[] {
+/** The command, and the title if the summary cannot hold all of it. */
+function leadingBlocks(request: PendingRequest): MaskableBlock[] {
   const { action, title } = request;
-  if (action.kind === 'shell') return [{ kind: 'command', label: 'Command', text: maskCommand(action.command) }];
-  return title.length > MAX_TITLE ? [{ kind: 'text', label: 'Title', text: maskTitle(request, title) }] : [];
+  const command = action.kind === 'shell' ? [block('command', 'Command', action.command, maskCommand)] : [];
+  if (command[0]?.text === title) return command;
+  const whole = block('text', 'Title', title, (text) => maskTitle(request, text));
+  return title.length > MAX_TITLE || whole.masked !== title ? [...command, whole] : command;
 }
 
-/** The places that the action touches, and that neither a diff nor the input names. */
-function pathBlocks({ action, diffs, rawInput }: PendingRequest): Block[] {
-  const shown = new Set([...diffs.flatMap(pathsOf), ...Object.values(isObject(rawInput) ? rawInput : {})]);
-  const paths = 'paths' in action ? action.paths : action.kind === 'shell' ? [action.cwd] : [];
-  const others = paths.filter((path) => path !== undefined && !shown.has(path));
-  const label = action.kind === 'shell' ? 'Directory' : 'Files';
-  return others.length > 0 ? [{ kind: 'text', label, text: others.join('\n') }] : [];
+/** The places that the request touches, and that neither a diff nor the input names. */
+function pathBlocks(request: PendingRequest): MaskableBlock[] {
+  const { action, locations = [], rawInput } = request;
+  const shown = new Set<unknown>([...diffPaths(request), ...Object.values(isObject(rawInput) ? rawInput : {})]);
+  const list = (label: string, paths: readonly (string | undefined)[]): MaskableBlock[] => {
+    const others = [...new Set(paths)].filter((path) => path !== undefined && !shown.has(path));
+    return others.length > 0 ? [block('text', label, others.join('\n'))] : [];
+  };
+  const located = locations.map((location) => {
+    const [path, line] = [stringAt(location, 'path'), at(location, 'line')];
+    return path !== undefined && typeof line === 'number' ? `${path}:${line}` : path;
+  });
+  return [
+    ...list('Directory', action.kind === 'shell' ? [action.cwd] : []),
+    ...list('Files', [...('paths' in action ? action.paths : []), ...located]),
+  ];
 }
 
-function diffBlocks(diff: unknown): Block[] {
-  const changes = arrayAt(diff, 'changes');
-  if (changes.length === 0) {
-    const [path = 'A file with no name', before, after] = ['path', 'oldText', 'newText'].map((key) =>
-      stringAt(diff, key),
-    );
-    const label = before === undefined ? `${path} (whole file)` : path;
-    return [{ kind: 'diff', label, text: maskFile(lineDiff(before ?? '', after ?? '')) }];
+/** The input, the content and the description. Some agents give a tool's arguments only as text in the content. */
+function argumentBlocks(request: PendingRequest): MaskableBlock[] {
+  const { rawInput, rawInputText, content = [], description, title } = request;
+  const input = rawInput === undefined || rawInput === null ? undefined : treeOf(rawInput, rawInputText);
+  const items = content.map(readContent).filter((item) => item !== undefined);
+  const blocks = [
+    ...(input ? blocksOf('Input', typeof input === 'string' ? input : withoutRepeats(input, request)) : []),
+    ...items.flatMap((item) => blocksOf('Content', item)),
+    ...(description && description !== title ? [block('text', 'Description', description, maskLabel)] : []),
+  ];
+  const isOpen = [input, ...items].some((item) => typeof item === 'object' && holdsOpenCode(item));
+  return isOpen ? blocks.map((each) => ({ ...each, masked: each.text })) : blocks;
+}
+
+/** An item of a tool call's `content`: its text, or a tree where it is or holds JSON. */
+function readContent(item: unknown): string | JsonNode | undefined {
+  // A terminal has no output yet, and diffs have blocks of their own.
+  if (['terminal', 'diff'].includes(stringAt(item, 'type') ?? '')) return undefined;
+  const content = at(item, 'content') ?? item;
+  const text = at(content, 'type') === 'text' ? stringAt(content, 'text') : undefined;
+  if (text === undefined) return treeOf(content);
+  return isObject(tryParse(text)) ? readTree(text.trim()) : text || undefined;
+}
+
+function treeOf(value: unknown, json?: string): string | JsonNode {
+  try {
+    return readTree(json?.trim() ?? JSON.stringify(value));
+  } catch {
+    return 'NOT SHOWN: the input is nested too deeply. Do not allow it unseen.';
   }
-  // In version 2 the list of changes is what counts: the patch may cover only some of them.
-  const files: Block = { kind: 'text', label: 'Changes', text: changes.map(changeText).join('\n') };
-  const patch = stringAt(diff, 'patch', 'text');
-  if (patch === undefined) return [files];
-  const kind = at(diff, 'patch', 'format') === 'git_patch' ? 'diff' : 'text';
-  return [files, { kind, label: 'Patch', text: maskFile(patch) }];
 }
 
-function changeText(change: unknown): string {
-  const paths = [stringAt(change, 'oldPath'), stringAt(change, 'path')].filter((path) => path !== undefined);
-  const type = stringAt(change, 'fileType') ?? 'text';
-  return `${stringAt(change, 'operation') ?? 'change'} ${paths.join(' → ')}${type === 'text' ? '' : ` (${type})`}`;
+function blocksOf(label: string, item: string | JsonNode): MaskableBlock[] {
+  return typeof item === 'string' ? [block('text', label, item, maskProse)] : inputBlocks(label, item);
 }
 
-function pathsOf(diff: unknown): unknown[] {
-  return [diff, ...arrayAt(diff, 'changes')].flatMap((change) => [at(change, 'path'), at(change, 'oldPath')]);
+/** Leaves out the members that the command or a diff shows already. */
+function withoutRepeats(input: JsonNode, { action, diffs }: PendingRequest): JsonNode {
+  const inDiffs = new Set(diffs.flatMap((diff) => ['path', 'oldText', 'newText'].map((key) => stringAt(diff, key))));
+  const isRepeat = ({ key = '', string }: JsonNode): boolean =>
+    string !== undefined &&
+    ((key === 'command' && action.kind === 'shell' && string === action.command) ||
+      (DIFF_INPUT.test(key) && inDiffs.has(string)));
+  return { ...input, members: input.members?.filter((member) => !isRepeat(member)) };
 }

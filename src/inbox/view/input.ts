@@ -1,55 +1,62 @@
-import type { PendingRequest } from '../../authorize/request.js';
-import { isObject, stringAt } from '../../common/json.js';
-import type { Block } from './block.js';
+import { block, type MaskableBlock } from './block.js';
+import { type JsonNode, printTree } from './json-tree.js';
 import { canRunItsText, maskCommand } from './mask-command.js';
-import { isSecretName, maskFile, maskText, maskValue } from './mask.js';
+import { isSecretName, maskProse, maskSecret } from './mask.js';
 
-/** A string under one of these names, by itself or in a list may well be a command. */
+/** A string under one of these names, or with no name at all, may well be a command. */
 const CODE_INPUT = /command|cmd|(?<!de)script|code|args|argv|shell|exec|^run$|^$/i;
-const DIFF_INPUT = /^(file_?)?path$|^(old|new)_?(string|text)$|^content$/i;
+/** Further texts of several lines stay in the JSON. */
+const MAX_TEXT_BLOCKS = 1000;
 
-/** What the input holds besides the command and the diffs. */
-export function inputBlocks(request: PendingRequest): Block[] {
-  if (request.rawInput === undefined || request.rawInput === null) return [];
-  try {
-    return splitInput(request, holdsOpenCode('', request.rawInput) ? (_, value) => value : maskInput);
-  } catch {
-    return [
-      { kind: 'text', label: 'Input', text: 'NOT SHOWN: the input is nested too deeply. Do not allow it unseen.' },
-    ];
-  }
-}
-
-/** A text of several lines reads better in a block of its own than in JSON. */
-function splitInput({ action, rawInput, diffs }: PendingRequest, mask: typeof maskInput): Block[] {
-  const asJson = (input: unknown): Block => {
-    const text = JSON.stringify(input, (key, value) => (typeof value === 'string' ? mask(key, value) : value), 2);
-    return { kind: 'text', label: 'Input', text };
-  };
-  if (!isObject(rawInput)) return [asJson(rawInput)];
-
-  const inDiffs = new Set(diffs.flatMap((diff) => ['path', 'oldText', 'newText'].map((key) => stringAt(diff, key))));
-  const blocks: Block[] = [];
-  const rest: [string, unknown][] = [];
-  for (const [key, value] of Object.entries(rawInput)) {
-    if (typeof value !== 'string') rest.push([key, value]);
-    else if (key === 'command' && action.kind === 'shell' && value === action.command) continue;
-    else if (DIFF_INPUT.test(key) && inDiffs.has(value)) continue;
-    else if (value.includes('\n')) blocks.push({ kind: 'text', label: `Input: ${key}`, text: mask(key, value) });
-    else rest.push([key, value]);
-  }
-  return rest.length === 0 ? blocks : [...blocks, asJson(Object.fromEntries(rest))];
+/** A string in an input. */
+interface Field {
+  readonly node: JsonNode;
+  readonly value: string;
+  /** Such as `edits[0].text`. */
+  readonly path: string;
+  /** Its key, or its array's. In `{"name": "API_KEY", "value": "…"}` the value's name is `API_KEY`. */
+  readonly name: string;
 }
 
 /** Whether one part of the input is code that could run another part, such as a variable of its environment. */
-function holdsOpenCode(key: string, value: unknown): boolean {
-  if (typeof value === 'string') return CODE_INPUT.test(key) && canRunItsText(value);
-  if (Array.isArray(value)) return value.some((item) => holdsOpenCode(key, item));
-  return isObject(value) && Object.entries(value).some(([name, member]) => holdsOpenCode(name, member));
+export function holdsOpenCode(input: JsonNode): boolean {
+  return fieldsOf(input).some(({ name, value }) => CODE_INPUT.test(name) && canRunItsText(value));
 }
 
-function maskInput(key: string, value: string): string {
-  if (CODE_INPUT.test(key)) return maskCommand(value);
-  if (isSecretName(key)) return maskValue(value);
-  return value.includes('\n') ? maskFile(value) : maskText(value);
+/** An input as indented JSON. A text of several lines, however deep it lies, gets a block of its own. */
+export function inputBlocks(label: string, input: JsonNode): MaskableBlock[] {
+  const fields = new Map(fieldsOf(input).map((field) => [field.node, field]));
+  const texts = [...fields.values()].filter(({ value }) => value.includes('\n')).slice(0, MAX_TEXT_BLOCKS);
+  const labelOf = ({ path }: Field): string => (path === '' ? label : `${label}: ${path}`);
+  const blocks = texts.map((field) => block('text', labelOf(field), field.value, () => maskField(field)));
+
+  const apart = new Set(texts.map(({ node }) => node));
+  const members = input.members?.filter((member) => member.key === undefined || !apart.has(member));
+  if (apart.has(input) || members?.length === 0) return blocks;
+  const print = (isMasked: boolean): string =>
+    printTree({ ...input, members }, (node) => {
+      const field = fields.get(node);
+      if (field === undefined) return node.json;
+      return apart.has(node) ? '(its lines are below)' : JSON.stringify(isMasked ? maskField(field) : field.value);
+    });
+  return [{ kind: 'text', label, text: print(false), masked: print(true) }, ...blocks];
+}
+
+function fieldsOf(node: JsonNode, path: string = '', name: string = ''): Field[] {
+  if (node.string !== undefined) return [{ node, value: node.string, path, name }];
+  const { members = [] } = node;
+  const secretName = members.find(
+    ({ key = '', string = '' }) => /^(name|key|header)$/i.test(key) && isSecretName(string),
+  )?.string;
+  return members.flatMap((member, index) => {
+    const { key } = member;
+    if (key === undefined) return fieldsOf(member, `${path}[${index}]`, name);
+    return fieldsOf(member, path === '' ? key : `${path}.${key}`, (/^value$/i.test(key) && secretName) || key);
+  });
+}
+
+function maskField({ name, value }: Field): string {
+  if (CODE_INPUT.test(name)) return maskCommand(value);
+  if (isSecretName(name)) return maskSecret(value);
+  return maskProse(value);
 }

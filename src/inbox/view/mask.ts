@@ -1,8 +1,10 @@
-// A mask covers one run of characters that mean nothing to a shell: never a space, a quote, an operator or an
-// expansion, and never a path, an option or a host. In each pattern, the first group stays and the second goes.
+// Within a text, a mask covers one run of characters that mean nothing to a shell: never a space, a quote, an operator
+// or an expansion, and never a path, an option or a host. In each pattern, the first group stays and the second goes.
 export const MASK = '••••••';
 
-const VALUE = String.raw`(\w[\w+/=.@%:!^~-]{0,4095})`;
+const VALUE = String.raw`([\w!%^+][\w+/=.@%:!^~-]{0,4095})`;
+/** Between quotes, and outside a command, a secret may hold nearly any sign. */
+const LITERAL = String.raw`((?![./~-])(?:[^\s"'\\\x60$;&|<>()•]|\$(?![\w({])|(?<=\w)&(?=\d)){1,4096})`;
 const NAME = String.raw`(?:token|secret|passw(?:or)?d|passphrase|_pass|_pwd|(?:api|access|secret|private)[_-]?key)`;
 const HEADER = String.raw`(?:authorization|cookie|${NAME})`;
 const SCHEME = String.raw`(?:(?:bearer|basic|token) )?`;
@@ -14,6 +16,12 @@ const URL_PASSWORD = /(:\/\/[\w.%+-]{0,256}:)([\w.%+=!^~-]{1,4096})(?=@)/g;
 const URL_SIGNATURE = new RegExp(String.raw`([?&](?:key|sig|signature|x-amz-signature)=)${VALUE}`, 'gi');
 const ASSIGNMENT = new RegExp(String.raw`(${NAME}=["']?)${VALUE}`, 'gi');
 const QUOTED_SETTING = new RegExp(String.raw`(${HEADER}["']? ?[:=] ?["']${SCHEME})${VALUE}(?=["'])`, 'gi');
+const QUOTED_LITERAL = new RegExp(String.raw`(${HEADER}["']? ?[:=] ?["']${SCHEME})${LITERAL}(?=["'])`, 'gi');
+/** As in `{"name": "API_KEY", "value": "…"}`, or the same on two lines of YAML. */
+const NAMED_VALUE = new RegExp(
+  String.raw`(${HEADER}["']?,?[\s+-]{0,64}["']?value["']?: ?["']?${SCHEME})${LITERAL}`,
+  'gi',
+);
 const ENV_LINE = new RegExp(String.raw`^([ +-]?(?:export )?[A-Z\d_]{0,64}${NAME.toUpperCase()}=)${VALUE}$`, 'gm');
 const AUTHORIZATION = new RegExp(String.raw`(authorization: ?${SCHEME})${VALUE}`, 'gi');
 
@@ -23,6 +31,7 @@ const WHOLE_VALUE = new RegExp(String.raw`^(["']?${SCHEME})${VALUE}(?=["']?$)`, 
 const NO_SECRET = /\.\.|:\/\/|@[\w-]+[.:]|^(?:bearer|basic|token)$/i;
 /** After `TOKEN=reboot`, a script can run `$TOKEN`. */
 const EXPANSION = new RegExp(String.raw`\$\{?\w{0,64}${HEADER}`, 'i');
+const PATH_OR_CODE = /^(?:~|\.)?\/|^\$\w|\$[({]|`/;
 const SECRET_NAME = new RegExp(`${HEADER}$`, 'i');
 
 /** Whether an input or an option of this name holds a secret. */
@@ -30,7 +39,13 @@ export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name);
 }
 
-/** For the value that goes with such a name. */
+/** For a whole argument of such a name. It is covered whatever it holds, unless that is an address or code. */
+export function maskSecret(value: string): string {
+  const [, scheme = '', secret = ''] = new RegExp(`^(${SCHEME})(.*)`, 'is').exec(value)!;
+  return secret === '' || NO_SECRET.test(secret) || PATH_OR_CODE.test(secret) ? maskText(value) : scheme + MASK;
+}
+
+/** For the word that follows an option of such a name. */
 export function maskValue(value: string): string {
   return maskText(cover(value, [WHOLE_VALUE]));
 }
@@ -47,12 +62,23 @@ export function maskWord(word: string): string {
 
 /** For a title or an argument. */
 export function maskText(text: string): string {
-  return EXPANSION.test(text) ? cover(text, [URL_PASSWORD, KNOWN_SHAPE]) : maskWord(cover(text, [AUTHORIZATION]));
+  return EXPANSION.test(text)
+    ? cover(text, [URL_PASSWORD, KNOWN_SHAPE])
+    : maskWord(cover(text, [AUTHORIZATION, QUOTED_LITERAL, NAMED_VALUE]));
 }
 
 /** For a file's content, where `token=next()` is code and only literals are masked. */
 export function maskFile(text: string): string {
-  return cover(text, [URL_PASSWORD, KNOWN_SHAPE, ...(EXPANSION.test(text) ? [] : [QUOTED_SETTING, ENV_LINE])]);
+  return cover(text, [
+    URL_PASSWORD,
+    KNOWN_SHAPE,
+    ...(EXPANSION.test(text) ? [] : [QUOTED_LITERAL, NAMED_VALUE, ENV_LINE]),
+  ]);
+}
+
+/** For a text of unknown use. One of several lines may well be a file's content. */
+export function maskProse(text: string): string {
+  return text.includes('\n') ? maskFile(text) : maskText(text);
 }
 
 function cover(text: string, patterns: readonly RegExp[]): string {

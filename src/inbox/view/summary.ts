@@ -1,8 +1,10 @@
+import { randomBytes } from 'node:crypto';
 import { type PendingRequest, toolName } from '../../authorize/request.js';
 import type { PermissionOption } from '../../common/permission-option.js';
 import type { Origin } from '../../policy/action.js';
 import type { Decision } from '../../policy/decision.js';
-import { digestOf, inboxId } from '../socket/protocol.js';
+import { digestOf, inboxId, UNKNOWN_ORIGIN } from '../protocol.js';
+import type { Block } from './block.js';
 import { detailsOf, maskLabel, maskTitle, MAX_TITLE } from './details.js';
 
 /** What a list shows of a request. It is small whatever the request holds; the details have the rest. */
@@ -12,6 +14,9 @@ export interface Summary {
   /** When `--deadline` rejects it. */
   readonly expiresAt: string | null;
   readonly sessionId: string;
+  /** A few digits that tell sessions apart, even where two agents use the same `sessionId`. */
+  readonly sessionTag?: string;
+  readonly machine?: string;
   readonly cwd: string | null;
   readonly agent: string | null;
   readonly origin: string;
@@ -25,6 +30,10 @@ export interface Summary {
   readonly options: readonly PermissionOption[];
   readonly detailsBytes: number;
   readonly detailsDigest: string;
+  /** The digest of `View.revealed`, if anything is masked. */
+  readonly revealedDigest?: string;
+  /** Random, so that nobody can test a guess at the command against the request's id. */
+  readonly salt?: string;
 }
 
 /** A request as the inbox shows it, in the texts that an answer is signed over. */
@@ -33,15 +42,32 @@ export interface View {
   readonly digest: string;
   readonly summary: string;
   readonly details: string;
+  /** A `Revealed`, if anything is masked. Only an approver may read it. */
+  readonly revealed?: string;
+}
+
+/** The details without masks. The salt keeps their digest from confirming a guess at a secret. */
+export interface Revealed {
+  readonly salt: string;
+  readonly details: readonly Block[];
+}
+
+/** What a broker adds to each of its requests. */
+export interface Source {
+  /** Random for each broker. */
+  readonly id: string;
+  readonly machine: string;
+  readonly deadlineMs?: number;
 }
 
 const MAX_FIELD = 4096;
 const MAX_PARTS = 8;
 const MAX_OPTIONS = 32;
 
-export function seal(request: PendingRequest, deadlineMs: number | undefined): View {
+export function viewOf(request: PendingRequest, source: Source): View {
+  const { machine, deadlineMs } = source;
   const { id, createdAt, action, decision } = request;
-  const details = JSON.stringify(detailsOf(request));
+  const { details, revealed } = detailTexts(request);
   const unapproved = (decision.parts ?? []).filter((part) => part.verdict !== 'allow').slice(0, MAX_PARTS);
   const options = request.options.filter(({ optionId }) => optionId.length <= MAX_FIELD).slice(0, MAX_OPTIONS);
   const summary = JSON.stringify({
@@ -49,6 +75,8 @@ export function seal(request: PendingRequest, deadlineMs: number | undefined): V
     createdAt,
     expiresAt: deadlineMs === undefined ? null : new Date(Date.parse(createdAt) + deadlineMs).toISOString(),
     sessionId: clip(request.sessionId, MAX_FIELD),
+    sessionTag: sessionTag(request, source),
+    machine: clip(machine),
     cwd: request.cwd === undefined ? null : clip(request.cwd, MAX_FIELD),
     agent: request.agent === undefined ? null : clip(request.agent),
     origin: clip(originText(action.origin)),
@@ -60,18 +88,36 @@ export function seal(request: PendingRequest, deadlineMs: number | undefined): V
     options: options.map(({ optionId, name, kind }) => ({ optionId, name: label(name), kind: clip(kind) })),
     detailsBytes: Buffer.byteLength(details),
     detailsDigest: digestOf(details),
+    revealedDigest: revealed && digestOf(revealed),
+    salt: newSalt(),
   } satisfies Summary);
   const digest = digestOf(summary);
-  return { id: inboxId(id, digest), digest, summary, details };
+  return { id: inboxId(id, digest), digest, summary, details, revealed };
+}
+
+export function sessionTag({ sessionId }: PendingRequest, { id }: Source): string {
+  return digestOf(id + sessionId).slice(0, 4);
 }
 
 export function shortTitle(request: PendingRequest): string {
   return clip(maskTitle(request, request.title.slice(0, MAX_FIELD)));
 }
 
+function detailTexts(request: PendingRequest): Pick<View, 'details' | 'revealed'> {
+  const blocks = detailsOf(request);
+  const details = JSON.stringify(blocks.map(({ kind, label, masked }): Block => ({ kind, label, text: masked })));
+  if (blocks.every(({ text, masked }) => text === masked)) return { details };
+  const exact = blocks.map(({ kind, label, text }) => ({ kind, label, text }));
+  return { details, revealed: JSON.stringify({ salt: newSalt(), details: exact } satisfies Revealed) };
+}
+
+function newSalt(): string {
+  return randomBytes(12).toString('base64url');
+}
+
 function originText(origin: Origin): string {
   if (origin.kind === 'subagent') return `subagent ${origin.id}`;
-  return origin.kind === 'main' ? 'main agent' : 'origin unknown';
+  return origin.kind === 'main' ? 'main agent' : UNKNOWN_ORIGIN;
 }
 
 function reasonText({ reason, rule }: Pick<Decision, 'reason' | 'rule'>): string {

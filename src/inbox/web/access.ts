@@ -1,6 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import { digestOf } from '../socket/protocol.js';
+import { digestOf } from '../protocol.js';
+
+/** A ticket buys a token, or it was `used` before, or it is `unknown`: replaced, mistyped, or from an earlier run. */
+export type Admission = { readonly token: string } | { readonly refusal: 'used' | 'unknown' };
 
 /**
  * Who may use the page. The printed address holds a ticket, which buys one session. The session's token travels in a
@@ -9,6 +12,7 @@ import { digestOf } from '../socket/protocol.js';
  */
 export class Access {
   #ticket: string | undefined;
+  readonly #usedTickets: Set<string> = new Set();
   readonly #sessions: Set<string> = new Set();
 
   /** An earlier ticket that is still unused is void from now on. */
@@ -18,13 +22,14 @@ export class Access {
     return ticket;
   }
 
-  /** Gives the token of a new session. */
-  redeem(ticket: string): string | undefined {
-    if (digestOf(ticket) !== this.#ticket) return undefined;
+  redeem(ticket: string): Admission {
+    const digest = digestOf(ticket);
+    if (digest !== this.#ticket) return { refusal: this.#usedTickets.has(digest) ? 'used' : 'unknown' };
     this.#ticket = undefined;
+    this.#usedTickets.add(digest);
     const token = newSecret();
     this.#sessions.add(digestOf(token));
-    return token;
+    return { token };
   }
 
   hasSession({ headers }: IncomingMessage): boolean {

@@ -1,13 +1,14 @@
-import type { KeyObject } from 'node:crypto';
+import { type KeyObject, randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { stringAt } from '../../common/json.js';
-import { answer, EXPLANATIONS, type Failure, fetchWhole } from '../client/inbox.js';
+import { EXPLANATIONS, type Failure } from '../client/failures.js';
+import type { Inbox } from '../client/inbox.js';
 import { visibleEntry } from '../client/visible.js';
 import type { Watcher } from '../client/watcher.js';
 import { type Access, isForeign } from './access.js';
 import { type Asset, loadAssets } from './assets.js';
-import { streamUpdates } from './feed.js';
+import { Feed } from './feed.js';
 
 const MAX_BODY_BYTES = 64 * 1024;
 const HEADERS = {
@@ -22,17 +23,25 @@ const HEADERS = {
   'cache-control': 'no-store',
 };
 
+export interface Backend {
+  readonly inbox: Inbox;
+  readonly watcher: Watcher;
+  readonly key: KeyObject;
+  /** Tells a person who is locked out how to get a new address. */
+  readonly wayIn: () => string;
+}
+
 /** What the page's server answers. Its files hold nothing private; all under `/api/` needs a session. */
 export class Routes {
   readonly #access: Access;
-  readonly #watcher: Watcher;
-  readonly #key: KeyObject;
+  readonly #backend: Backend;
+  readonly #feed: Feed;
   readonly #assets: Map<string, Asset> = loadAssets();
 
-  constructor(access: Access, watcher: Watcher, key: KeyObject) {
+  constructor(access: Access, backend: Backend) {
     this.#access = access;
-    this.#watcher = watcher;
-    this.#key = key;
+    this.#backend = backend;
+    this.#feed = new Feed(backend.watcher);
   }
 
   async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -49,22 +58,24 @@ export class Routes {
   #admit({ headers }: IncomingMessage, url: URL, response: ServerResponse): void {
     // A browser may load an address while it is still being pasted. That must not use it up.
     const isPreview = (headers['sec-purpose'] ?? headers.purpose) !== undefined;
-    const token = isPreview ? undefined : this.#access.redeem(url.searchParams.get('ticket') ?? '');
+    const admission = this.#access.redeem(isPreview ? '' : (url.searchParams.get('ticket') ?? ''));
     const { type, content } = this.#assets.get('/index.html')!;
-    send(response, token ? 200 : 403, {
+    const data = 'token' in admission ? `"${admission.token}"` : `"" data-refusal="${admission.refusal}"`;
+    send(response, 'token' in admission ? 200 : 403, {
       type,
-      content: content.replace('data-token=""', `data-token="${token ?? ''}"`),
+      content: content.replace('data-token=""', `data-token=${data}`),
     });
   }
 
   async #api(request: IncomingMessage, url: URL, response: ServerResponse): Promise<void> {
-    if (!this.#access.hasSession(request)) return refuse(response, 401, 'Open the address that acp-broker ui printed.');
+    if (!this.#access.hasSession(request)) return refuse(response, 401, this.#backend.wayIn());
+    const { searchParams } = url;
     switch (`${request.method} ${url.pathname}`) {
       case 'GET /api/updates':
-        await this.#watcher.ready;
-        return response.destroyed ? undefined : streamUpdates(this.#watcher, response);
+        await this.#backend.watcher.ready;
+        return response.destroyed ? undefined : this.#feed.serve(searchParams.get('tab') ?? randomUUID(), response);
       case 'GET /api/details':
-        return sendJson(response, await this.#details(url.searchParams.get('id') ?? ''));
+        return sendJson(response, await this.#details(searchParams.get('id') ?? '', searchParams.has('reveal')));
       case 'POST /api/answer':
         return this.#answer(request, response);
       default:
@@ -72,20 +83,25 @@ export class Routes {
     }
   }
 
-  async #details(id: string): Promise<object> {
-    const located = this.#watcher.locate(id);
-    const entry = located ? await fetchWhole(located) : 'stale';
+  async #details(id: string, reveal: boolean): Promise<object> {
+    const { inbox, watcher, key } = this.#backend;
+    const located = watcher.locate(id);
+    const entry = located ? await inbox.show(located, reveal ? key : undefined) : 'stale';
     return typeof entry === 'string' ? failed(entry) : { details: visibleEntry(entry).details };
   }
 
   async #answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { inbox, watcher, key } = this.#backend;
     const fits = Number(request.headers['content-length']) <= MAX_BODY_BYTES;
     const body = fits ? await json(request).catch(() => undefined) : undefined;
-    const [id, optionId, digest] = ['id', 'optionId', 'digest'].map((key) => stringAt(body, key));
+    const [id, optionId, digest] = ['id', 'optionId', 'digest'].map((name) => stringAt(body, name));
     if (id === undefined || optionId === undefined) return refuse(response, 400, 'This takes id, optionId and digest.');
-    const located = this.#watcher.locate(id);
-    const result = located && located.entry.digest === digest ? await answer(located, optionId, this.#key) : 'stale';
-    sendJson(response, result === 'resolved' ? {} : failed(result));
+    const located = watcher.locate(id);
+    if (located === undefined || located.entry.digest !== digest) return sendJson(response, failed('stale'));
+    const result = await inbox.answer(located, optionId, key);
+    if (result !== 'resolved') return sendJson(response, failed(result));
+    watcher.history.answered(located.entry, optionId);
+    sendJson(response, {});
   }
 }
 

@@ -1,16 +1,12 @@
-import type { KeyObject } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { messageOf, UsageError } from '../../common/errors.js';
 import { Watcher } from '../client/watcher.js';
-import { listSockets } from '../socket/folder.js';
 import { Access } from './access.js';
-import { Routes } from './routes.js';
+import { type Backend, Routes } from './routes.js';
 
-export interface PageOptions {
-  readonly folder: string;
-  readonly key: KeyObject;
+export interface PageOptions extends Omit<Backend, 'watcher'> {
   readonly port: number;
 }
 
@@ -21,12 +17,10 @@ export interface Page {
 }
 
 /** Serves the inbox on loopback. The key stays in this process: the browser only says what to sign. */
-export async function servePage({ folder, key, port }: PageOptions): Promise<Page> {
-  // Throws if the folder cannot be used, which is better learnt now than from an empty page.
-  listSockets(folder);
+export async function servePage({ port, ...backend }: PageOptions): Promise<Page> {
   const access = new Access();
-  const watcher = new Watcher(folder);
-  const routes = new Routes(access, watcher, key);
+  const watcher = new Watcher(backend.inbox.transport);
+  const routes = new Routes(access, { ...backend, watcher });
   const server = createServer((request, response) => {
     routes.serve(request, response).catch(() => response.destroy());
   });

@@ -5,38 +5,41 @@
  *   id: string, digest: string, createdAt: string, expiresAt: string | null, sessionId: string, cwd: string | null,
  *   agent: string | null, origin: string, tool: string, title: string, reason: string,
  *   parts: { text: string, reason: string }[], options: Option[], details: Block[] | null, detailsBytes: number,
+ *   sessionTag: string, machine: string | null, revealedDigest?: string,
  * }} Entry
- * @typedef {{ outcome: 'allow' | 'deny' | 'cancelled', by: string }} Ending
- * @typedef {Ending & { request: string, at: string, tool: string, title: string, cwd: string | null }} Decided
+ * @typedef {{ outcome: 'allow' | 'deny' | 'cancelled' | 'unknown', by: string, scope?: string }} Ending
+ * @typedef {Ending & {
+ *   request: string, at: string, tool: string, title: string, cwd: string | null, machine?: string,
+ *   sessionTag?: string, approver?: string,
+ * }} Decided
  * @typedef {{ waiting: string[], added: Entry[], recent: Decided[], warning?: string }} Update
  * @typedef {{ failure?: string, message?: string, details?: Block[] }} Reply
  */
+import { sessionHeaders } from './session.js';
 
+const POLL_MS = 500;
 const RETRY_MS = 1500;
 
-// Session storage belongs to this tab and this port, and lasts through a reload.
-const issued = document.documentElement.dataset.token;
-delete document.documentElement.dataset.token;
-if (issued) sessionStorage.setItem('token', issued);
-history.replaceState(null, '', '/inbox');
-const headers = { authorization: `Bearer ${sessionStorage.getItem('token')}` };
-
 /**
- * Follows the server's updates. Settles only when the server refuses this tab.
+ * Follows the server's updates. Settles only when the server refuses this tab, with its advice on how to get in.
  * @param {(update: Update) => void} onUpdate
  * @param {() => void} onLost
  */
 export async function follow(onUpdate, onLost) {
+  let tab = crypto.randomUUID();
   for (;;) {
     try {
-      const { status, body } = await fetch('/api/updates', { headers });
-      if (status === 401) return;
-      if (body) for await (const line of linesOf(body)) onUpdate(JSON.parse(line));
+      const response = await fetch(`/api/updates?tab=${tab}`, { headers: sessionHeaders() });
+      if (response.status === 401) return await response.text();
+      if (response.body) for await (const line of linesOf(response.body)) onUpdate(JSON.parse(line));
+      // With many tabs open, the server ends the stream after one update.
+      await sleep(POLL_MS);
     } catch {
-      // Whatever ended the stream, it is tried again.
+      // An update may have been lost. Under a new name, this tab gets all requests again.
+      tab = crypto.randomUUID();
+      onLost();
+      await sleep(RETRY_MS);
     }
-    onLost();
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }
 
@@ -45,18 +48,23 @@ export function sendAnswer({ id, digest }, { optionId }) {
   return call('/api/answer', { method: 'POST', body: JSON.stringify({ id, digest, optionId }) });
 }
 
-/** @param {Entry} entry */
-export function fetchDetails({ id }) {
-  return call(`/api/details?id=${encodeURIComponent(id)}`, {});
+/** @param {Entry} entry @param {boolean} reveal */
+export function fetchDetails({ id }, reveal) {
+  return call(`/api/details?id=${encodeURIComponent(id)}${reveal ? '&reveal' : ''}`, {});
 }
 
 /** @param {string} path @param {RequestInit} init @returns {Promise<Reply>} */
 async function call(path, init) {
   try {
-    return await (await fetch(path, { ...init, headers })).json();
+    return await (await fetch(path, { ...init, headers: sessionHeaders() })).json();
   } catch {
     return { failure: 'no_reply', message: 'acp-broker ui did not reply' };
   }
+}
+
+/** @param {number} ms */
+function sleep(ms) {
+  return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
 /** @param {ReadableStream<BufferSource>} body */

@@ -1,39 +1,49 @@
 /** @import { Ending, Entry, Option } from './api.js' */
-import { fetchDetails, sendAnswer } from './api.js';
-import { renderBlock } from './blocks.js';
-import { element, marked, toast } from './dom.js';
-import { clock, endingText, lastPart, sizeText } from './words.js';
+import { sendAnswer } from './api.js';
+import { Details } from './details.js';
+import { byId, element, toast } from './dom.js';
+import { heading, reasons } from './heading.js';
+import { isRejection, Options } from './options.js';
+import { endingText, scopeOf } from './words.js';
 
 /** How long a card takes no answer after it has appeared or moved: the hand was aiming at something else. */
 const SETTLE_MS = 700;
+/** How long an answer may go unconfirmed before the card says so. */
+const CONFIRM_MS = 1500;
+/** How much of a card must show above its buttons for a key to answer it. */
+const IN_SIGHT_PX = 200;
 
-/** One request. Its height changes only when the person opens it. */
+/** One request. Its height changes only by what the person does with it. */
 export class Card {
   isWaiting = true;
   isSending = false;
   /** @type {number | undefined} */
   #settling;
+  /** The answers that were sent and never confirmed, in order. @type {Set<Option>} */
+  #unconfirmed = new Set();
   #outcome = element('p', 'outcome');
-  #details = element('div', 'details');
-  #opener = element('button', 'opener');
-  #buttons;
-  #footer;
+  #status = element('p', 'status');
+  #options;
   #onChange;
 
-  /** @param {Entry} entry @param {(change: 'opened' | 'ended') => void} onChange */
+  /** @param {Entry} entry @param {(change: 'resized' | 'ended') => void} onChange */
   constructor(entry, onChange) {
     this.entry = entry;
     this.#onChange = onChange;
-    this.#buttons = new Map(entry.options.map((option) => [option, this.#button(option)]));
-    this.#footer = element('footer', '', element('div', 'options', ...this.#buttons.values()), this.#outcome);
-    this.element = element('article', 'card', ...heading(entry), this.#details, reasons(entry), this.#footer);
+    this.details = new Details(entry, () => onChange('resized'));
+    this.#options = new Options(entry.options, (option) => this.#answer(option));
+    this.#status.role = 'status';
+    const footer = element('footer', '', this.#options.element, this.#outcome, this.#status);
+    this.element = element('article', 'card', ...heading(entry), this.details.element, reasons(entry), footer);
     this.element.tabIndex = -1;
     this.element.dataset.id = entry.id;
     this.element.ariaLabel = `${entry.tool}: ${entry.title}`;
-    this.#opener.append(`Show all ${sizeText(entry.detailsBytes)} to allow it`, element('kbd', '', 'o'));
-    this.#opener.onclick = () => this.open();
-    this.#details.append(...(entry.details?.map(renderBlock) ?? [this.#opener]));
     this.hold();
+  }
+
+  /** Whether it ended without a word from its broker, which may come back. */
+  get isLost() {
+    return this.element.dataset.outcome === 'unknown';
   }
 
   hold() {
@@ -45,30 +55,18 @@ export class Card {
     this.#enable();
   }
 
-  /** Loads the details that were too large for the list. */
-  async open() {
-    if (this.entry.details || this.#opener.disabled || !this.isWaiting) return;
-    this.#opener.disabled = true;
-    const { details, message } = await fetchDetails(this.entry);
-    this.#opener.disabled = false;
-    if (!details) return toast(`Cannot show it: ${message}.`);
-    this.entry.details = details;
-    this.#details.replaceChildren();
-    for (const block of details) this.#details.append(renderBlock(block));
-    this.#onChange('opened');
+  scrollIntoView() {
+    this.element.scrollIntoView({ block: this.element.offsetHeight > innerHeight ? 'start' : 'nearest' });
   }
 
-  /** A key answers only what is in sight. Otherwise it brings the options into sight. @param {string} key */
+  /** A key answers only what is in sight. Otherwise it brings the request into sight. @param {string} key */
   press(key) {
-    const { options } = this.entry;
-    const option = options[Number(key) - 1] ?? options.find((offered) => shortcutOf(offered, options) === key);
-    if (!option || !this.isWaiting) return;
-    const { top, bottom } = this.#footer.getBoundingClientRect();
-    if (top >= 0 && bottom <= innerHeight + 1) this.#buttons.get(option)?.click();
-    else {
-      this.#footer.scrollIntoView({ block: 'nearest' });
-      this.hold();
-    }
+    const button = this.#options.buttonFor(key);
+    if (!button || !this.isWaiting) return;
+    if (this.#isInSight(button)) return button.click();
+    this.element.scrollIntoView({ block: 'nearest' });
+    if (!this.#isInSight(button)) button.scrollIntoView({ block: 'end' });
+    this.hold();
   }
 
   /** @param {Ending | undefined} ending */
@@ -76,9 +74,11 @@ export class Card {
     const wasWaiting = this.isWaiting;
     this.isWaiting = false;
     if (ending || wasWaiting) {
-      this.element.dataset.outcome = ending?.outcome ?? 'gone';
+      this.element.dataset.outcome = ending?.outcome ?? 'unknown';
       this.#outcome.textContent = ending ? endingText(ending) : 'No longer waiting';
     }
+    // Hidden and not removed, so that the cards below stay where they are.
+    if (!this.isLost) this.#status.style.visibility = 'hidden';
     this.#enable();
   }
 
@@ -90,73 +90,44 @@ export class Card {
     this.hold();
   }
 
+  /** The button, and the request above it, lie between the top bar and the window's edge. @param {Element} button */
+  #isInSight(button) {
+    const ceiling = byId('bar').getBoundingClientRect().bottom;
+    const { top, bottom } = button.getBoundingClientRect();
+    const needed = Math.min(IN_SIGHT_PX, (innerHeight - ceiling) / 4, top - this.element.getBoundingClientRect().top);
+    return top - ceiling >= needed && bottom <= innerHeight + 1;
+  }
+
   /** @param {Option} option */
   async #answer(option) {
     this.isSending = true;
     this.#enable();
+    const slow = setTimeout(() => {
+      this.isSending = false;
+      this.#markUnconfirmed(option);
+    }, CONFIRM_MS);
     const { failure, message } = await sendAnswer(this.entry, option);
+    clearTimeout(slow);
     this.isSending = false;
-    if (failure) {
-      toast(`Not answered: ${message} (${failure}).`);
-      return this.#enable();
-    }
-    this.end({ outcome: isRejection(option) ? 'deny' : 'allow', by: 'inbox' });
+    this.#enable();
+    if (failure === 'no_reply') return this.#markUnconfirmed(option);
+    if (failure) return toast(`“${option.name}” was not taken: ${message}.`);
+    this.end({ outcome: isRejection(option) ? 'deny' : 'allow', by: 'inbox', scope: scopeOf(option) });
     this.#onChange('ended');
   }
 
   /** @param {Option} option */
-  #button(option) {
-    const key = shortcutOf(option, this.entry.options);
-    const button = element('button', isRejection(option) ? 'reject' : key ? 'allow' : '', marked(option.name));
-    button.title = option.kind;
-    if (key) {
-      button.append(Object.assign(element('kbd', '', key), { ariaHidden: 'true' }));
-      button.ariaKeyShortcuts = key;
-    }
-    button.onclick = () => this.#answer(option);
-    return button;
+  #markUnconfirmed(option) {
+    if (!this.isWaiting || this.#unconfirmed.has(option)) return this.#enable();
+    this.#unconfirmed.add(option);
+    const names = [...this.#unconfirmed].map(({ name }) => `“${name}”`).join(', then ');
+    const order = this.#unconfirmed.size > 1 ? 'The first one counts.' : 'A later answer cannot take it back.';
+    this.#status.textContent = `Sent, and may still take effect: ${names}. The broker has not replied. ${order}`;
+    this.#onChange('resized');
   }
 
   #enable() {
     const isReady = this.isWaiting && !this.isSending && this.#settling === undefined;
-    for (const [option, button] of this.#buttons) {
-      button.disabled = !isReady || (this.entry.details === null && !isRejection(option));
-    }
+    this.#options.enable((option) => isReady && (this.entry.details !== null || isRejection(option)));
   }
-}
-
-/** @param {Option} option */
-function isRejection({ kind }) {
-  return kind.startsWith('reject_');
-}
-
-/** By kind, never by label. @param {Option} option @param {Option[]} options */
-function shortcutOf(option, options) {
-  if (option === options.find(({ kind }) => kind === 'allow_once')) return 'a';
-  const rejections = options.filter(({ kind }) => kind === 'reject_once');
-  // Where there are two, the one called `cancel` ends the whole turn.
-  return option === (rejections.find(({ optionId }) => optionId !== 'cancel') ?? rejections[0]) ? 'r' : undefined;
-}
-
-/** @param {Entry} entry */
-function heading({ tool, title, cwd, agent, origin, sessionId, createdAt, expiresAt, details }) {
-  const times = element('span', 'times', ...(expiresAt ? [clock(expiresAt, { until: true })] : []), clock(createdAt));
-  const workspace = element('h2', '', marked(cwd === null ? 'Unknown workspace' : lastPart(cwd)));
-  const facts = [lastPart(agent ?? 'unnamed agent'), origin, ...(cwd === null ? [] : [cwd])];
-  const source = element('p', 'source', ...facts.map((fact) => element('span', '', marked(fact))));
-  source.title = `${agent ?? 'An unnamed agent'}, session ${sessionId}`;
-  const repeats = title === tool || title === details?.[0]?.text.replaceAll('\n', '\\n');
-  return [
-    element('header', '', element('div', 'names', workspace, element('span', 'tool', marked(tool))), times),
-    source,
-    ...(repeats ? [] : [element('p', 'title', marked(title))]),
-  ];
-}
-
-/** @param {Entry} entry */
-function reasons({ reason, parts }) {
-  const items = parts.map((part) =>
-    element('li', '', element('code', '', marked(part.text)), ' ', marked(part.reason)),
-  );
-  return element('div', 'why', element('b', '', 'Not approved: '), marked(reason), element('ul', '', ...items));
 }

@@ -13,6 +13,11 @@ export function element(tag, className, ...children) {
   return made;
 }
 
+/** The hint on a button that a key presses. @param {string} key */
+export function shortcut(key) {
+  return Object.assign(element('kbd', '', key), { ariaHidden: 'true' });
+}
+
 /** @param {string} id */
 export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));

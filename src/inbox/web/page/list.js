@@ -6,7 +6,8 @@ const LINGER_MS = 3000;
 
 /**
  * The cards, kept still. A new one goes to the end, and one that has ended keeps its place until the person clears it,
- * looks away, or has nothing left to answer. The selection never passes to another request by itself.
+ * looks away, or has nothing left to answer. The selection never passes to another request by itself:
+ * only a request that arrives on an empty page is selected unasked.
  */
 export class List {
   /** @type {Map<string, Card>} */
@@ -23,11 +24,13 @@ export class List {
 
   /** Gives the cards that are news. @param {Update} update */
   apply({ waiting, added, recent }) {
+    const wasEmpty = this.#cards.size === 0;
+    const wasIdle = this.#countWaiting() === 0;
     const fresh = [];
     for (const entry of added) {
       const known = this.#cards.get(entry.id);
       if (!known) fresh.push(this.#add(entry));
-      else if (known.element.dataset.outcome === 'gone') known.revive();
+      else if (known.isLost) known.revive();
     }
     const stillWaiting = new Set(waiting);
     for (const [id, card] of this.#cards) {
@@ -35,10 +38,10 @@ export class List {
     }
     if (document.hidden) this.clear();
     this.#refresh();
-    if (!this.#isFirstUpdate) return fresh;
+    if (fresh[0] && wasIdle) this.#welcome(fresh[0], wasEmpty);
+    const news = this.#isFirstUpdate ? [] : fresh;
     this.#isFirstUpdate = false;
-    this.select(fresh[0]);
-    return [];
+    return news;
   }
 
   /** @param {Card | undefined} card */
@@ -49,11 +52,11 @@ export class List {
   }
 
   /** @param {Card} card */
-  reveal(card) {
+  goTo(card) {
     const before = scrollY;
     this.select(card);
     card.element.focus({ preventScroll: true });
-    card.element.scrollIntoView({ block: card.element.offsetHeight > innerHeight ? 'start' : 'nearest' });
+    card.scrollIntoView();
     if (scrollY !== before) card.hold();
   }
 
@@ -62,7 +65,7 @@ export class List {
     const cards = direction === 1 ? [...this.#cards.values()] : [...this.#cards.values()].toReversed();
     const ahead = this.selected ? cards.slice(cards.indexOf(this.selected) + 1) : cards;
     const next = ahead.find((card) => card.isWaiting && !card.isSending);
-    if (next) this.reveal(next);
+    if (next) this.goTo(next);
   }
 
   clear() {
@@ -73,17 +76,31 @@ export class List {
       if (card === this.selected) this.select(undefined);
     }
     if (ended.length === 0) return;
+    // The history can keep the page long, which would leave the window over a blank column.
+    const { bottom } = byId('requests').getBoundingClientRect();
+    if (bottom < innerHeight / 2) scrollBy(0, bottom - innerHeight);
     this.#holdAll();
     this.#refresh();
   }
 
   /** @param {import('./api.js').Entry} entry */
   #add(entry) {
-    const card = new Card(entry, (change) => (change === 'opened' ? this.#holdAll() : this.#refresh()));
+    const card = new Card(entry, (change) => (change === 'resized' ? this.#holdAll() : this.#refresh()));
     card.element.addEventListener('focusin', () => this.select(card));
     this.#cards.set(entry.id, card);
     byId('requests').append(card.element);
     return card;
+  }
+
+  /** Brings the only request that waits into view. @param {Card} card @param {boolean} wasEmpty */
+  #welcome(card, wasEmpty) {
+    if (!wasEmpty) return card.scrollIntoView();
+    this.select(card);
+    scrollTo(0, 0);
+  }
+
+  #countWaiting() {
+    return [...this.#cards.values()].filter((card) => card.isWaiting).length;
   }
 
   #holdAll() {
@@ -91,12 +108,15 @@ export class List {
   }
 
   #refresh() {
-    const waiting = [...this.#cards.values()].filter((card) => card.isWaiting).length;
+    const waiting = this.#countWaiting();
     document.title = `${waiting > 0 ? `(${waiting}) ` : ''}Inbox · acp-broker`;
     byId('count').replaceChildren(...(waiting > 0 ? [String(waiting), element('span', 'wide', ' waiting')] : []));
     byId('empty').hidden = this.#cards.size > 0;
     byId('clear').hidden = this.#cards.size === waiting;
-    clearTimeout(this.#lingering);
-    if (waiting === 0) this.#lingering = setTimeout(() => this.clear(), LINGER_MS);
+    if (waiting === 0 && this.#cards.size > 0) this.#lingering ??= setTimeout(() => this.clear(), LINGER_MS);
+    else {
+      clearTimeout(this.#lingering);
+      this.#lingering = undefined;
+    }
   }
 }

@@ -1,9 +1,11 @@
-/** @import { Decided, Update } from './api.js' */
+/** @import { Update } from './api.js' */
 import { follow } from './api.js';
-import { byId, element, marked } from './dom.js';
+import { byId } from './dom.js';
+import { showHistory } from './history.js';
 import { List } from './list.js';
 import { announce, setUpNotifications } from './notifications.js';
-import { clock, endingText, lastPart, tick } from './words.js';
+import { onNewSession, wasAddressUsed } from './session.js';
+import { tick } from './words.js';
 
 const root = document.documentElement;
 const shortcuts = /** @type {HTMLDialogElement} */ (byId('shortcuts'));
@@ -13,7 +15,8 @@ const list = new List();
 const KEYS = {
   j: () => list.step(1),
   k: () => list.step(-1),
-  o: () => list.selected?.open(),
+  o: () => list.selected?.details.open(),
+  v: () => list.selected?.details.toggleMasks(),
   c: () => list.clear(),
   t: switchTheme,
   '?': () => shortcuts.showModal(),
@@ -39,24 +42,21 @@ function switchTheme() {
 function onUpdate(update) {
   const fresh = list.apply(update);
   byId('warning').textContent = update.warning ?? '';
-  byId('history').hidden = false;
-  byId('recent').replaceChildren(...update.recent.map(renderDecision));
-  announce(fresh, (card) => list.reveal(card));
+  showHistory(update.recent);
+  announce(fresh, (card) => list.goTo(card));
 }
 
-/** @param {Decided} decided */
-function renderDecision(decided) {
-  const { outcome, at, tool, title, cwd } = decided;
-  const item = element(
-    'li',
-    '',
-    element('p', 'ending', element('b', '', endingText(decided)), clock(at)),
-    element('code', '', marked(title)),
-    element('p', '', marked([lastPart(cwd ?? ''), tool].filter((fact) => fact && fact !== title).join(' · '))),
-  );
-  item.dataset.outcome = outcome;
-  item.title = title;
-  return item;
+/** @param {string} advice */
+function lock(advice) {
+  list.apply({ waiting: [], added: [], recent: [] });
+  list.clear();
+  byId('warning').textContent = '';
+  byId('empty').hidden = byId('history').hidden = true;
+  byId('advice').textContent = advice;
+  byId('used').hidden = !wasAddressUsed;
+  byId('outdated').hidden = wasAddressUsed;
+  byId('locked').hidden = false;
+  onNewSession(() => location.reload());
 }
 
 const theme = localStorage.getItem('theme');
@@ -68,9 +68,4 @@ document.addEventListener('keydown', onKey);
 setUpNotifications();
 setInterval(tick, 1000);
 
-await follow(onUpdate, () => (byId('warning').textContent = 'Not connected. Is acp-broker ui still running?'));
-list.apply({ waiting: [], added: [], recent: [] });
-list.clear();
-byId('warning').textContent = '';
-byId('empty').hidden = byId('history').hidden = true;
-byId('locked').hidden = false;
+lock(await follow(onUpdate, () => (byId('warning').textContent = 'Not connected. Is acp-broker ui still running?')));

@@ -1,6 +1,6 @@
 /** @import { Card } from './card.js' */
 import { byId, toast } from './dom.js';
-import { lastPart } from './words.js';
+import { lastPart, toolText } from './words.js';
 
 const isSupported = 'Notification' in window;
 
@@ -22,20 +22,20 @@ export function setUpNotifications() {
 
 /**
  * Tells a person who is looking elsewhere. It holds no command: a locked screen shows notifications too.
- * @param {Card[]} cards @param {(card: Card) => void} reveal
+ * @param {Card[]} cards @param {(card: Card) => void} goTo
  */
-export function announce(cards, reveal) {
+export function announce(cards, goTo) {
   const [first] = cards;
   if (!first || !isOn() || document.hasFocus()) return;
   const { id, tool, cwd, agent } = first.entry;
   const title =
     cards.length > 1 ? `${cards.length} new requests are waiting` : `${lastPart(agent ?? 'An agent')} is waiting`;
-  const body = cwd === null ? tool : `${tool} in ${lastPart(cwd)}`;
+  const body = cwd === null ? toolText(tool) : `${toolText(tool)} in ${lastPart(cwd)}`;
   // Some desktops read markup in the body.
   const notification = new Notification(title, { body: body.replace(/[<>&]/g, ' '), tag: id, icon: '/icon.svg' });
   notification.onclick = () => {
     window.focus();
-    reveal(first);
+    goTo(first);
     notification.close();
   };
 }

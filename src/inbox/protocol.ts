@@ -1,19 +1,26 @@
-// One connection carries one query and one reply, each a line of JSON.
+// What brokers and commands say to each other, over a socket or the bus. Within a version, fields and operations are
+// only ever added, and each side ignores what it does not know.
 import { createHash } from 'node:crypto';
-import type { Socket } from 'node:net';
-import type { Answer } from '../../authorize/request.js';
-import type { SignedAnswer } from '../keys/signed-answer.js';
+import type { Answer } from '../authorize/request.js';
+import type { PermissionOption } from '../common/permission-option.js';
+import type { SignedAnswer } from './keys/signed-answer.js';
 
 export const PROTOCOL_VERSION = 1;
+/** How often a watcher asks each socket for news. */
+export const POLL_MS = 400;
+/** The `origin` of a request whose agent does not tell a subagent from the main one. */
+export const UNKNOWN_ORIGIN = 'origin unknown';
 
 export type Query =
-  /** With the `revision` of an earlier reply, the reply is `unchanged` if nothing has happened since. */
+  /** A watcher gives the `revision` of its last reply, or -1. If nothing has happened since, the reply is `unchanged`. */
   | { readonly op: 'list'; readonly revision?: number }
   | { readonly op: 'get'; readonly id: string; readonly withDetails: boolean }
+  /** Asks for the details without masks, which come sealed to the approvers. */
+  | { readonly op: 'reveal'; readonly id: string }
   | { readonly op: 'answer'; readonly answer: SignedAnswer };
 
 /** A request on the wire. Both parts are JSON texts, so that each side takes the digest of the same bytes. */
-export interface Sealed {
+export interface RequestTexts {
   /** A `Summary`. It holds the digest of the details, so its own digest covers both. */
   readonly summary: string;
   /** A list of `Block`s. A listing leaves out large ones. */
@@ -28,6 +35,12 @@ export interface Decided extends Pick<Answer, 'outcome'> {
   readonly tool: string;
   readonly title: string;
   readonly cwd: string | null;
+  readonly machine?: string;
+  readonly sessionTag?: string;
+  /** How long the answer holds. `session` and `project` are remembered by the broker, `always` by the agent. */
+  readonly scope?: string;
+  /** The public key that answered. */
+  readonly approver?: string;
 }
 
 export const FAILURES = [
@@ -41,13 +54,15 @@ export const FAILURES = [
 export type Result = 'resolved' | (typeof FAILURES)[number];
 
 export type Reply =
-  | { readonly revision: number; readonly requests: readonly Sealed[]; readonly recent: readonly Decided[] }
+  | { readonly revision: number; readonly requests: readonly RequestTexts[]; readonly recent: readonly Decided[] }
   | { readonly unchanged: true }
-  | { readonly request: Sealed }
+  | { readonly request: RequestTexts }
+  /** In base64. */
+  | { readonly sealed: string }
   | { readonly result: Result }
   | { readonly error: string };
 
-export function digestOf(text: string): string {
+export function digestOf(text: string | Uint8Array): string {
   return createHash('sha256').update(text).digest('hex');
 }
 
@@ -64,22 +79,8 @@ export function requestOf(id: string): string | undefined {
   return /^(\w+)-[0-9a-f]{16}$/.exec(id)?.[1];
 }
 
-/** Reads one line of JSON. Rejects if the line is too long, is not JSON, or never ends. */
-export async function readMessage(socket: Socket, maxBytes: number): Promise<unknown> {
-  const line = await new Promise<Buffer>((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    let size = 0;
-    const take = (chunk: Buffer): void => {
-      const end = chunk.indexOf('\n');
-      chunks.push(end < 0 ? chunk : chunk.subarray(0, end));
-      size += chunk.length;
-      if (size <= maxBytes && end < 0) return;
-      socket.off('data', take);
-      if (size > maxBytes) reject(new Error('the message is too long'));
-      else resolve(Buffer.concat(chunks));
-    };
-    socket.on('data', take).on('error', reject);
-    socket.on('close', () => reject(new Error('the connection closed early')));
-  });
-  return JSON.parse(line.toString());
+/** The `scope` of an answer with this option. */
+export function scopeOf(option: PermissionOption | undefined): string | undefined {
+  const [, remembered] = /^acp-broker:(session|project)$/.exec(option?.optionId ?? '') ?? [];
+  return remembered ?? /^(?:allow|reject)_(once|always)$/.exec(option?.kind ?? '')?.[1];
 }

@@ -1,0 +1,176 @@
+import type { KeyObject } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { NatsConnection } from '@nats-io/transport-node';
+import type { z } from 'zod';
+import { BoundedMap } from '../../common/bounded-map.js';
+import { UsageError } from '../../common/errors.js';
+import { within } from '../../common/within.js';
+import { limitsFor, type News, type NoReply, type Transport } from '../client/transport.js';
+import type { BrokerKey } from '../keys/broker-key.js';
+import { Opener } from '../keys/sealing.js';
+import { PROTOCOL_VERSION, type Query } from '../protocol.js';
+import type { BusAddress } from './address.js';
+import { connectOrFail, followStatus } from './connect.js';
+import { ReplySubjects } from './replies.js';
+import { ALL_BROKERS, brokerSubject, NEWS, queryContext, ROLL_CALL } from './subjects.js';
+
+/** Nobody knows how many brokers there are, so a listing ends when none has replied for this long. */
+const QUIET_MS = 500;
+/** Or after this long, if somebody keeps replying. */
+const MAX_GATHER_MS = 30_000;
+const MAX_GATHERED_BYTES = 256 * 1024 * 1024;
+const PING_MS = 5000;
+const REMEMBERED_BROKERS = 100_000;
+
+/** Reaches the brokers on the bus that have this key as an approver. A broker's name is its key's id. */
+export class BusTransport implements Transport {
+  readonly #name: string;
+  readonly #connection: NatsConnection;
+  readonly #opener: Opener;
+  readonly #replies: ReplySubjects;
+  readonly #keys: BoundedMap<string, BrokerKey> = new BoundedMap(REMEMBERED_BROKERS);
+  #isConnected = true;
+  #losses = 0;
+  #refusal: string | undefined;
+  #news: News | undefined;
+
+  private constructor(name: string, connection: NatsConnection, approver: KeyObject) {
+    this.#name = name;
+    this.#connection = connection;
+    this.#opener = new Opener(approver);
+    this.#replies = new ReplySubjects(connection);
+    void followStatus(connection, {
+      lost: () => {
+        this.#losses++;
+        this.#setState(false, undefined);
+      },
+      refused: (cause) => this.#setState(this.#isConnected, cause),
+      back: () => {
+        this.#setState(true, undefined);
+        if (this.#news) this.#callRoll();
+      },
+    });
+  }
+
+  static async connect(address: BusAddress, approver: KeyObject): Promise<BusTransport> {
+    return new BusTransport(address.name, await connectOrFail(address), approver);
+  }
+
+  ask<T extends object>(broker: string, query: Query, shape: z.ZodType<T>): Promise<T | NoReply> {
+    const key = this.#keys.get(broker);
+    if (key === undefined) return Promise.resolve('gone');
+    if (!this.#isConnected || this.#connection.isClosed()) return Promise.resolve('silent');
+    const limits = limitsFor(query);
+    return new Promise((resolve) => {
+      const settle = (reply: T | NoReply): void => {
+        clearTimeout(timer);
+        this.#replies.close(subject);
+        resolve(reply);
+      };
+      const timer = setTimeout(() => setImmediate(settle, 'silent'), limits.ms).unref();
+      const subject = this.#replies.open(limits.bytes, {
+        nobody: () => settle('gone'),
+        piece: (whole) => {
+          try {
+            if (whole) settle(shape.parse(JSON.parse(key.decrypt(whole, subject))));
+          } catch {
+            // A stranger's. The broker's own reply may still come.
+          }
+        },
+      });
+      const sealed = key.encrypt(JSON.stringify({ version: PROTOCOL_VERSION, ...query }), queryContext(subject));
+      this.#connection.publish(brokerSubject(broker), sealed, { reply: subject });
+    });
+  }
+
+  async askAll<T extends object>(query: Query, shape: z.ZodType<T>): Promise<Map<string, T | NoReply>> {
+    const readings: Promise<[string, T | NoReply]>[] = [];
+    const [start, losses] = [performance.now(), this.#losses];
+    let quietAt = start + limitsFor(query).ms;
+    const subject = this.#replies.open(MAX_GATHERED_BYTES, {
+      nobody: () => (quietAt = performance.now()),
+      piece: (whole) => {
+        quietAt = performance.now() + QUIET_MS;
+        if (whole) readings.push(this.#read(whole, subject, shape, `reply ${readings.length + 1} on the bus`));
+      },
+    });
+    try {
+      this.#connection.publish(ALL_BROKERS, JSON.stringify({ version: PROTOCOL_VERSION, ...query }), {
+        reply: subject,
+      });
+      do {
+        await sleep(Math.min(QUIET_MS / 10, Math.max(0, quietAt - performance.now())));
+        // What the server still holds for this process, which may have been busy, comes before its answer to a ping.
+        if (performance.now() >= quietAt) await this.#checkConnection(losses);
+      } while (performance.now() < Math.min(quietAt, start + MAX_GATHER_MS));
+    } finally {
+      this.#replies.close(subject);
+    }
+    return new Map(await Promise.all(readings));
+  }
+
+  watch(news: News): void {
+    this.#news = news;
+    this.#connection.subscribe(NEWS, {
+      callback: (error, message) => {
+        if (error) return;
+        this.#open(Buffer.from(message.data), NEWS).then(
+          (opened) => opened && news.from(opened.key.id),
+          () => {},
+        );
+      },
+    });
+    this.#callRoll();
+    // The inbox works without JetStream, and then has no history from before it started.
+    import('./audit-reader.js')
+      .then(async ({ readDecisions }) => news.history(await readDecisions(this.#connection, this.#opener)))
+      .catch(() => {});
+  }
+
+  close(): Promise<void> {
+    return this.#connection.close();
+  }
+
+  async #read<T>(whole: Buffer, subject: string, shape: z.ZodType<T>, label: string): Promise<[string, T | NoReply]> {
+    try {
+      const opened = await this.#open(whole, subject);
+      return opened ? [opened.key.id, shape.parse(JSON.parse(opened.text))] : [label, 'foreign'];
+    } catch {
+      return [label, 'silent'];
+    }
+  }
+
+  async #open(message: Buffer, context: string): ReturnType<Opener['open']> {
+    const opened = await this.#opener.open(message, context);
+    if (opened) this.#keys.set(opened.key.id, opened.key);
+    return opened;
+  }
+
+  /** A listing that the bus cut short must not pass for a whole one. */
+  async #checkConnection(losses: number): Promise<void> {
+    let hasReplied = false;
+    await within(
+      PING_MS,
+      this.#connection.flush().then(() => (hasReplied = true)),
+    );
+    const fault =
+      this.#fault() ??
+      (hasReplied && this.#losses === losses ? undefined : `the bus ${this.#name} dropped the connection`);
+    if (fault !== undefined) throw new UsageError(fault);
+  }
+
+  #callRoll(): void {
+    this.#connection.publish(ALL_BROKERS, ROLL_CALL);
+  }
+
+  #setState(isConnected: boolean, refusal: string | undefined): void {
+    this.#isConnected = isConnected;
+    this.#refusal = refusal;
+    this.#news?.fault(this.#fault());
+  }
+
+  #fault(): string | undefined {
+    if (!this.#isConnected) return `the bus ${this.#name} is out of reach`;
+    return this.#refusal && `the bus ${this.#name} refuses: ${this.#refusal}`;
+  }
+}

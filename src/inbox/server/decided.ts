@@ -1,0 +1,20 @@
+import { type Answer, type PendingRequest, toolName } from '../../authorize/request.js';
+import { type Decided, scopeOf } from '../protocol.js';
+import { sessionTag, shortTitle, type Source } from '../view/summary.js';
+
+/** A request that has just ended, as the page's history shows it. */
+export function decidedOf(request: PendingRequest, answer: Answer, source: Source): Decided {
+  return {
+    request: request.id,
+    at: new Date().toISOString(),
+    outcome: answer.outcome,
+    by: answer.by,
+    tool: toolName(request.action),
+    title: shortTitle(request),
+    cwd: request.cwd ?? null,
+    machine: source.machine,
+    sessionTag: sessionTag(request, source),
+    scope: scopeOf(request.options.find(({ optionId }) => optionId === answer.optionId)),
+    approver: answer.approver,
+  };
+}

@@ -1,0 +1,40 @@
+/** @import { Entry } from './api.js' */
+import { element, marked } from './dom.js';
+import { clock, lastPart, toolText } from './words.js';
+
+/** The top of a card: who asks, where, and for what. @param {Entry} entry */
+export function heading(entry) {
+  const { tool, title, cwd, createdAt, expiresAt, details } = entry;
+  const times = element('span', 'times', ...(expiresAt ? [clock(expiresAt, { until: true })] : []), clock(createdAt));
+  const workspace = element('h2', '', marked(cwd === null ? 'Unknown workspace' : lastPart(cwd)));
+  const names = element('div', 'names', workspace, element('span', 'tool', marked(toolText(tool))));
+  const repeats = title === tool || title === details?.[0]?.text.replaceAll('\n', '\\n');
+  return [
+    element('header', '', names, times),
+    source(entry),
+    ...(repeats ? [] : [element('p', 'title', marked(title))]),
+  ];
+}
+
+/** @param {Entry} entry */
+export function reasons({ reason, parts }) {
+  const items = parts.map((part) =>
+    element('li', '', element('code', '', marked(part.text)), ' ', marked(part.reason)),
+  );
+  return element('div', 'why', element('b', '', 'Not approved: '), marked(reason), element('ul', '', ...items));
+}
+
+/** @param {Entry} entry */
+function source({ agent, origin, machine, cwd, sessionId, sessionTag }) {
+  const facts = [lastPart(agent ?? 'unnamed agent'), origin === 'origin unknown' ? null : origin, machine, cwd];
+  const dot = element('i', '');
+  dot.style.background = `oklch(65% 0.15 ${Number.parseInt(sessionTag, 16) % 360})`;
+  const line = element(
+    'p',
+    'source',
+    ...facts.flatMap((fact) => (fact === null ? [] : element('span', '', marked(fact)))),
+    element('span', '', element('span', 'session', dot, 'session ', marked(sessionTag))),
+  );
+  line.title = `${agent ?? 'An unnamed agent'}, session ${sessionId}`;
+  return line;
+}

@@ -1,0 +1,100 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { nkeys } from '@nats-io/transport-node';
+import { expect, it } from 'vitest';
+import { inbox } from '../inbox/support.js';
+import { bash } from '../support/frames.js';
+import { tempDir, writeFiles } from '../support/temp.js';
+import { until } from '../support/wait.js';
+import { startServer } from './bus-support.js';
+
+const PASSWORD = 'p@ss/canary';
+
+/** A claim as NATS's operator mode has them. */
+function jwt(issuer, subject, type: string, more = {}) {
+  const encode = (value: object) => Buffer.from(JSON.stringify(value)).toString('base64url');
+  const claims = { iss: issuer.getPublicKey(), sub: subject.getPublicKey(), nats: { type, version: 2, ...more } };
+  const signed = `${encode({ typ: 'JWT', alg: 'ed25519-nkey' })}.${encode(claims)}`;
+  return `${signed}.${Buffer.from(issuer.sign(Buffer.from(signed))).toString('base64url')}`;
+}
+
+/** For each way to log in: the server's config, and the `nats` settings that fit it. */
+const LOGINS: Record<string, (folder: string) => [string, Record<string, string>]> = {
+  password: () => [`authorization { user: me, password: "${PASSWORD}" }`, { user: 'me', password: PASSWORD }],
+  token: () => [`authorization { token: "${PASSWORD}" }`, { token: PASSWORD }],
+  nkey(folder) {
+    const user = nkeys.createUser();
+    writeFiles(folder, { seed: `${Buffer.from(user.getSeed())}\r\n` });
+    return [`authorization { users: [{ nkey: ${user.getPublicKey()} }] }`, { nkey: join(folder, 'seed') }];
+  },
+  creds(folder) {
+    const [operator, account, user] = [nkeys.createOperator(), nkeys.createAccount(), nkeys.createUser()];
+    const limits = { subs: -1, data: -1, payload: -1 };
+    const section = (name: string, text: string) => `-----BEGIN ${name}-----\n${text}\n------END ${name}------\n\n`;
+    writeFiles(folder, {
+      creds:
+        section('NATS USER JWT', jwt(account, user, 'user', limits)) +
+        section('USER NKEY SEED', `${Buffer.from(user.getSeed())}`),
+    });
+    const accountJwt = jwt(operator, account, 'account', { limits: { ...limits, conn: -1 } });
+    return [
+      `operator: ${jwt(operator, operator, 'operator')}\nresolver: MEMORY\nresolver_preload: { ${account.getPublicKey()}: ${accountJwt} }`,
+      { creds: join(folder, 'creds') },
+    ];
+  },
+  certificate(folder) {
+    const [cert, key] = [join(folder, 'cert.pem'), join(folder, 'key.pem')];
+    const kind = ['-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes'];
+    const names = ['-subj', '/CN=bus', '-addext', 'subjectAltName=IP:127.0.0.1'];
+    execFileSync('openssl', ['req', '-x509', ...kind, ...names, '-keyout', key, '-out', cert], { stdio: 'pipe' });
+    return [
+      `tls { cert_file: "${cert}", key_file: "${key}", ca_file: "${cert}", verify: true }`,
+      { ca: cert, cert, key },
+    ];
+  },
+};
+
+async function serverFor(login: string) {
+  const folder = tempDir();
+  const [config, nats] = LOGINS[login](folder);
+  writeFiles(folder, { 'server.conf': config, 'config.yaml': JSON.stringify({ version: 1, nats }) });
+  return {
+    url: (await startServer(['-c', join(folder, 'server.conf')])).url,
+    nats,
+    config: join(folder, 'config.yaml'),
+  };
+}
+
+it.each(Object.keys(LOGINS))(
+  'BUS-5 logs in with a %s from the config or the environment, and not without',
+  async (login) => {
+    const { url, nats, config } = await serverFor(login);
+    const box = inbox();
+    await (await box.broker({ bus: url, nats })).raise(bash('make'));
+    const pending = (...flags: string[]) => box.run('pending', '--bus', url, '--key', box.file, ...flags);
+    await until('the request', async () => (await pending('--config', config)).stdout.includes('│ make'));
+    expect(await pending()).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/connect.*(Authoriz|Authentic|certificate)/),
+    });
+    for (const [name, value] of Object.entries(nats)) box.env[`NATS_${name.toUpperCase()}`] = value;
+    expect((await pending()).stdout).toContain('│ make');
+  },
+);
+
+it('BUS-5 takes a login in the URL, and keeps it out of every message', async () => {
+  const { url } = await serverFor('password');
+  const box = inbox();
+  const as = (password: string) => url.replace('//', `//me:${encodeURIComponent(password)}@`);
+  const pending = (bus: string) => box.run('pending', '--bus', bus, '--key', box.file);
+  expect((await pending(as(PASSWORD))).stdout).toContain('Nothing is waiting');
+
+  const rig = await box.broker({ bus: as('wrong-canary') });
+  await until('a warning', () => rig.logs.some(({ cause }) => /Authorization/.test(String(cause))));
+  const refusals = [await pending(as('wrong-canary')), await pending(as(PASSWORD).replace('nats:', 'tls:'))];
+  expect(refusals.map(({ stderr }) => stderr)).toEqual([
+    expect.stringContaining('Authorization Violation'),
+    expect.stringContaining("does not support 'tls'"),
+  ]);
+  expect(JSON.stringify([refusals, rig.logs])).not.toContain('canary');
+});
