@@ -36,12 +36,16 @@ export class LiveConfig {
   /** What the files say, or last said without a fault. The same object until one of them changes. */
   latest(): Config {
     if (!this.#stamps?.haveChanged) return this.#lastGood;
+    const files = this.#lastGood.files!;
     this.#stamps = new Stamps();
     try {
-      this.#lastGood = this.#lastGood.files!.reread(this.#stamps);
+      this.#lastGood = files.reread(this.#stamps);
       this.#report(this.#lastGood);
     } catch (error) {
       this.#log.warn({ cause: messageOf(error) }, 'the config is broken: the last good one stays in force');
+      // It may extend a file that does not exist yet, which the agent must not be the one to write.
+      const ownFiles = [...new Set([...files.ownFiles, ...this.#stamps.files])];
+      this.#lastGood = { ...this.#lastGood, files: { ...files, ownFiles } };
     }
     return this.#lastGood;
   }

@@ -6,7 +6,7 @@ import type { Policy, WrittenRule } from '../policy/policy.js';
 import type { Scope } from '../policy/scope.js';
 import type { Config } from './config.js';
 import { LiveConfig } from './live-config.js';
-import { rememberedRulesFolder } from './own-folders.js';
+import { rememberedRulesFolder } from './remembered-location.js';
 import { REPOSITORY_FILE, RepositoryRules } from './repository-rules.js';
 
 type Place = Pick<Scope, 'cwd' | 'additionalDirectories'>;

@@ -13,6 +13,10 @@ export class Stamps {
     return stamp !== ABSENT;
   }
 
+  get files(): string[] {
+    return [...this.#stamps.keys()];
+  }
+
   get haveChanged(): boolean {
     for (const [file, stamp] of this.#stamps) if (stampOf(file) !== stamp) return true;
     return false;

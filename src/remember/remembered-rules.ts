@@ -1,5 +1,6 @@
 import type { Session } from '../acp/session.js';
 import type { PolicySource } from '../authorize/policy-source.js';
+import { SESSION_RULES } from '../config/remembered-location.js';
 import type { Policy, WrittenRule } from '../policy/policy.js';
 import { projectOf } from './project.js';
 import type { RuleStore, StoredRule } from './store.js';
@@ -66,5 +67,5 @@ function projectRule({ rule, file }: StoredRule): WrittenRule {
 
 function sessionRule(rule: string, index: number): WrittenRule {
   const reason = 'remembered for this session';
-  return { text: rule, verdict: 'allow', limited: true, file: 'session', line: index + 1, reason };
+  return { text: rule, verdict: 'allow', limited: true, file: SESSION_RULES, line: index + 1, reason };
 }

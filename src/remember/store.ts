@@ -5,7 +5,7 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync
 import { join } from 'node:path';
 import { codeOf, messageOf } from '../common/errors.js';
 import { at, stringAt } from '../common/json.js';
-import { rememberedRulesFolder } from '../config/own-folders.js';
+import { rememberedRulesFolder } from '../config/remembered-location.js';
 import { parseMatcher } from '../policy/rules/rule.js';
 
 export interface StoredRule {

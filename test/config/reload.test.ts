@@ -142,3 +142,10 @@ it("CONFIG-8 no rule approves an edit of the broker's files", async () => {
     expect(await verdict(session, edit(path)), path).toBe('pending');
   expect(await verdict(session, edit(join(dir, 'other.yaml')))).toBe('yes');
 });
+
+it('CONFIG-8 a file that a broken config waits for is protected too', async () => {
+  const { open, verdict, rewrite, dir } = await brokerWith('allow: [Edit]');
+  const session = await open(dir);
+  rewrite('allow: [Edit]\nextends: later.yaml');
+  expect(await verdict(session, edit(join(dir, 'later.yaml')))).toBe('pending');
+});
