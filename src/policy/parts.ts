@@ -10,7 +10,7 @@ import type { Roots } from './reads/roots.js';
 import type { Setting } from './shell/commands.js';
 import { readScript } from './shell/script.js';
 import type { CommandStep, RedirectStep, Step } from './shell/step.js';
-import { unnamedFiles, type CopiedFile } from './unnamed-files.js';
+import { unnamedFiles, type CopiedFile } from './unnamed-files/index.js';
 
 /** A piece of an action that is judged by itself: a command, a redirect or a file. */
 export type Part =

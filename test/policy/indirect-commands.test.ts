@@ -50,6 +50,11 @@ describe('POLICY-21 a known reader whose files cannot be told', () => {
     git diff --binary --stat
     git -C src show HEAD
     git show --stat HEAD:a
+    git show --stat 1a2b3c4
+    git show --grep --stat
+    git stash list -- -p
+    git blame "$A"
+    git clone . ../copy
     git grep X HEAD
     git log -p
     git log -3 -L1,9:a
@@ -107,6 +112,7 @@ describe('POLICY-21 a known reader whose files cannot be told', () => {
     tar cf a.tar src docs
     tar xf a.tar -C .
     tar tf a.tar
+    tar -czf a.tgz -C src .
     cp -r src docs .
     cp README.md .
     rsync -a src/ .

@@ -15,7 +15,7 @@ import { launchOf } from '../shell/launchers.js';
 import { toolCommandOf } from '../shell/runners.js';
 import { aliasDoubt, steeringOf } from '../shell/steering.js';
 import { baseName, isLiteral, literal, type CommandStep, type Word } from '../shell/step.js';
-import { unnamedFiles } from '../unnamed-files.js';
+import { unnamedFiles } from '../unnamed-files/index.js';
 import type { Rule } from './rule.js';
 
 const CLASS_REASONS: Readonly<Partial<Record<CommandClass, string>>> = {

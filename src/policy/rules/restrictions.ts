@@ -8,7 +8,7 @@ import { Explorer } from '../reads/explorer.js';
 import { aliasDoubt, steeringOf } from '../shell/steering.js';
 import type { CommandStep } from '../shell/step.js';
 import type { Situation } from '../situation.js';
-import { readsUnnamedFiles, type CopiedFile } from '../unnamed-files.js';
+import { readsUnnamedFiles, type CopiedFile } from '../unnamed-files/index.js';
 import { compoundHits, namesProgram, patternHits, patternMayHit, restrictionForms } from './command-forms.js';
 import { domainMatches, hostOf } from './domain-pattern.js';
 import type { FindRule } from './path-index.js';

@@ -1,0 +1,71 @@
+// Programs that read files which are not among their arguments. Where the proof fails, `Read` restrictions need these.
+import { TOO_MANY, useOf, type FileUse } from '../file-uses.js';
+import type { Place } from '../paths.js';
+import { plainSieve } from '../reads/access.js';
+import { expand } from '../reads/command-reads.js';
+import type { Explorer } from '../reads/explorer.js';
+import { onlyFilters } from '../reads/programs/sed.js';
+import { readSed } from '../sed-command.js';
+import { gitCommandOf } from '../shell/git-command.js';
+import { baseName, type CommandStep } from '../shell/step.js';
+import { COPIER, sourcesOf } from './copiers.js';
+import { gitPrintsFiles } from './git.js';
+
+/** A file in a folder that a command packs or copies. Its options may leave the file out. */
+export interface CopiedFile {
+  readonly use: 'copied';
+  readonly place: Place;
+}
+
+const SEARCHES = /^(?:[efgruz]?grep|rg|rga|ag|ack|ug|diff|colordiff|cpio|pax)$/;
+const TAKES_LIST = /^--files0?-from/;
+
+/** The programs that this file knows, for commands that an unknown wrapper may start. */
+export function readsUnnamedFiles(name: string): boolean {
+  return name === 'git' || SEARCHES.test(name) || COPIER.test(name);
+}
+
+export function* unnamedFiles(step: CommandStep, explorer: Explorer): Generator<FileUse | CopiedFile> {
+  const [first, ...words] = step.words;
+  if (first === undefined) return;
+  const name = baseName(first);
+  const args = words.map(({ value }) => value);
+  const git = gitCommandOf(step.words);
+  const isComputed = words.some(({ unknown }) => unknown !== undefined);
+  if (git ? gitPrintsFiles(git) : readsUnseen(name, args) || (COPIER.test(name) && isComputed)) {
+    yield { use: 'unknown', edits: false, why: `what ${git ? 'git' : name} reads cannot be told` };
+  }
+  if (/^[gmn]?awk$/.test(name) && args.some((arg) => /\bprintf?\b[^;}]*>\s*["(a-z$]/i.test(withoutStrings(arg)))) {
+    yield { use: 'unknown', edits: true, why: `what ${name} writes cannot be told` };
+  }
+  if (!COPIER.test(name)) return;
+  for (const folder of step.folders) {
+    const expanded = expand(words, folder ?? '/', explorer)?.args;
+    if (expanded === undefined) return yield { use: 'unknown', edits: false, why: TOO_MANY };
+    for (const source of sourcesOf(name, expanded)) yield* copiedFrom(useOf('name', source, folder, explorer), explorer);
+  }
+}
+
+function readsUnseen(name: string, args: readonly string[]): boolean {
+  if (SEARCHES.test(name) || args.some((arg) => TAKES_LIST.test(arg))) return true;
+  if (/^g?sed$/.test(name)) return !(readSed(args)?.scripts.every(onlyFilters) ?? false);
+  if (/^[gmn]?awk$/.test(name)) {
+    const reachesOut =
+      /getline|system|ARGV|@(?:include|load)|^-[fiEl]|^--(?:fil|inc|exe|loa)|\bprintf?\b[^;}|]*\|(?!\|)/;
+    return args.some((arg) => reachesOut.test(withoutStrings(arg)));
+  }
+  if (name === 'jq') return args.some((arg) => /\b(?:import|include) *"/.test(arg));
+  return /tar$|^zip$/.test(name) && args.some((arg) => /^(?:-[a-zA-Z]*T|-@|@)/.test(arg));
+}
+
+function withoutStrings(script: string): string {
+  return script.replace(/"[^"\\\n]*"/g, '""');
+}
+
+function* copiedFrom(source: FileUse, explorer: Explorer): Generator<FileUse | CopiedFile> {
+  if (!('place' in source)) return yield source;
+  if (explorer.facts.kindOf(source.place.real) !== 'directory') return;
+  for (const place of explorer.search(source.place, plainSieve(true))) {
+    yield place ? { use: 'copied', place } : { use: 'unknown', edits: false, why: TOO_MANY };
+  }
+}
