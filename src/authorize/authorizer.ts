@@ -19,7 +19,7 @@ import type { Outcome } from './outcome.js';
 import type { PendingRequests } from './pending.js';
 import type { PolicySource } from './policy-source.js';
 import { Prompter, type PrompterParts } from './prompter.js';
-import { CANCELLED, deniedByPolicy, UNRECORDED } from './refusals.js';
+import { AUDIT_FAILURE, CANCELLED, deniedByPolicy } from './refusals.js';
 import type { Answerer, Ruling } from './request.js';
 import { applyReviews, type Review } from './review.js';
 
@@ -27,6 +27,8 @@ export interface AuthorizerParts extends PrompterParts {
   readonly log: Log;
   readonly policies: PolicySource;
   readonly audit: AuditLog | undefined;
+  /** No relay shares the thread, as in `check`, so evaluations need no threads of their own. */
+  readonly hasNoRelay?: boolean;
 }
 
 /** The one way to a decision. Every entry calls `authorize`, and nothing else approves a call. */
@@ -42,7 +44,7 @@ export class Authorizer {
 
   constructor(parts: AuthorizerParts) {
     this.#parts = parts;
-    this.#evaluator = new Evaluator(parts.policies, parts.log);
+    this.#evaluator = new Evaluator(parts.policies, parts.log, parts.hasNoRelay === true);
     this.#recorder = new Recorder(parts.audit, parts.log);
     this.#prompter = new Prompter(parts, this.#recorder);
     this.#answers = new Answers(this.#prompter, this.#recorder);
@@ -70,27 +72,29 @@ export class Authorizer {
   #conclude(call: Call, evaluation: Evaluation, end: End): void {
     const { request, sessionId, action } = call;
     const reviewed = this.#review(call, evaluation);
-    let { ruling } = reviewed;
     if (request.entry === 'dry' || (request.restrictionsOnly && !reviewed.isRestricted)) {
       return end({ verdict: 'pass', ...reviewed });
     }
-    const isCancelled = this.isClosed || (request.entry !== 'command' && this.#parts.sessions.isCancelling(sessionId));
+    const ruling = reviewed.ruling.verdict === 'allow' ? this.#approve(call, reviewed.ruling) : reviewed.ruling;
+    if (ruling instanceof Approval) return end(ruling);
+    // A typed command cannot ask: the host's later frames wait behind it, and so would the answer.
+    if (ruling.verdict === 'ask' && request.entry !== 'command') return this.#answers.ask(call, ruling, end);
 
-    if (ruling.verdict === 'allow') {
-      const option = request.agentPrompt && approvingOption(request.agentPrompt.options, ruling);
-      if (isCancelled) ruling = ask('its turn is being cancelled');
-      else if (request.agentPrompt && option === undefined) ruling = ask('no option allows it only once');
-      else if (this.#recorder.decision(sessionId, action, ruling)) return end(new Approval(ruling, option?.optionId));
-      else if (request.entry === 'gate' || request.entry === 'command')
-        return end({ verdict: 'deny', ruling, message: UNRECORDED });
-      else ruling = ask('the audit log cannot be written');
-    }
-    // The host's later frames wait behind a typed command, its answer to a prompt among them.
-    if (ruling.verdict === 'ask' && request.entry === 'command') ruling = { ...ruling, verdict: 'deny' };
-    if (ruling.verdict === 'ask') return this.#answers.ask(call, ruling, end);
-    this.#recorder.decision(sessionId, action, ruling);
+    const denial: Ruling = { ...ruling, verdict: 'deny' };
+    this.#recorder.decision(sessionId, action, denial);
     const optionId = this.#parts.sessions.isCancelling(sessionId) ? undefined : request.agentPrompt?.rejection;
-    end({ verdict: 'deny', ruling, message: deniedByPolicy(ruling), optionId });
+    end({ verdict: 'deny', ruling: denial, message: deniedByPolicy(denial), optionId });
+  }
+
+  /** Puts an automatic approval on record and gives it, or gives the ruling that has to take its place. */
+  #approve({ request: { entry, agentPrompt }, sessionId, action }: Call, ruling: Ruling): Approval | Ruling {
+    const isCancelled = entry !== 'command' && this.#parts.sessions.isCancelling(sessionId);
+    if (isCancelled || this.isClosed) return ask('its turn is being cancelled');
+    const option = agentPrompt && approvingOption(agentPrompt.options, ruling);
+    if (agentPrompt && option === undefined) return ask('no option allows it only once');
+    if (this.#recorder.decision(sessionId, action, ruling)) return new Approval(ruling, option?.optionId);
+    // At the gate the model hears the cause and can try again, which serves it better than a prompt.
+    return { ...ask(AUDIT_FAILURE), verdict: entry === 'gate' ? 'deny' : 'ask' };
   }
 
   #review(call: Call, evaluation: Evaluation): { ruling: Ruling; isRestricted: boolean } {

@@ -41,7 +41,8 @@ export class EarlierApprovals {
     const [approvals, stage = 0] = [this.#bySession.get(call.session), stageOf(call.request)];
     const earlier = approvals?.take('', (approved) => approved.stage < stage && isSameCall(approved, call));
     if (earlier === undefined) return undefined;
-    const rest = stage < LAST_STAGE ? { ...earlier, stage } : restOf(earlier, call);
+    const [used, rest] = split(earlier, call);
+    if (stage < LAST_STAGE) approvals!.keep('', { ...used, stage });
     if (rest) approvals!.keep('', rest);
     return APPROVED;
   }
@@ -96,12 +97,15 @@ function isSameCall(approved: Call, call: Call): boolean {
   }
 }
 
-/** An edit of several files is carried out one file at a time, and each may be read first. */
-function restOf(approved: Approved, call: Call): Approved | undefined {
-  if (approved.action.kind !== 'edit' && approved.action.kind !== 'read') return undefined;
-  if (approved.action.kind !== call.action.kind) return approved;
-  const paths = pathsOf(approved).filter((path) => !pathsOf(call).includes(path));
-  return paths.length > 0 ? { ...approved, action: { ...approved.action, paths } } : undefined;
+/** The part of an approval that a call uses up, and the rest. A patch may be asked about or written file by file. */
+function split(approved: Approved, call: Call): [used: Approved, rest: Approved | undefined] {
+  const { action } = approved;
+  if (!('paths' in action) || !('paths' in call.action)) return [approved, undefined];
+  // Reading a file in order to edit it uses up nothing.
+  if (action.kind !== call.action.kind) return [approved, approved];
+  const rest = pathsOf(approved).filter((path) => !pathsOf(call).includes(path));
+  const limitedTo = (paths: string[]): Approved => ({ ...approved, action: { ...action, paths } });
+  return [limitedTo(pathsOf(call)), rest.length > 0 ? limitedTo(rest) : undefined];
 }
 
 /** Codex's hook spells `list-tasks` as `list_tasks`. */

@@ -1,14 +1,16 @@
 // What the model is told when its call does not run.
 import type { Answer, Answerer, Ruling } from './request.js';
 
+export const AUDIT_FAILURE = 'the audit log cannot be written';
+
 const DENIED_BY: Partial<Record<Answerer, string>> = {
   unattended: 'it needs approval, and nobody is there to give it',
   deadline: 'nobody approved it before the deadline',
   'host-error': 'the host could not ask for approval',
-  'audit-failure': 'the audit log cannot be written',
+  'audit-failure': AUDIT_FAILURE,
 };
 
-export const UNRECORDED = `the call was denied: ${DENIED_BY['audit-failure']}.`;
+export const UNRECORDED = `the call was denied: ${AUDIT_FAILURE}.`;
 export const CANCELLED = 'the call was cancelled, and has not run.';
 export const STILL_PENDING =
   'the approval is still pending, and the call has not run. Retry the exact same call, with the same arguments, to get the answer.';

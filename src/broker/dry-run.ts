@@ -23,7 +23,7 @@ export async function createDryRun(config: Config, source?: PolicySource): Promi
   const written = source ?? writtenPolicy(config, log);
   const policies = source ?? (await withRemembered(written, config, log)) ?? written;
   const outputs = { toHost: new PassThrough(), toAgent: new PassThrough(), agentEnv: {}, log };
-  const { authorizer } = await createParts({ config, policies, audit: undefined }, outputs);
+  const { authorizer } = await createParts({ config, policies, audit: undefined }, { ...outputs, hasNoRelay: true });
   return {
     addReview: (review) => authorizer.addReview(review),
     async openSession(cwd): Promise<Session> {

@@ -15,6 +15,7 @@ export interface Outputs {
   readonly toAgent: Writable;
   readonly agentEnv: ConnectedAgent['env'];
   readonly log: Log;
+  readonly hasNoRelay?: boolean;
 }
 
 // Reading a little ahead of an agent that has stopped reading lets the broker see that the host has left.
@@ -38,7 +39,7 @@ export async function createParts(
     sessions: new Sessions(agent),
     hostRequests: new HostRequests(toHost),
   };
-  const authorizer = new Authorizer({ ...shared, audit });
+  const authorizer = new Authorizer({ ...shared, audit, hasNoRelay: outputs.hasNoRelay });
   await authorizer.start();
   return { ...shared, authorizer, toAgent, agentResponses: new AgentResponses(toAgent) };
 }

@@ -24,14 +24,16 @@ const ONLY_READS: Policy = { rules: [], settings: { allowReads: true, approveAll
 export class Evaluator {
   readonly #policies: PolicySource;
   readonly #log: Log;
+  readonly #isInline: boolean;
   readonly #shellFolders: ShellFolders = new ShellFolders();
   readonly #withReads: WeakMap<Policy, Policy> = new WeakMap();
   #engine: Engine | undefined;
   #loading: Promise<Engine> | undefined;
 
-  constructor(policies: PolicySource, log: Log) {
+  constructor(policies: PolicySource, log: Log, isInline: boolean) {
     this.#policies = policies;
     this.#log = log;
+    this.#isInline = isInline;
   }
 
   /** Loads the parsers if the policy needs them. The plain relay never does, and so starts fast and stays small. */
@@ -48,9 +50,7 @@ export class Evaluator {
     const scope = session?.suspended ? undefined : session;
     const given = this.#policies.policyFor(session);
     const policy = request.allowReads ? this.#allowingReads(given) : given;
-    // In a dry run no relay waits, so the work is done on this thread.
-    const run = (each: Action): Evaluation | Promise<Evaluation> =>
-      this.#run(each, scope, policy, request.entry === 'dry');
+    const run = (each: Action): Evaluation | Promise<Evaluation> => this.#run(each, scope, policy);
     if (request.alias === undefined) return run(action);
     return Promise.all([run(action), run(request.alias)]).then(([byEffect, byName]) =>
       byEffect.decision.verdict !== 'deny' && byName.isRestricted ? byName : byEffect,
@@ -58,23 +58,23 @@ export class Evaluator {
   }
 
   async provesRead(action: Action, session: Session): Promise<boolean> {
-    return (await this.#run(action, session, ONLY_READS, false)).decision.verdict === 'allow';
+    return (await this.#run(action, session, ONLY_READS)).decision.verdict === 'allow';
   }
 
   close(): void {
     void this.#loading?.then(({ pool }) => pool.close());
   }
 
-  #run(action: Action, scope: Scope | undefined, policy: Policy, isInline: boolean): Evaluation | Promise<Evaluation> {
+  #run(action: Action, scope: Scope | undefined, policy: Policy): Evaluation | Promise<Evaluation> {
     if (!examinesCalls(policy)) return decide(action, scope, {}, policy.settings.approveAll);
-    if (this.#engine === undefined) return this.#load().then(() => this.#run(action, scope, policy, isInline));
+    if (this.#engine === undefined) return this.#load().then(() => this.#run(action, scope, policy));
     const { runJob, pool } = this.#engine;
     const [home, deadline] = [homedir(), Date.now() + LIMITS.decisionMs];
     if (!touchesDisk(action)) return runJob({ action, scope, home, deadline }, policy);
 
     const job: Job = { action, scope: scope && this.#asData(scope), home, deadline };
     const noted = (result: Evaluation): Evaluation => (scope ? this.#shellFolders.note(scope.cwd, result) : result);
-    if (isInline) return noted(runJob(job, policy));
+    if (this.#isInline) return noted(runJob(job, policy));
     return pool.run(job, policy).then(noted, () => undecided('no thread could be started for its evaluation'));
   }
 
