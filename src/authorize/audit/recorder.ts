@@ -1,5 +1,6 @@
 import { messageOf } from '../../common/errors.js';
 import type { Log } from '../../common/log.js';
+import { forLogs } from '../../config/remembered-location.js';
 import type { Action } from '../../policy/action.js';
 import { type Answer, type PendingRequest, type Ruling, toolName } from '../request.js';
 import type { AuditLog } from './audit-log.js';
@@ -35,7 +36,8 @@ export class Recorder {
   }
 
   decision(sessionId: string, action: Action, ruling: Ruling, request?: string): boolean {
-    const { verdict, cause, reason, rule } = ruling;
+    const { verdict, cause, reason } = ruling;
+    const rule = ruling.rule && forLogs(ruling.rule);
     const notable = verdict === 'deny' || (verdict === 'ask' && action.caveat !== undefined);
     this.#log[notable ? 'info' : 'debug'](
       { sessionId, tool: toolName(action), reason, rule: rule?.text },
