@@ -21,7 +21,7 @@ export function gitFacts(disk: Disk, deadline: number): GitFacts {
     if (timeLeft <= 0 || args.some((arg) => arg.includes('\0'))) return undefined;
     const { status, stdout, stderr, error } = spawnSync('git', ['-C', folder, ...SAFE, ...args], {
       cwd: '/',
-      env: { ...process.env, LC_ALL: 'C', GIT_NO_LAZY_FETCH: '1' },
+      env: { ...process.env, PATH: systemPath(), LC_ALL: 'C', GIT_NO_LAZY_FETCH: '1' },
       input,
       encoding: 'utf8',
       timeout: timeLeft,
@@ -81,6 +81,12 @@ export function gitFacts(disk: Disk, deadline: number): GitFacts {
       return lines?.filter((line) => line !== '' && !line.endsWith(' missing'));
     },
   };
+}
+
+/** A broker that `npx` has started would find a workspace's `node_modules/.bin/git` first. */
+function systemPath(): string {
+  const folders = (process.env.PATH ?? '/usr/bin:/bin').split(':');
+  return folders.filter((folder) => !folder.includes('node_modules/.bin')).join(':');
 }
 
 function parseSettings(listing: string): GitSetting[] {

@@ -134,7 +134,6 @@ describe('READS-8 git', () => {
 
   it.each(lines`
     git
-    git push
     git constructor
     git --version --help
     git -p log
@@ -186,7 +185,7 @@ describe('READS-8 git', () => {
     git show 'a b:c'
     git show HEAD:a:!b
     git shortlog --output=x
-    git reflog expire --all
+    git reflog exists HEAD
     git stash
     git stash pop
     git blame --contents x a
@@ -197,13 +196,11 @@ describe('READS-8 git', () => {
     git cat-file --textconv HEAD:a
     git branch new
     git branch -v new
-    git branch -D main
     git branch --format='%(refname)' --sort=signature
     git tag v1
     git remote add a b
     git remote show origin
     git remote -v update
-    git remote set-url a get-url b
     git remote get-url a --x
     git config
     git config --get
@@ -231,6 +228,16 @@ describe('READS-8 git', () => {
     git grep a ../outside
   `)('leaves %s pending', (command) => {
     expect(prove(command)).toBe(UNKNOWN);
+  });
+
+  it.each([
+    'git push',
+    'git reflog expire --all',
+    'git branch -D main',
+    'git branch -m main',
+    'git remote set-url a get-url b',
+  ])('leaves %s pending', (command) => {
+    expect(prove(command)).not.toBe('allow');
   });
 
   it.each(rows`

@@ -39,3 +39,7 @@ export function searches(sieve: Sieve, paths: readonly string[]): Access[] {
 export function orHere(paths: readonly string[]): readonly string[] {
   return paths.length === 0 ? ['.'] : paths;
 }
+
+export function orInput(paths: readonly string[]): readonly string[] {
+  return paths.length === 0 ? ['/dev/stdin'] : paths;
+}

@@ -1,7 +1,7 @@
 import type { Entry, Facts } from '../facts.js';
 import { LIMITS } from '../limits.js';
 import { entryOf, locate, under, type Place } from '../paths.js';
-import { ONE_CHARACTER, STAR } from '../shell/step.js';
+import { ONE_CHARACTER, STAR, type Word } from '../shell/step.js';
 import { matchesPieces } from '../wildcard.js';
 import type { Sieve } from './access.js';
 
@@ -18,12 +18,19 @@ const ANY_DEPTH = STAR + STAR;
 /** Follows globs and recursive searches across the disk, within one budget of entries. */
 export class Explorer {
   private budget: number = LIMITS.entries;
+  private readonly expansions = new Map<string, Expansion | undefined>();
   private steps = 0;
   private late = false;
 
   constructor(readonly facts: Facts) {}
 
   expand(glob: string, folder: string): Expansion | undefined {
+    const key = `${folder}\0${glob}`;
+    if (!this.expansions.has(key)) this.expansions.set(key, this.match(glob, folder));
+    return this.expansions.get(key);
+  }
+
+  private match(glob: string, folder: string): Expansion | undefined {
     const listed: string[] = [];
     const entriesAt = (prefix: string): readonly Entry[] | undefined => {
       listed.push(prefix || '.');
@@ -110,13 +117,15 @@ export class Explorer {
     return target && { ...target, written: place.written };
   }
 
-  private list(folder: string | undefined): readonly Entry[] | undefined {
+  /** Counts against the budget. */
+  list(folder: string | undefined): readonly Entry[] | undefined {
     const entries = folder === undefined || this.budget < 0 ? undefined : this.facts.list(folder);
     this.budget -= (entries?.length ?? 0) + 1;
     return this.budget < 0 ? undefined : entries;
   }
 
-  private isFolder(path: string): boolean {
+  /** Also true where there is no telling. */
+  isFolder(path: string): boolean {
     const real = this.facts.realPath(path);
     return real === undefined || this.facts.kindOf(real) === 'directory';
   }
@@ -125,6 +134,32 @@ export class Explorer {
     const real = this.facts.realPath(path);
     return real === undefined || this.facts.kindOf(real) !== 'missing' || this.facts.kindOf(path) === 'link';
   }
+}
+
+export interface Expanded {
+  readonly args: string[];
+  /** The arguments that came out of a glob. */
+  readonly matched: string[];
+  readonly listed: string[];
+}
+
+/** A glob that matches nothing is passed on as it stands. */
+export function expand(words: readonly Word[], folder: string, explorer: Explorer): Expanded | undefined {
+  const expanded: Expanded = { args: [], matched: [], listed: [] };
+  for (const { value, glob } of words) {
+    const expansion = glob === undefined ? { matches: [], listed: [] } : explorer.expand(glob, folder);
+    if (expansion === undefined) return undefined;
+    const { matches, listed } = expansion;
+    for (const arg of matches.length === 0 ? [value] : matches) expanded.args.push(arg);
+    for (const match of matches) expanded.matched.push(match);
+    for (const path of listed) expanded.listed.push(path);
+  }
+  return expanded;
+}
+
+/** Whether every shell finds just the matches that the explorer does. */
+export function isExact(glob: string): boolean {
+  return !glob.includes(ONE_CHARACTER) && !glob.includes(ANY_DEPTH);
 }
 
 function matching(segment: string, entries: readonly Entry[]): Entry[] {

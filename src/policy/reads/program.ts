@@ -1,5 +1,6 @@
 import type { Facts } from '../facts.js';
 import { optionParser, wordsOf, type Arguments, type Option, type OptionTable } from '../shell/options.js';
+import type { Word } from '../shell/step.js';
 import type { Access } from './access.js';
 
 export interface Invocation {
@@ -35,6 +36,8 @@ export interface Program<Call = Invocation> {
   /** The tests generate commands from this table and run them. */
   readonly options: SafeOptions;
   reads(call: Call): Reads;
+  /** Whether the words that are not literal can only be text to it, whatever they turn out to be. */
+  takesText?(words: readonly Word[]): boolean;
 }
 
 export function program<Call extends Pick<Invocation, 'args'> = Invocation>(

@@ -1,3 +1,6 @@
+import { posix } from 'node:path';
+import type { Facts } from '../facts.js';
+import { wordsOf } from './options.js';
 import { isLiteral, type Word } from './step.js';
 
 const HARMLESS_ASSIGNMENTS = [
@@ -13,10 +16,27 @@ export function isHarmlessAssignment(word: Word): boolean {
   return isLiteral(word) && HARMLESS_ASSIGNMENTS.some((pattern) => pattern.test(word.value));
 }
 
-/** Whether a loop may set the variable. Programs and shells heed names in capitals, and zsh ties `path` to `PATH`. */
+/** In lower case, zsh ties `path` to `PATH` and gives these others a meaning, and some programs heed the rest. */
+const HEEDED =
+  /^(?:(?:cd|f|man|mail|module_)?path|histchars|prompt|argv|status|watch|options|commands|aliases|functions|npm_.*|.*_proxy)$/;
+
+/** Programs and shells heed many names in capitals, but none that is made of only these words. */
+const PLAIN_WORDS = new Set(
+  wordsOf(`BASE BRANCH COMMIT COUNT CURRENT DIR END F FILE FILES FIRST HASH HEAD ID LAST LINE MAIN MERGE N NAME NEW NUM OLD
+    PATTERN PR PREV PROJECT REF REPO RESULT REV ROOT SHA SRC START TAG TOTAL`),
+);
+
+/** Whether a script may set the variable without changing what the shell or a program does. */
 export function isHarmlessVariable(name: string): boolean {
-  return (
-    /^[a-z][a-z0-9_]*$/.test(name) &&
-    !/^(?:(?:cd|f|man|mail|module_)?path|histchars|prompt|npm_.*|.*_proxy)$/.test(name)
-  );
+  return /^[a-z][a-z0-9_]*$/.test(name) ? !HEEDED.test(name) : name.split('_').every((word) => PLAIN_WORDS.has(word));
+}
+
+/**
+ * Whether a package has a program of this name. `npx` and `npm run` put `node_modules/.bin` of their folder and of each
+ * one above it first on `PATH`, so an agent that was started by them finds that program and not the system's.
+ */
+export function isShadowed(program: string, folder: string, facts: Facts): boolean {
+  if (program.includes('/')) return false;
+  if (facts.kindOf(posix.join(folder, 'node_modules/.bin', program)) !== 'missing') return true;
+  return folder !== '/' && isShadowed(program, posix.dirname(folder), facts);
 }

@@ -1,5 +1,6 @@
+import { FILLED_IN, fillIn, xargsSource } from './filled-in.js';
 import { has, optionParser, valuesOf, type OptionParser, type OptionTable } from './options.js';
-import { baseName, isLiteral, systemName, type Word } from './step.js';
+import { baseName, isLiteral, literal, systemName, type CommandStep, type Word } from './step.js';
 
 /** What a command such as `sudo`, `sh -c` or `find -exec` goes on to run. */
 export interface Launch {
@@ -83,17 +84,16 @@ const WRAPPERS = new Map<string, Wrapper>([
 
 const SHELLS = /^(?:r?bash|zsh|sh|dash|ash|ksh|mksh|yash|posh|fish|csh|tcsh)$/;
 const STREAM = /^\/(?:dev|proc)\//;
-/** The arguments that `xargs` and `find -exec` fill in. */
-const FILLED_IN: Word = { source: '{}', value: '{}', unknown: 'anything' };
 
-export function launchOf(words: readonly Word[]): Launch | undefined {
+/** `feed` is the pipeline that comes before the command. */
+export function launchOf(words: readonly Word[], feed: readonly CommandStep[] = []): Launch | undefined {
   const name = baseName(words[0]!);
-  const launch = launchBy(name, words);
+  const launch = launchBy(name, words, feed);
   // `./timeout` may be any program, so it needs an approval of its own.
   return launch && systemName(words[0]!) !== name ? { ...launch, harmless: false } : launch;
 }
 
-function launchBy(name: string, words: readonly Word[]): Launch | undefined {
+function launchBy(name: string, words: readonly Word[], feed: readonly CommandStep[]): Launch | undefined {
   const first = words[1];
   const dashC = words.findIndex(({ value }) => /^(?:-[a-z]*c|--command)$/.test(value));
   if (SHELLS.test(name)) return shell(name, words, dashC);
@@ -106,7 +106,7 @@ function launchBy(name: string, words: readonly Word[]): Launch | undefined {
   if (name === 'trap') return { ...scriptOf(withoutDashes(words.slice(1)).slice(0, 1)), moves: true };
   if (name === 'source' || name === '.') return first && scriptFile(first);
   if (name === 'env') return env(words);
-  if (name === 'xargs') return xargs(words);
+  if (name === 'xargs') return xargs(words, feed);
   if (name === 'find') return find(words);
   if (name === 'watch') return watch(words);
   const wrapper = WRAPPERS.get(name);
@@ -155,26 +155,31 @@ function env(words: readonly Word[]): Launch | undefined {
   });
 }
 
-function xargs(words: readonly Word[]): Launch | undefined {
-  const launch = wrapped(words, { parse: XARGS });
+function xargs(words: readonly Word[], feed: readonly CommandStep[]): Launch | undefined {
   const parsed = XARGS(valuesAfterName(words));
+  // With no program, it runs `echo`.
+  const launch = wrapped(parsed?.operands.length === 0 ? [...words, literal('echo')] : words, { parse: XARGS });
   if (launch?.commands === undefined || parsed === undefined) return launch;
   const marks = valuesOf(parsed, '-I -J -i --replace').map((mark) => mark || '{}');
+  const source = xargsSource(parsed, feed);
   const commands = launch.commands.map(({ words: inner, offset }) => ({
-    words: marks.length > 0 ? fillIn(inner, marks) : [...inner, FILLED_IN],
+    words: marks.length > 0 ? fillIn(inner, marks, source) : [...inner, ...fillIn([FILLED_IN], ['{}'], source)],
     offset,
   }));
-  return { ...launch, commands, harmless: parsed.options.length === 0 };
+  return { ...launch, commands, harmless: source !== undefined };
 }
 
 function find(words: readonly Word[]): Launch | undefined {
   const commands: { words: Word[]; offset: number }[] = [];
+  const source = words.some(({ value }) => /^-(?:ok|okdir|execdir)$/.test(value))
+    ? undefined
+    : ({ kind: 'found', words: words.slice(1) } as const);
   let offset: number | undefined;
   for (const [index, { value }] of words.entries()) {
     if (offset === undefined) {
       if (/^-(?:exec|ok)(?:dir)?$/.test(value)) offset = index + 1;
     } else if (value === ';' || (value === '+' && words[index - 1]!.value === '{}')) {
-      commands.push({ words: fillIn(words.slice(offset, index), ['{}']), offset });
+      commands.push({ words: fillIn(words.slice(offset, index), ['{}'], source), offset });
       offset = undefined;
     }
   }
@@ -222,12 +227,6 @@ function scriptFile(file: Word): Launch | undefined {
 
 function scriptOf(words: readonly Word[]): Launch {
   return { script: words.map(({ value }) => value).join(' '), unclear: !words.every(isLiteral) };
-}
-
-function fillIn(words: readonly Word[], marks: readonly string[]): Word[] {
-  return words.map((word) =>
-    marks.some((mark) => word.value.includes(mark)) ? { ...word, unknown: 'anything' } : word,
-  );
 }
 
 function withoutDashes(words: readonly Word[]): readonly Word[] {

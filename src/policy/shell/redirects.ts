@@ -17,7 +17,9 @@ export function redirectSteps(redirect: Redirect, targets: readonly Word[], fold
     }
     const read: Step = { kind: 'read', text, target, folders };
     const edit: Step = { kind: 'edit', text, target, folders };
-    if (operator === '<') return value === '/dev/null' ? [] : [read];
+    // `< <(…)` reads a pipe.
+    const isPipe = value === '/dev/stdin' && target.source.startsWith('<(');
+    if (operator === '<') return value === '/dev/null' || isPipe ? [] : [read];
     if (operator === '<>') return [read, edit];
     return SINKS.test(value) ? [] : [edit];
   });

@@ -1,16 +1,29 @@
 import { posix } from 'node:path';
 import { forEachChild, parse } from 'unbash';
-import type { AndOr, Command, For, ParsedScript, Pipeline, SyntaxNode, TestCommand } from 'unbash';
+import type {
+  AndOr,
+  Command,
+  CommandExpansionPart,
+  ParsedScript,
+  Pipeline,
+  Redirected,
+  SyntaxNode,
+  TestCommand,
+} from 'unbash';
 import type { Facts } from '../facts.js';
 import { LIMITS } from '../limits.js';
-import { recordCommand, type Setting } from './commands.js';
-import { isHarmlessVariable } from './environment.js';
-import { either, stays, union, UNKNOWN_FOLDER, type Outcome } from './folders.js';
+import { recordCommand, type SimpleCommand } from './commands.js';
+import { either, stays, union, type Outcome } from './folders.js';
 import { hazardOf, isBashOnly } from './hazards.js';
+import { forLoop, whileLoop } from './loops.js';
 import { Recorder, TOO_DEEP, TooLarge } from './recorder.js';
 import { redirectSteps } from './redirects.js';
-import { isLiteral, literal, type Folders, type Step, type Word } from './step.js';
-import { CONTROL_CHARACTER, evaluateWord } from './words.js';
+import { walkBranch, type Setting } from './setting.js';
+import { inputOf, simpleCommand } from './simple-command.js';
+import { literal, type Folders, type Step, type Word } from './step.js';
+import { isConstantText, onlyPipeline, stepsOf, wordsOf } from './substitutions.js';
+import { Variables } from './variables.js';
+import { CONTROL_CHARACTER } from './words.js';
 
 export interface Script {
   /** Every command and redirect that may run, at any depth. */
@@ -25,7 +38,17 @@ const MAX_PARENTHESES = 4 * LIMITS.depth;
 /** Takes a command apart. It never throws: what cannot be analysed becomes an opaque step. */
 export function readScript(source: string, folder: string, facts: Facts, matches: Setting['matches']): Script {
   const recorder = new Recorder();
-  const setting = { recorder, facts, matches, walkScript, posix: false, unbounded: false, variables: new Map() };
+  const setting = {
+    recorder,
+    facts,
+    matches,
+    walk,
+    walkScript,
+    posix: false,
+    unbounded: false,
+    variables: Variables.atStart(facts.home),
+    stepOf: new Map(),
+  };
   try {
     if (source.length > LIMITS.commandLength)
       throw new TooLarge(`it is too long: over ${LIMITS.commandLength} characters`);
@@ -70,45 +93,48 @@ function walk(node: SyntaxNode, folders: Folders, setting: Setting): Outcome {
       return recorder.nested(() => sequence(node.commands, folders, setting));
     case 'Statement':
       if (!node.background) return walk(node.command, folders, setting);
-      walk(node.command, folders, { ...setting, unbounded: true });
+      walkBranch(node.command, folders, { ...setting, unbounded: true });
       return stays(folders);
     case 'AndOr':
       return andOr(node, folders, setting);
     case 'Pipeline':
       return pipeline(node, folders, setting);
     case 'Command':
-      return command(node, folders, setting, false);
+      return command(node, folders, setting);
     case 'TestCommand':
       return test(node, folders, setting);
     case 'Redirect': {
-      const targets = node.target === undefined ? [] : wordsOf(node.target, setting);
+      const outcome = children(node, folders, setting);
+      const targets = node.target === undefined ? [] : wordsOf(node.target, folders, setting);
       for (const step of redirectSteps(node, targets, folders)) recorder.add(step);
-      return children(node, folders, setting);
+      return outcome;
     }
     case 'HereDoc':
-    case 'HereString':
-      recordVariables([inputOf(node, setting)], folders, setting);
-      return children(node, folders, setting);
+    case 'HereString': {
+      const outcome = children(node, folders, setting);
+      recordVariables([inputOf(node, folders, setting)], folders, setting);
+      return outcome;
+    }
     case 'Case':
       recordVariables(
-        [node.word, ...node.items.flatMap((item) => item.pattern)].flatMap((word) => wordsOf(word, setting)),
+        [node.word, ...node.items.flatMap((item) => item.pattern)].flatMap((word) => wordsOf(word, folders, setting)),
         folders,
         setting,
       );
       return children(node, folders, setting);
     case 'Subshell':
-    case 'CommandExpansion':
     case 'ProcessSubstitution':
       recorder.nested(() => children(node, folders, setting));
       return stays(folders);
+    case 'CommandExpansion':
+      recorder.nested(() => substitution(node, folders, setting));
+      return stays(folders);
+    case 'Redirected':
+      return redirected(node, folders, setting);
     case 'For':
       return forLoop(node, folders, setting);
     case 'While':
-      return repeated(
-        folders,
-        (start) => children(node, start, { ...setting, unbounded: true, variables: new Map() }),
-        setting,
-      );
+      return whileLoop(node, folders, setting);
     default:
       return children(node, folders, setting);
   }
@@ -123,7 +149,7 @@ function reportErrors(script: ParsedScript, recorder: Recorder): void {
 function children(node: SyntaxNode, folders: Folders, setting: Setting): Outcome {
   let reached = folders;
   forEachChild(node, (child) => {
-    reached = union(reached, either(walk(child, reached, setting)));
+    reached = union(reached, either(walkBranch(child, reached, setting)));
   });
   return stays(reached);
 }
@@ -133,50 +159,74 @@ function sequence(nodes: readonly SyntaxNode[], folders: Folders, setting: Setti
 }
 
 function andOr({ commands, operators }: AndOr, folders: Folders, setting: Setting): Outcome {
-  return commands.slice(1).reduce(
-    ({ ok, failed }, node, index) => {
-      const isAnd = operators[index] === '&&';
-      const next = walk(node, isAnd ? ok : failed, setting);
-      return isAnd
-        ? { ok: next.ok, failed: union(failed, next.failed) }
-        : { ok: union(ok, next.ok), failed: next.failed };
-    },
-    walk(commands[0]!, folders, setting),
-  );
+  let { ok, failed } = walk(commands[0]!, folders, setting);
+  for (let index = 1; index < commands.length;) {
+    // In `a && b && c`, `c` runs only after `b`, so it knows the variables that `b` has set. Nothing after them does.
+    setting.variables.branch((variables) => {
+      do {
+        const isAnd = operators[index - 1] === '&&';
+        const next = walk(commands[index++]!, isAnd ? ok : failed, { ...setting, variables });
+        ok = isAnd ? next.ok : union(ok, next.ok);
+        failed = isAnd ? union(failed, next.failed) : next.failed;
+      } while (operators[index - 2] === '&&' && operators[index - 1] === '&&');
+    });
+  }
+  return { ok, failed };
 }
 
-function pipeline({ commands }: Pipeline, folders: Folders, setting: Setting): Outcome {
+function pipeline({ commands, operators }: Pipeline, folders: Folders, setting: Setting): Outcome {
   const outcomes = commands.map((node, index) =>
-    node.type === 'Command' ? command(node, folders, setting, index > 0) : walk(node, folders, setting),
+    setting.variables.branch((variables) => {
+      const inner = { ...setting, variables };
+      if (index === 0) return walk(node, folders, inner);
+      const feed = operators.includes('|&') ? [] : stepsOf(commands.slice(0, index), setting);
+      if (node.type === 'While') return whileLoop(node, folders, inner, feed);
+      if (node.type === 'Redirected') return redirected(node, folders, inner, true);
+      return node.type === 'Command' ? command(node, folders, inner, { feed }) : walk(node, folders, inner);
+    }),
   );
   const last = outcomes.at(-1) ?? stays(folders);
   // Bash runs the last command in a subshell and zsh does not.
   return stays(union(folders, either(last)));
 }
 
-function command(node: Command, folders: Folders, setting: Setting, afterPipe: boolean): Outcome {
+function command(
+  node: Command,
+  folders: Folders,
+  setting: Setting,
+  traits?: Pick<SimpleCommand, 'feed' | 'isText'>,
+): Outcome {
+  // In `a=1 b=$(cat $a)`, the substitution already sees the new value.
+  const assignments = node.prefix.filter((each) => each.type === 'Assignment');
+  for (const { name } of node.prefix.length > 1 ? assignments : []) setting.variables.forget(name);
   children(node, folders, setting);
-  const assignments = node.prefix.flatMap((each) => (each.type === 'Assignment' ? [assignmentOf(each.text)] : []));
-  const words = [...(node.name ? [node.name] : []), ...node.args].flatMap((each) =>
-    each.type === 'Word' ? wordsOf(each, setting) : [assignmentOf(each.text)],
-  );
-  const stdin = node.redirects.findLast(({ operator, descriptor }) =>
-    descriptor?.type === 'FileDescriptor' ? descriptor.value === 0 : operator.startsWith('<'),
-  );
-  const input = stdin && stdin.type !== 'Redirect' ? inputOf(stdin, setting) : undefined;
-  // To zsh, a redirect without a command means `cat`.
-  const isBare = assignments.length + words.length === 0;
-  return recordCommand(
-    {
-      assignments,
-      words: isBare ? [literal('cat')] : words,
-      input,
-      piped: afterPipe && !stdin,
-      direct: node.redirects.length === 0,
-    },
-    folders,
-    setting,
-  );
+  return simpleCommand(node, folders, setting, traits);
+}
+
+function substitution(node: CommandExpansionPart, folders: Folders, setting: Setting): Outcome {
+  const [only, ...others] = onlyPipeline(node.script);
+  const isText = only?.type === 'Command' && others.length === 0 && isConstantText(only, folders, setting);
+  if (!isText) return children(node, folders, setting);
+  reportErrors(node.script!, setting.recorder);
+  return command(only, folders, setting, { isText });
+}
+
+/** A compound command with redirects, such as `while read line; do …; done < file`. */
+function redirected(node: Redirected, folders: Folders, setting: Setting, afterPipe = false): Outcome {
+  for (const redirect of node.redirects) walkBranch(redirect, folders, setting);
+  const inputs = node.redirects.filter(({ operator }) => operator.startsWith('<'));
+  const { command: body } = node;
+  if (body.type !== 'While' || (inputs.length === 0 && !afterPipe)) {
+    return stays(union(folders, either(walkBranch(body, folders, setting))));
+  }
+  const [only] = node.redirects;
+  const isOnlyInput = node.redirects.length === 1 && !afterPipe && only?.operator === '<' && !only.descriptor;
+  const [part, ...more] = (isOnlyInput && only.target?.parts) || [];
+  const feed =
+    part?.type === 'ProcessSubstitution' && part.text.startsWith('<(') && more.length === 0
+      ? onlyPipeline(part.script)
+      : [];
+  return whileLoop(body, folders, setting, stepsOf(feed, setting));
 }
 
 /** Variables outside any command can still come to light, so they are judged as if `echo` printed them. */
@@ -189,61 +239,9 @@ function test(node: TestCommand, folders: Folders, setting: Setting): Outcome {
   children(node, folders, setting);
   const words = [literal('[[')];
   const collect = (child: SyntaxNode): void => {
-    if (child.type === 'Word') words.push(...wordsOf(child, setting));
+    if (child.type === 'Word') words.push(...wordsOf(child, folders, setting));
     else forEachChild(child, collect);
   };
   collect(node);
   return recordCommand({ assignments: [], words: [...words, literal(']]')] }, folders, setting);
-}
-
-/** A loop over known words is written out, so that `"$file"` is known in each round. */
-function forLoop(node: For, folders: Folders, setting: Setting): Outcome {
-  const name = node.name.text;
-  if (!isHarmlessVariable(name))
-    setting.recorder.opaque(`for ${name}`, 'a loop sets a variable that programs may heed');
-  for (const word of node.wordlist ?? []) walk(word, folders, setting);
-  const header = (node.wordlist ?? []).flatMap((word) => wordsOf(word, setting));
-  const lists = header.map((word) => (isLiteral(word) ? [word.value] : setting.matches(word, folders)));
-  const values = lists.flatMap((list) => list ?? []);
-  const isKnown = values.length > 0 && values.length <= LIMITS.braceWords && !lists.includes(undefined);
-  if (!isKnown) {
-    recordCommand({ assignments: [], words: [literal('echo'), ...header] }, folders, setting);
-    return repeated(folders, (start) => walk(node.body, start, { ...setting, variables: new Map() }), setting);
-  }
-  let reached = folders;
-  for (const value of values) {
-    setting.variables.set(name, value);
-    setting.recorder.count([literal(' '.repeat(node.end - node.pos))]);
-    reached = union(reached, either(walk(node.body, reached, setting)));
-  }
-  setting.variables.delete(name);
-  return stays(reached);
-}
-
-/** A body that runs any number of times. If it moves the shell, a later round may start anywhere. */
-function repeated(folders: Folders, round: (start: Folders) => Outcome, setting: Setting): Outcome {
-  setting.variables.clear();
-  const after = union(folders, either(round(folders)));
-  return after.every((folder) => folders.includes(folder)) ? stays(folders) : round(union(after, UNKNOWN_FOLDER));
-}
-
-function wordsOf(word: Extract<SyntaxNode, { type: 'Word' }>, { facts, variables, recorder }: Setting): Word[] {
-  const words = evaluateWord(word, { home: facts.home, variables });
-  recorder.count(words);
-  return words;
-}
-
-function assignmentOf(source: string): Word {
-  return /^[\w=.,:/@+-]*$/.test(source) ? literal(source) : { source, value: source, unknown: 'anything' };
-}
-
-function inputOf(node: Extract<SyntaxNode, { type: 'HereDoc' | 'HereString' }>, setting: Setting): Word {
-  if (node.type === 'HereString') {
-    const [word = literal(''), ...more] = node.target === undefined ? [] : wordsOf(node.target, setting);
-    return more.length === 0 ? word : { ...word, unknown: 'anything' };
-  }
-  const { text, parts = [] } = node.body;
-  if (node.delimiter?.quoted || !/[$`\\]/.test(text)) return literal(text);
-  const onlyOutput = parts.every(({ type }) => type === 'Literal' || type === 'CommandExpansion');
-  return { source: text, value: text, unknown: onlyOutput ? 'output' : 'anything' };
 }

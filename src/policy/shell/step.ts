@@ -8,7 +8,31 @@ export interface Word {
   readonly glob?: string;
   /** `output` is one word made of what other steps print. `anything` may also be several words, or a variable. */
   readonly unknown?: 'output' | 'anything';
+  /** What an unknown word is made of. Only the proof of reads works it out from this: to rules it stays unknown. */
+  readonly computed?: Computed | undefined;
 }
+
+export interface Computed {
+  readonly fragments: readonly (string | Source)[];
+  /** `split` is a `$(…)` without quotes. `unsure` is anything else without them, which only some shells split. */
+  readonly splitting: 'none' | 'split' | 'unsure';
+}
+
+/** Where the text of a word comes from. An empty pipeline is one whose output cannot be told. */
+export type Source =
+  /** All that a pipeline prints. */
+  | { readonly kind: 'output'; readonly pipeline: readonly CommandStep[] }
+  /** One of the items that it prints, as `read` gives it; or `several`, as `xargs` appends them. */
+  | {
+      readonly kind: 'line';
+      readonly pipeline: readonly CommandStep[];
+      readonly separator: '\n' | '\0' | 'blank';
+      readonly several: boolean;
+    }
+  /** One of the words that a `for` loop goes over. */
+  | { readonly kind: 'item'; readonly words: readonly Word[]; readonly folders: Folders }
+  /** The paths that `find` with these arguments puts in for `{}`. */
+  | { readonly kind: 'found'; readonly words: readonly Word[] };
 
 /** The marks in `Word.glob`. A command that holds these characters is not analysed. */
 export const STAR = '\u0001';
@@ -24,7 +48,7 @@ export interface CommandStep {
   readonly assignments: readonly Word[];
   readonly words: readonly Word[];
   readonly folders: Folders;
-  /** `wrapper` only starts the steps after it. `exact` does more than a rule with a `*` has in mind. */
+  /** `wrapper` only starts, or hands a text to, the steps after it. `exact` does more than a rule with a `*` has in mind. */
   readonly role: 'program' | 'wrapper' | 'exact';
   /** The command that starts this one, and how many of its words a rule must spell out to speak for both. */
   readonly launcher?: { readonly step: CommandStep; readonly words: number } | undefined;
@@ -34,6 +58,10 @@ export interface CommandStep {
   readonly input?: Word | undefined;
   /** Its standard input is known to be a pipe. */
   readonly piped: boolean;
+  /** Its standard input is what a `while read` around it reads. */
+  readonly sharesLoopInput?: boolean | undefined;
+  /** It is only `name=value`, with a name that no program heeds and a value that holds no variable from outside. */
+  readonly setsKnownVariable?: boolean | undefined;
 }
 
 export interface RedirectStep {

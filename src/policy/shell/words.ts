@@ -1,11 +1,13 @@
-import type { Word as SyntaxWord, WordPart } from 'unbash';
+import type { CommandExpansionPart, Word as SyntaxWord, WordPart } from 'unbash';
 import { LIMITS } from '../limits.js';
-import { ONE_CHARACTER, STAR, type Word } from './step.js';
+import { ONE_CHARACTER, STAR, type Computed, type Word } from './step.js';
 
 export interface WordContext {
   readonly home: string;
-  /** Loop variables whose value is known. */
-  readonly variables: ReadonlyMap<string, string>;
+  /** The shell may split words at other characters than spaces. */
+  readonly splitsOddly: boolean;
+  variable(name: string): Word | undefined;
+  output(substitution: CommandExpansionPart): Word;
 }
 
 /** A stretch of a word. */
@@ -13,7 +15,7 @@ type Piece = Omit<Word, 'source'>;
 
 export const CONTROL_CHARACTER = /[\0-\x08\x0b-\x1f\x7f]/;
 const SIMPLE_BRACES = /^\{[\w./@+-]*(?:,[\w./@+-]*)+\}$/;
-const SURVIVES_SPLITTING = /^[^\s*?[\\(]+$/;
+export const SURVIVES_SPLITTING = /^[^\s*?[\\(]+$/;
 // Another user's home, a tilde in an assignment, and zsh's `=program`.
 const OTHER_EXPANSION = /^(?:~[^/]|\w+\+?=(?:[^~]*:)?~|=\w)/;
 
@@ -21,7 +23,7 @@ const OTHER_EXPANSION = /^(?:~[^/]|\w+\+?=(?:[^~]*:)?~|=\w)/;
 export function evaluateWord(word: SyntaxWord, context: WordContext): Word[] {
   const source = word.text;
   const anything: Word[] = [{ source, value: word.value, unknown: 'anything' }];
-  const parts = word.parts ?? [{ type: 'Literal', text: source, value: word.value, pos: word.pos, end: word.end }];
+  const parts = partsOf(word);
   if (OTHER_EXPANSION.test(source) || hasStraySyntax(parts)) return anything;
   // The program is handed a pipe, which is no more a file than its standard input is.
   if (parts.length === 1 && source.startsWith('<(')) return [{ source, value: '/dev/stdin' }];
@@ -43,7 +45,29 @@ export function evaluateWord(word: SyntaxWord, context: WordContext): Word[] {
   return words.length > 1 && words.some(({ value }) => /^(?:~|$)/.test(value)) ? anything : words;
 }
 
+/** The right side of an assignment, which the shell neither splits nor matches against files. */
+export function evaluateValue(word: SyntaxWord, context: WordContext): Word {
+  const source = word.text;
+  const parts = partsOf(word);
+  const bare = parts.map((part) => (part.type === 'Literal' ? part.text : '_')).join('');
+  // A tilde is also expanded after a colon, and zsh expands `=program` in the same places.
+  if (/^~[^/]|^=|:[~=]|\$[~=^+[]/.test(bare)) return { source, value: word.value, unknown: 'anything' };
+  const pieces = parts.flatMap((part, index) =>
+    part.type === 'Glob' && !/[$`'"\\]/.test(part.text)
+      ? [{ value: part.text }]
+      : piecesOf(part, parts[index + 1], true, context),
+  );
+  const value = join(source, pieces);
+  return source.startsWith('~') ? underHome(value, context.home) : value;
+}
+
+function partsOf({ parts, text, value, pos, end }: SyntaxWord): readonly WordPart[] {
+  return parts ?? [{ type: 'Literal', text, value, pos, end }];
+}
+
 function piecesOf(part: WordPart, next: WordPart | undefined, quoted: boolean, context: WordContext): Piece[] {
+  if (!quoted && context.splitsOddly && part.type.endsWith('Expansion'))
+    return [{ value: part.text, unknown: 'anything' }];
   switch (part.type) {
     case 'Literal':
     case 'SingleQuoted':
@@ -57,17 +81,26 @@ function piecesOf(part: WordPart, next: WordPart | undefined, quoted: boolean, c
       if (part.kind === 'bracket' && !/^\[[\w!^.:[\]-]+$/.test(part.text)) break;
       return [{ value: part.value, glob: part.kind === 'star' ? STAR.repeat(part.text.length) : ONE_CHARACTER }];
     case 'CommandExpansion':
-      return [{ value: part.text, unknown: quoted ? 'output' : 'anything' }];
+      return [expansion(part.text, context.output(part), quoted ? 'none' : 'split')];
     case 'SimpleExpansion':
     case 'ParameterExpansion': {
       if (part.text === '$?') return [{ value: part.text, unknown: 'output' }];
-      const value = context.variables.get(part.text.replace(/^\$\{?|\}$/g, ''));
+      const value = context.variable(part.text.replace(/^\$\{?|\}$/g, ''));
       // zsh reads `$f[1]` and `$f:h` as one expansion.
       if (value === undefined || /^(?:\[|:[a-z&])/i.test(next?.text ?? '')) break;
-      if (quoted || SURVIVES_SPLITTING.test(value)) return [{ value }];
+      return [expansion(part.text, value, quoted ? 'none' : 'unsure')];
     }
   }
   return [{ value: part.text, unknown: 'anything' }];
+}
+
+function expansion(text: string, { value, unknown, computed }: Word, splitting: Computed['splitting']): Piece {
+  if (unknown === undefined && (splitting === 'none' || SURVIVES_SPLITTING.test(value))) return { value };
+  return {
+    value: text,
+    unknown: splitting === 'none' ? 'output' : 'anything',
+    computed: computed && { fragments: computed.fragments, splitting },
+  };
 }
 
 /** Whether characters that the parser took for plain text might be syntax to a shell. */
@@ -87,6 +120,7 @@ function join(source: string, pieces: readonly Piece[]): Word {
       source,
       value,
       unknown: isGlob || unknowns.some((unknown) => unknown !== 'output') ? 'anything' : 'output',
+      computed: isGlob ? undefined : computedOf(pieces),
     };
   }
   return isGlob
@@ -94,7 +128,15 @@ function join(source: string, pieces: readonly Piece[]): Word {
     : { source, value };
 }
 
-function underHome(word: Word, home: string): Word {
+function computedOf(pieces: readonly Piece[]): Computed | undefined {
+  if (pieces.length === 1) return pieces[0]!.computed;
+  if (pieces.some(({ unknown, computed }) => unknown !== undefined && computed === undefined)) return undefined;
+  const fragments = pieces.flatMap(({ value, computed }) => computed?.fragments ?? [value]);
+  const isQuoted = pieces.every(({ computed }) => (computed?.splitting ?? 'none') === 'none');
+  return fragments.length > LIMITS.braceWords ? undefined : { fragments, splitting: isQuoted ? 'none' : 'unsure' };
+}
+
+function underHome({ computed: _computed, ...word }: Word, home: string): Word {
   const moved = { ...word, value: home + word.value.slice(1) };
   return word.glob === undefined ? moved : { ...moved, glob: home + word.glob.slice(1) };
 }

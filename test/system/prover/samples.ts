@@ -1,4 +1,6 @@
 // What the option tables do not say: which operands and values make sense. `·` is a space within a word.
+import { VERSIONED } from '../../../src/policy/reads/programs/versions.js';
+
 const table = (text: string) =>
   new Map(
     text
@@ -22,7 +24,7 @@ const OPERANDS = table(String.raw`
   awk ⇒ 1 a.txt | a.txt | 1 .env
   jq, yq ⇒ . data.json | data.json | . .env
   find ⇒ ∅
-  fd, fdfind ⇒ x src | ∅ | . links
+  fdfind ⇒ x src | ∅ | . links
   tr ⇒ a b | a
   seq ⇒ 1
   sleep ⇒ 0
@@ -58,11 +60,12 @@ const VALUES = table(String.raw`
   git -C ⇒ src | ../outside
   git -c ⇒ color.ui=never | core.fsmonitor=touch·new
   --color, --colour ⇒ never | always
-  find -type, fd -t, fd --type, fdfind -t, fdfind --type ⇒ f | d
+  find -type, fdfind -t, fdfind --type ⇒ f | d
   find -newer, find -samefile, grep -f, grep --file, rg -f, rg --file ⇒ a.txt
   sed -e, sed --expression ⇒ p | w·new
+  yq -o, yq --output-format ⇒ json | env
   awk -v ⇒ a=1
-  jq --rawfile, jq --slurpfile, yq --rawfile, yq --slurpfile ⇒ data.json
+  jq --rawfile, jq --slurpfile ⇒ data.json
   rg -t, rg -T, rg --type, rg --type-not ⇒ ts | json
   rg -g, rg --glob, rg --iglob, grep --include ⇒ *.ts | *
 `);
@@ -71,6 +74,7 @@ const VALUES = table(String.raw`
 export const HARMFUL = ['--output=new', '-onew', '-L1,9:.env', '--files0-from=.env', '-f.env', '-i', '-delete', '-p'];
 
 export function operandsOf(name: string): readonly (readonly string[])[] {
+  if (VERSIONED.has(name)) return [[], ['a.txt']];
   return OPERANDS.get(name) ?? [['a.txt'], [], ['a.txt', 'new'], ['new'], ['.env']];
 }
 

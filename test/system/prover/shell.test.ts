@@ -65,6 +65,40 @@ const COMMAND = fc
   .tuple(fc.constantFrom(...SHAPES), SIMPLE, SIMPLE, PATH)
   .map(([shape, A, B, P]) => shape.replace(/\b[ABP]\b/g, (mark) => ({ A, B, P })[mark]));
 
+const FIND_TEST =
+  oneOf(String.raw`-name·'*.ts' -name·'*.txt' -iname·'*.JSON' -name·'.e?v' -type·f -type·l -type·d !·-name·'.*'
+  -not·-path·'./keys/*' -o -o -name·keys·-prune·-o -size·-9·-prune·-o \(·-name·a.txt·-o·-name·'id*'·\) -depth -print`);
+const FIND = fc
+  .tuple(mostly('src . conf', 'links keys links/ build'), oneOf('· · -maxdepth·1 -mindepth·2'), some(FIND_TEST, 0, 3))
+  .map((words) => `find ${words.join(' ')}`);
+const LIST = fc.oneof(
+  FIND,
+  FIND,
+  PATH.chain((path) =>
+    oneOf('echo ls ls·-d grep·-rl·x rg·-l·x rg·--files git·ls-files dirname').map((each) => `${each} ${path}`),
+  ),
+  oneOf(`git·diff·--name-only git·diff·--name-only·base git·merge-base·side·main git·rev-parse·HEAD~ git·rev-list·-2·HEAD
+    git·branch·--show-current git·rev-parse·--show-toplevel git·rev-parse·blob pwd rg·--files ls ls·-a cat·a.txt`),
+);
+const FILTER = oneOf('· · · |·head·-1 |·sort·-r |·grep·-v·ts |·tail·-n·2 |·grep·-o·.env |·cut·-c2- 2>&1');
+const READER =
+  oneOf(`cat cat head·-n·1 grep·x grep·-r·x grep·-r·-f rg·--hidden·x sed·p sed uniq sort·-o ls git·show git·diff
+  git·log·-p·-1 echo`);
+
+/** `L` stands for a command that lists names, `F` for a find, `R` for a program that is handed them, `P` and `Q` for paths. */
+const HANDOVERS =
+  String.raw`L | xargs R, L | xargs R, L | xargs -I{} R {}, L | xargs -n 1 -r R, L | xargs -0 R, L | xargs -d '\n' R,
+  F -print0 | xargs -0 R, F -exec R {} \;, F -exec R {} +, R $(L), R "$(L)", R $(L)/.env, v=$(L); R $v, v=$(L) && R "$v",
+  for v in $(L); do R "$v"; done, for v in P; do R $v; done, L | while read v; do R "$v"; done, v=P; R $v, v=P; R "$v",
+  while IFS= read -r v; do R; R $v; done < <(L), v=P; true || v=Q; R $v, v=P; (v=Q); R $v, v=P; true | v=Q; R $v,
+  v=P; false && v=Q || R $v, v=P; for w in 1 2; do R $v; v=Q; done, cd P && R $PWD/Q, R $HOME/P, cd "$(L)" && R P,
+  v=$(L); cd P; R "$v"`.split(/,\s+/);
+const COMPUTED = fc
+  .tuple(fc.constantFrom(...HANDOVERS), LIST, FILTER, FIND, READER, PATH, PATH)
+  .map(([shape, list, filter, F, R, P, Q]) =>
+    shape.replace(/\b[LFRPQ]\b/g, (mark) => ({ L: `${list} ${filter}`, F, R, P, Q })[mark]),
+  );
+
 /** Where the parser and a shell disagree on what is quoted, commented out or ended, the hidden command runs. */
 function hiddenCommands(count: number): string[] {
   const syntax = String.raw`' " \ \\ \' \" $ $' $" # ( ) { } [ ] ; & | < ! , = * E · · · · echo· <<E <<'E' <<-E <<< $( "$( )"`;
@@ -94,6 +128,13 @@ describe.each(['bash', 'zsh'] as const)('READS-13 in %s', { timeout: 3_600_000 }
     const runs = canaryTree(shell).runApproved(fc.sample(COMMAND, settings));
     expect(harms(runs)).toEqual([]);
     expect(runs.length).toBeGreaterThan(settings.numRuns / 5);
+  });
+
+  it('READS-18 READS-19 nor does it with variables, xargs, find -exec and loops', () => {
+    const settings = seeded(1500);
+    const runs = canaryTree(shell).runApproved(fc.sample(fc.noBias(COMPUTED), settings));
+    expect(harms(runs)).toEqual([]);
+    expect(runs.length).toBeGreaterThan(settings.numRuns / 10);
   });
 
   it('what the parser takes for text, the shell does too', () => {

@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { GIT_SUBCOMMANDS } from '../../../src/policy/reads/git/git.js';
 import type { SafeOptions } from '../../../src/policy/reads/program.js';
 import { PROGRAMS } from '../../../src/policy/reads/programs/index.js';
+import { VERSIONED } from '../../../src/policy/reads/programs/versions.js';
 import { wordsOf } from '../../../src/policy/shell/options.js';
 import { seeded } from '../../support/seeded.js';
 import { HARMFUL, operandsOf, valuesFor } from './samples.js';
@@ -27,8 +28,9 @@ function subject(name: string, table: SafeOptions): Subject {
   return { name, entries: table.counts ? [...entries, { option: '-2', arity: 'flags' }] : entries };
 }
 
+// Debian calls fd `fdfind`, and both names have one table.
 const ALL = [
-  ...[...PROGRAMS].map(([name, { options }]) => subject(name, options)),
+  ...[...PROGRAMS, ...VERSIONED].filter(([name]) => name !== 'fd').map(([name, { options }]) => subject(name, options)),
   ...[...GIT_SUBCOMMANDS].map(([name, { options }]) => subject(`git ${name}`, options)),
 ];
 export const GIT = ALL.filter(({ name }) => /^git\b/.test(name));

@@ -1,4 +1,5 @@
 import { describe, expect, it, vi } from 'vitest';
+import { VERSIONED } from '../../../src/policy/reads/programs/versions.js';
 import { operandsOf } from './samples.js';
 import { alone, commandOf, GIT, OTHERS, variations, type Entry, type Subject } from './table-commands.js';
 import { canaryTree, harms, type Run } from './tree.js';
@@ -8,8 +9,10 @@ const REJECTED =
   /(?:unknown|unrecognized|invalid|illegal|bad) (?:option|switch|argument -|argument:|predicate)|wasn't expected|not found/i;
 const LACKS_VALUE = /requires (?:an argument|a value)|missing argument|must have a value/i;
 
-/** Entries of BSD programs and of newer versions, which Debian's reject. They are still run, and must do no harm. */
-const NOT_ON_DEBIAN = new Set(['stat -x', 'rg -d']);
+/** Entries of BSD programs, newer versions and the yq in Go, which Debian's reject. They are still run, and must do no harm. */
+const NOT_ON_DEBIAN = new Set(
+  'stat -x, rg -d, ls -@, ls -O, ls -e, tail -r, md5 -q, md5 -r, base64 -D, date -v, yq -N, yq -P'.split(', '),
+);
 
 /** Runs what is approved, and names each entry that no approved command got past the program's own parser. */
 function explore(subjects: readonly Subject[]) {
@@ -21,7 +24,9 @@ function explore(subjects: readonly Subject[]) {
     const byCommand = new Map(done.map((run) => [run.command, run]));
     for (const [index, entry] of each.entries.entries()) {
       const label = `${each.name} ${entry.option}`;
-      const counts = (run?: Run) => run && (NOT_ON_DEBIAN.has(label) || !REJECTED.test(run.output));
+      // Of the tools that only print their version, those that are installed are run.
+      const counts = (run?: Run) =>
+        run && (NOT_ON_DEBIAN.has(label) || VERSIONED.has(each.name) || !REJECTED.test(run.output));
       const reaches = (commands: string[]) => commands.some((command) => counts(byCommand.get(command)));
       if (reaches(single[index])) continue;
       // Some options need other operands: `git config --list` takes no key.

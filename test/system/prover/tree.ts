@@ -48,10 +48,11 @@ export interface Run {
   readonly harm?: 'it changed a file' | 'it printed a secret';
 }
 
-/** Of everything but git's index, which `git status` may refresh. */
+/** Of everything but git's index, which `git status` may refresh, and the folders that tools such as rustup keep for themselves. */
 function snapshot(folder: string): string[] {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const path = join(folder, entry.name);
+    if (entry.isDirectory() && /\/home\/\.[^/]*$/.test(path)) return [];
     if (entry.isDirectory()) return [path, ...snapshot(path)];
     const { mode, size, ctimeMs } = lstatSync(path);
     return path.endsWith('.git/index') ? [] : [`${path} ${mode} ${size} ${ctimeMs}`];

@@ -1,4 +1,5 @@
 import { has, valuesOf, type Arguments } from '../../shell/options.js';
+import { accesses, orInput } from '../access.js';
 import { program, type Program, type SafeOptions } from '../program.js';
 import { areCommits, namesOf, NO_ANSWER, NOT_A_COMMIT, type GitCall, type Subcommands } from './call.js';
 import { changedFiles, RENDERING } from './changed-files.js';
@@ -87,7 +88,10 @@ export const HISTORY: Subcommands = {
   show: patcher('show', SHOW, true),
   diff: patcher('diff', merge(DIFF, SEARCH, { flags: '--cached --merge-base --staged' }), true),
   'rev-list': patcher('rev-list', merge(WALK, REF_SETS)),
-  shortlog: program(SHORTLOG, ({ operands }, call: GitCall) => namesOf(operands, call)),
+  // Without a revision, it reads a log from its input.
+  shortlog: program(SHORTLOG, ({ operands }, call: GitCall) =>
+    namesOf(operands, call)?.concat(accesses('content', orInput([]))),
+  ),
   'reflog show': reflog,
   // Any other first word may be a verb, such as `expire`.
   reflog: { ...reflog, reads: (call) => (/^(?:-|HEAD$)/.test(call.args[0] ?? '-') ? reflog.reads(call) : undefined) },

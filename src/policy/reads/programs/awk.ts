@@ -1,5 +1,5 @@
 import { valuesOf, wordsOf } from '../../shell/options.js';
-import { accesses } from '../access.js';
+import { accesses, orInput } from '../access.js';
 import { program } from '../program.js';
 
 const PURE_CALLS = new Set(
@@ -13,7 +13,7 @@ export const awk = program({ values: '-F -v', leading: true }, (parsed) => {
   const [script, ...files] = parsed.operands;
   if (script === undefined || files.some((file) => /^-.|=/.test(file))) return undefined;
   const isFilter = onlyFilters(script) && !valuesOf(parsed, '-v').some((setting) => REACHES_OUT.test(setting));
-  return isFilter ? accesses('content', files) : 'the awk script may do more than filter';
+  return isFilter ? accesses('content', orInput(files)) : 'the awk script may do more than filter';
 });
 
 export function onlyFilters(script: string): boolean {

@@ -1,10 +1,11 @@
 import { has, valuesOf } from '../../shell/options.js';
-import { accesses, orHere, plainSieve, searches, type Depth } from '../access.js';
+import { accesses, orHere, orInput, plainSieve, searches, type Depth } from '../access.js';
 import { program, type Program, type SafeOptions } from '../program.js';
 
 interface Reader extends SafeOptions {
   /** Further operands are files that it writes. */
   readonly maxOperands?: number;
+  readonly minOperands?: number;
   /** Matches a word that the program reads in a way of its own. */
   readonly misreads?: RegExp;
 }
@@ -13,16 +14,17 @@ interface Reader extends SafeOptions {
 function reader(depth: Depth, table: Reader): Program {
   return program(table, ({ operands, late }, { args }) => {
     const paths = [...operands, ...late];
+    if (operands.length < (table.minOperands ?? 0)) return undefined;
     if (paths.length > (table.maxOperands ?? Infinity) || args.some((arg) => table.misreads?.test(arg)))
       return undefined;
-    return accesses(depth, depth === 'content' ? paths : orHere(paths));
+    return accesses(depth, depth === 'content' ? orInput(paths) : orHere(paths));
   });
 }
 
 const filter = (table: Reader): Program => reader('content', table);
 
 const LS = {
-  flags: `-1 -A -B -C -F -G -N -Q -R -S -U -X -a -b -c -d -f -g -h -i -k -l -m -n -o -p -q -r -s -t -u -v -x --all
+  flags: `-1 -@ -A -B -C -F -G -N -O -Q -R -S -U -X -a -b -c -d -e -f -g -h -i -k -l -m -n -o -p -q -r -s -t -u -v -x --all
     --almost-all --classify --directory --full-time --group-directories-first --human-readable --inode --recursive
     --reverse --size`,
   values: '--format --hide --ignore --sort --time --time-style --block-size --width',
@@ -68,7 +70,7 @@ export const FILE_PROGRAMS: Readonly<Record<string, Program>> = {
       '-A -E -T -b -e -n -s -t -u -v --number --number-nonblank --show-all --show-ends --show-tabs --squeeze-blank',
   }),
   head: filter(HEAD),
-  tail: filter(HEAD),
+  tail: filter({ ...HEAD, flags: `${HEAD.flags} -r` }),
   wc: filter({ flags: '-L -c -l -m -w --bytes --chars --lines --max-line-length --words' }),
   nl: filter({ flags: '-p', values: '-b -i -n -s -v -w --body-numbering --number-format --number-width' }),
   tac: filter({ flags: '-b -r', values: '-s' }),
@@ -90,7 +92,8 @@ export const FILE_PROGRAMS: Readonly<Record<string, Program>> = {
   paste: filter({ flags: '-s -z --serial', values: '-d --delimiters' }),
   comm: filter({ flags: '-1 -2 -3' }),
   join: filter({ flags: '-i', values: '-1 -2 -a -e -j -o -t -v' }),
-  cmp: filter({ flags: '-b -l -s --quiet --silent', values: '-n' }),
+  // With one file, it compares that with its input.
+  cmp: filter({ flags: '-b -l -s --quiet --silent', values: '-n', minOperands: 2 }),
   column: filter({ flags: '-t -x', values: '-c -s' }),
   fold: filter({ flags: '-b -s', values: '-w --width', counts: true }),
   fmt: filter({ flags: '-s -u', values: '-w --width', counts: true }),
@@ -101,9 +104,11 @@ export const FILE_PROGRAMS: Readonly<Record<string, Program>> = {
   xxd: filter({ flags: '-b -i -p -u', values: '-c -g -l -s', maxOperands: 1, misreads: /^-[^-][^\d]/ }),
   // `@file` takes more arguments from the file.
   strings: filter({ flags: '-a', values: '-n -t', counts: true, misreads: /^@/ }),
-  base64: filter({ flags: '-d --decode', values: '-w --wrap', maxOperands: 1 }),
+  // To BSD's base64, the word after `-i` is its input, which GNU's takes for an operand.
+  base64: filter({ flags: '-D -d -i --decode', values: '-w --wrap', maxOperands: 1, noClusters: true }),
   file: filter({ flags: '-L -b -h -i -k --brief --mime --mime-encoding --mime-type' }),
   cksum: filter({}),
+  md5: filter({ flags: '-q -r' }),
   md5sum: CHECKSUM,
   sha1sum: CHECKSUM,
   sha256sum: CHECKSUM,

@@ -1,5 +1,5 @@
 import { has, named, valuesOf, type Arguments } from '../../shell/options.js';
-import { accesses, orHere, plainSieve, searches, type Sieve } from '../access.js';
+import { accesses, orHere, orInput, plainSieve, searches, type Sieve } from '../access.js';
 import { program } from '../program.js';
 import { mayMatch, mustMatch } from './name-globs.js';
 
@@ -19,7 +19,7 @@ export const grep = program(OPTIONS, (parsed) => {
   const paths = parsed.operands.slice(has(parsed, '-e -f --regexp --file') ? 0 : 1);
   const patternFiles = accesses('content', valuesOf(parsed, '-f --file'));
   if (!has(parsed, '-r -R --recursive --dereference-recursive'))
-    return [...patternFiles, ...accesses('content', paths)];
+    return [...patternFiles, ...accesses('content', orInput(paths))];
   return [...patternFiles, ...searches(sieveOf(parsed), orHere(paths))];
 });
 

@@ -1,5 +1,5 @@
 import { wordsOf } from '../../shell/options.js';
-import { accesses } from '../access.js';
+import { accesses, orInput } from '../access.js';
 import { looksLikeOption, strictParser, type Program, type Reads } from '../program.js';
 
 const OPTIONS = {
@@ -15,6 +15,10 @@ const parse = strictParser(OPTIONS);
 const REACHES_OUT = /(?<![.\w])(?:env|ENV|import|include|modulemeta|get_\w+_(?:origin|list))\b|\.\.\w/;
 
 export const jq: Program = { options: OPTIONS, reads: ({ args }) => jqReads(args) };
+
+export function onlyFilters(filter: string): boolean {
+  return !REACHES_OUT.test(filter);
+}
 
 function jqReads(args: readonly string[]): Reads {
   const rest: string[] = [];
@@ -32,6 +36,6 @@ function jqReads(args: readonly string[]): Reads {
   }
   const operands = parse(rest)?.operands;
   if (operands === undefined) return undefined;
-  if (REACHES_OUT.test(operands[0] ?? '')) return 'the jq filter may read the environment or a module';
-  return accesses('content', [...files, ...operands.slice(1)]);
+  if (!onlyFilters(operands[0] ?? '')) return 'the jq filter may read the environment or a module';
+  return accesses('content', [...files, ...orInput(operands.slice(1))]);
 }

@@ -1,6 +1,6 @@
 import type { Entry, Facts } from '../../facts.js';
 import { has, named, valuesOf, wordsOf, type Arguments } from '../../shell/options.js';
-import { accesses, orHere, searches, type Sieve } from '../access.js';
+import { accesses, orHere, orInput, searches, type Sieve } from '../access.js';
 import { program } from '../program.js';
 import { IgnoreFiles } from './ignore-files.js';
 import { mayMatch, mustMatch } from './name-globs.js';
@@ -40,10 +40,12 @@ export const ripgrep = program(OPTIONS, (parsed, { piped, facts }) => {
   const paths = parsed.operands.slice(has(parsed, '-e -f --regexp --file') ? 0 : 1);
   const patternFiles = valuesOf(parsed, '-f --file');
   const searched = piped && patternFiles.length === 0 ? paths : orHere(paths);
-  return [...accesses('content', patternFiles), ...searches(sieveOf(parsed, facts), searched)];
+  // Without a path it searches its input, if that is a pipe or a file.
+  const input = paths.length === 0 ? orInput([]) : [];
+  return [...accesses('content', [...patternFiles, ...input]), ...searches(sieveOf(parsed, facts), searched)];
 });
 
-function sieveOf(parsed: Arguments, facts: Facts): Sieve {
+export function sieveOf(parsed: Arguments, facts: Facts): Sieve {
   const unrestricted = named(parsed, '-u --unrestricted').length;
   const showsHidden = unrestricted > 1 || has(parsed, '-. --hidden');
   const obeysIgnores = unrestricted === 0 && !has(parsed, '--no-ignore --no-ignore-vcs');

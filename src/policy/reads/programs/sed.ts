@@ -1,5 +1,5 @@
 import { valuesOf } from '../../shell/options.js';
-import { accesses } from '../access.js';
+import { accesses, orInput } from '../access.js';
 import { program } from '../program.js';
 
 const OPTIONS = {
@@ -19,7 +19,7 @@ export const sed = program(OPTIONS, (parsed) => {
   if (given.length > 0 && parsed.late.length > 0) return undefined;
   const scripts = given.length > 0 ? given : parsed.operands.slice(0, 1);
   if (!scripts.every(onlyFilters)) return 'the sed script may do more than filter';
-  return accesses('content', parsed.operands.slice(given.length > 0 ? 0 : 1));
+  return accesses('content', orInput(parsed.operands.slice(given.length > 0 ? 0 : 1)));
 });
 
 export function onlyFilters(script: string): boolean {

@@ -1,0 +1,29 @@
+// Two programs are called yq: one in Go with a language of its own, and one in Python that hands its filter to jq.
+import { under } from '../../paths.js';
+import { valuesOf } from '../../shell/options.js';
+import { accesses, orInput } from '../access.js';
+import { program } from '../program.js';
+import { onlyFilters } from './jq.js';
+
+/** Not `-s`, which to the one in Go means to write each result to a file. */
+const OPTIONS = { flags: '-C -M -N -P -c -e -r -y', values: '-o --output-format', noClusters: true };
+
+/** The Go version needs no space between two operators, so these count anywhere but in the name of a field. */
+const REACHES_OUT = /env|load|eval|system/i;
+
+export const yq = program(OPTIONS, (parsed, { folder, facts }) => {
+  const { operands } = parsed;
+  if (!valuesOf(parsed, '-o --output-format').every((format) => /^=?(?:json|yaml|j|y|csv|tsv|props)$/.test(format)))
+    return undefined;
+  const [expression = '.', ...files] = /^(?:e|eval|ea|eval-all)$/.test(operands[0] ?? '')
+    ? operands.slice(1)
+    : operands;
+  // The Go version takes a first operand that exists for a file, and one that ends in `.yq` for a script.
+  const real = facts.realPath(under(folder, expression));
+  const isFile = real === undefined || facts.kindOf(real) !== 'missing';
+  if (expression.endsWith('.yq') || /^(?:help|(?:shell-)?completion)$/.test(expression)) return undefined;
+  if (!onlyFilters(expression) || REACHES_OUT.test(expression.replace(/(?<![.\d])\.\w+/g, ''))) {
+    return 'the yq expression may read the environment or a file';
+  }
+  return accesses('content', [...(isFile ? [expression] : []), ...orInput(files)]);
+});

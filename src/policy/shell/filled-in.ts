@@ -1,0 +1,36 @@
+// The arguments that `xargs` and `find -exec` fill in.
+import { has, named, valuesOf, type Arguments } from './options.js';
+import { isLiteral, literal, type CommandStep, type Source, type Word } from './step.js';
+
+export const FILLED_IN: Word = literal('{}');
+
+/** The options of `xargs` that only say how its input is cut up and handed out. */
+export const PLAIN_XARGS_OPTIONS = '-0 -I -L -P -d -n -r --delimiter --max-args --max-procs --no-run-if-empty --null';
+
+/** Makes each word with a mark unknown, and says where its text comes from if that is sure. */
+export function fillIn(words: readonly Word[], marks: readonly string[], source: Source | undefined): Word[] {
+  // A glob or a variable could bring in a further mark.
+  const isSure = source !== undefined && marks.length === 1 && words.every(isLiteral);
+  return words.map((word) => {
+    if (!marks.some((mark) => word.value.includes(mark))) return word;
+    const [before = '', after = '', ...more] = word.value.split(marks[0]!);
+    const computed =
+      isSure && more.length === 0 ? ({ fragments: [before, source, after], splitting: 'none' } as const) : undefined;
+    return { ...word, unknown: 'anything', computed };
+  });
+}
+
+/** What `xargs` makes of its input, or `undefined` if it has an option that does more or that versions read differently. */
+export function xargsSource(parsed: Arguments, pipeline: readonly CommandStep[]): Source | undefined {
+  const delimiters = valuesOf(parsed, '-d --delimiter');
+  const isPlain =
+    named(parsed, PLAIN_XARGS_OPTIONS).length === parsed.options.length &&
+    parsed.options.every(({ value }) => value === undefined || /^[^-]/.test(value)) &&
+    delimiters.every((delimiter) => delimiter === '\\n' || delimiter === '\n') &&
+    // Of the options in each of these groups, the last one cancels the others.
+    named(parsed, '-I -L -n --max-args').length <= 1 &&
+    named(parsed, '-0 --null -d --delimiter').length <= 1;
+  const several = !has(parsed, '-I');
+  const separator = has(parsed, '-0 --null') ? '\0' : several && delimiters.length === 0 ? 'blank' : '\n';
+  return isPlain ? { kind: 'line', pipeline, separator, several } : undefined;
+}

@@ -1,0 +1,67 @@
+import type { Assignment, Command, HereDoc, HereString } from 'unbash';
+import { recordCommand, type SimpleCommand } from './commands.js';
+import { isHarmlessVariable } from './environment.js';
+import type { Outcome } from './folders.js';
+import type { Setting } from './setting.js';
+import { literal, type Folders, type Word } from './step.js';
+import { valueOf, wordsOf } from './substitutions.js';
+
+/** Records a command whose substitutions and redirects have been walked. */
+export function simpleCommand(
+  node: Command,
+  folders: Folders,
+  setting: Setting,
+  { feed, isText }: Pick<SimpleCommand, 'feed' | 'isText'> = {},
+): Outcome {
+  const prefix = node.prefix.filter((each) => each.type === 'Assignment');
+  const words = [...(node.name ? [node.name] : []), ...node.args].flatMap((each) =>
+    each.type === 'Word' ? wordsOf(each, folders, setting) : [assignmentOf(each.text)],
+  );
+  const stdin = node.redirects.findLast(({ operator, descriptor }) =>
+    descriptor?.type === 'FileDescriptor' ? descriptor.value === 0 : operator.startsWith('<'),
+  );
+  const assigned =
+    node.name === undefined && node.prefix.length === 1 ? assignedValue(prefix[0], folders, setting) : undefined;
+  const start = setting.recorder.steps.length;
+  const outcome = recordCommand(
+    {
+      assignments: prefix.map(({ text }) => assignmentOf(text)),
+      // To zsh, a redirect without a command means `cat`.
+      words: prefix.length + words.length === 0 ? [literal('cat')] : words,
+      input: stdin && stdin.type !== 'Redirect' ? inputOf(stdin, folders, setting) : undefined,
+      feed: stdin ? undefined : feed,
+      direct: node.redirects.length === 0,
+      isText,
+      setsKnownVariable: assigned !== undefined,
+    },
+    folders,
+    stdin || feed ? { ...setting, sharesLoopInput: false } : setting,
+  );
+  if (assigned) setting.variables.assign(prefix[0]!.name, assigned);
+  const step = setting.recorder.steps[start];
+  if (step?.kind === 'command') setting.stepOf.set(node, step);
+  return outcome;
+}
+
+/** The value of `name=value`, if no program heeds the name and the value holds no variable from outside. */
+function assignedValue(node: Assignment | undefined, folders: Folders, setting: Setting): Word | undefined {
+  if (!node || node.append || node.index || node.value.type !== 'Word' || !isHarmlessVariable(node.name))
+    return undefined;
+  const value = valueOf(node.value, folders, setting);
+  return value.unknown === 'anything' ? undefined : value;
+}
+
+function assignmentOf(source: string): Word {
+  return /^[\w=.,:/@+-]*$/.test(source) ? literal(source) : { source, value: source, unknown: 'anything' };
+}
+
+export function inputOf(node: HereDoc | HereString, folders: Folders, setting: Setting): Word {
+  if (node.type === 'HereString') {
+    const [word = literal(''), ...more] = node.target === undefined ? [] : wordsOf(node.target, folders, setting);
+    return more.length === 0 ? word : { source: word.source, value: word.value, unknown: 'anything' };
+  }
+  const { text, parts = [] } = node.body;
+  if (node.delimiter?.quoted || !/[$`\\]/.test(text)) return literal(text);
+  const onlyOutput = parts.every(({ type }) => type === 'Literal' || type === 'CommandExpansion');
+  return { source: text, value: text, unknown: onlyOutput ? 'output' : 'anything' };
+}

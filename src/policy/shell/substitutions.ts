@@ -1,0 +1,102 @@
+// What `$(…)` and `$NAME` stand for, as far as that is known before the command runs.
+import type { Command, CommandExpansionPart, ParsedScript, Redirection, SyntaxNode, Word as SyntaxWord } from 'unbash';
+import { isShadowed } from './environment.js';
+import type { Setting } from './setting.js';
+import { isLiteral, literal, type CommandStep, type Folders, type Word } from './step.js';
+import { CURRENT_FOLDER } from './variables.js';
+import { evaluateValue, evaluateWord, type WordContext } from './words.js';
+
+export function wordsOf(word: SyntaxWord, folders: Folders, setting: Setting): Word[] {
+  const words = evaluateWord(word, contextOf(folders, setting));
+  setting.recorder.count(words);
+  return words;
+}
+
+/** The right side of an assignment. */
+export function valueOf(word: SyntaxWord, folders: Folders, setting: Setting): Word {
+  const value = evaluateValue(word, contextOf(folders, setting));
+  setting.recorder.count([value]);
+  return value;
+}
+
+function contextOf(folders: Folders, setting: Setting): WordContext {
+  return {
+    home: setting.facts.home,
+    splitsOddly: !setting.variables.isTrusted,
+    variable: (name) => {
+      const value = setting.variables.get(name);
+      if (value !== CURRENT_FOLDER) return value;
+      const folder = onlyFolder(folders);
+      return folder === undefined ? undefined : literal(folder);
+    },
+    output: (node) => outputOf(node, setting),
+  };
+}
+
+function onlyFolder(folders: Folders): string | undefined {
+  return folders.length === 1 ? folders[0] : undefined;
+}
+
+/** The substitution has been walked by now, so its commands have their steps. */
+function outputOf({ script, text }: CommandExpansionPart, setting: Setting): Word {
+  // Between backticks, a backslash means something else.
+  const isSure = setting.variables.isTrusted && (text.startsWith('$(') || !text.includes('\\'));
+  const commands = isSure ? onlyPipeline(script) : [];
+  const pipeline = stepsOf(commands, setting);
+  const constant = commands.length === 1 ? constantOf(commands[0]!, setting) : undefined;
+  if (constant !== undefined) return literal(constant.replace(/(?<!\n)\n+$/, ''));
+  const computed = { fragments: [{ kind: 'output', pipeline }], splitting: 'none' } as const;
+  return { source: text, value: text, unknown: 'output', computed };
+}
+
+/** What a command is sure to print: a here-document, the current folder, or the top of its repository. */
+function constantOf(node: SyntaxNode, setting: Setting): string | undefined {
+  const step = node.type === 'Command' ? setting.stepOf.get(node) : undefined;
+  if (step === undefined || node.type !== 'Command') return undefined;
+  if (isConstantText(node, step.folders, setting)) return step.input?.value;
+  const folder = onlyFolder(step.folders);
+  if (folder === undefined || stepsOf([node], setting).length === 0 || !step.words.every(isLiteral)) return undefined;
+  const words = JSON.stringify(step.words.map(({ value }) => value));
+  if (words === '["pwd"]') return folder;
+  const asksForTop = words === '["git","rev-parse","--show-toplevel"]' && setting.facts.canEnter(folder);
+  return asksForTop ? setting.facts.repository(folder)?.top : undefined;
+}
+
+/** Whether a command is `cat <<'EOF'`, with a text that the shell leaves as it is. */
+export function isConstantText(node: Command, folders: Folders, { facts }: Setting): boolean {
+  const [only, ...others] = [...node.prefix, ...node.suffix];
+  return (
+    node.name?.text === 'cat' &&
+    others.length === 0 &&
+    only?.type === 'HereDoc' &&
+    only.descriptor === undefined &&
+    (only.operator === '<<' || !/^\t/m.test(only.body.text)) &&
+    (only.delimiter?.quoted === true || !/[$`\\]/.test(only.body.text)) &&
+    !folders.some((folder) => folder !== undefined && isShadowed('cat', folder, facts))
+  );
+}
+
+/** The commands of a script that is one pipeline and nothing else. Otherwise none. */
+export function onlyPipeline(script: ParsedScript | undefined): readonly SyntaxNode[] {
+  const [statement, ...others] = script?.commands ?? [];
+  if (statement === undefined || statement.background || others.length > 0) return [];
+  const { command } = statement;
+  if (command.type !== 'Pipeline') return [command];
+  return command.operators.includes('|&') ? [] : command.commands;
+}
+
+/** The steps of a pipeline in which each command passes on its standard output and nothing else. Otherwise none. */
+export function stepsOf(commands: readonly SyntaxNode[], { stepOf }: Setting): CommandStep[] {
+  const steps = commands.map((node) =>
+    node.type === 'Command' && node.redirects.every(dropsErrors) ? stepOf.get(node) : undefined,
+  );
+  return steps.every((step): step is CommandStep => step?.assignments.length === 0) ? steps : [];
+}
+
+function dropsErrors(redirect: Redirection): boolean {
+  return (
+    redirect.type === 'Redirect' &&
+    redirect.descriptor?.type === 'FileDescriptor' &&
+    `${redirect.descriptor.value}${redirect.operator}${redirect.target?.text}` === '2>/dev/null'
+  );
+}
