@@ -82,9 +82,9 @@ export function asValues(each: Subject, count: number): string[] {
   const options = [...each.entries.map(({ option }) => option), '--', '-q'];
   const direct = takers.flatMap((taker) => HARMFUL.map((harmful) => [taker, harmful]));
   const dropped = takers.flatMap((taker) => options.map((option) => [taker, option, taker, HARMFUL[0]]));
-  const lists = operandsOf(each.name);
-  const all = [...direct, ...dropped].flatMap((words) => [lists[0], ['.']].map((operands) => [...words, ...operands]));
-  return sample(all, count).map((words) => commandOf(each, words));
+  const complete = (words: Words) =>
+    [operandsOf(each.name)[0], ['.']].map((operands) => commandOf(each, [...words, ...operands]));
+  return [...direct, ...sample(dropped, count)].flatMap(complete);
 }
 
 /** Ordered pairs of entries, up to `count`. Two short ones also stand in one word. */
@@ -118,5 +118,5 @@ export function mixtures(each: Subject, count: number): string[] {
 /** All kinds of commands for one program. Their number grows with its table, and with `FUZZ_SCALE`. */
 export function variations(each: Subject): string[] {
   const size = each.entries.length + 1;
-  return [...withOperands(each, size), ...asValues(each, 4 * size), ...pairs(each, size), ...mixtures(each, size)];
+  return [...withOperands(each, size), ...asValues(each, 2 * size), ...pairs(each, size), ...mixtures(each, size)];
 }
