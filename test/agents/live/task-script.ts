@@ -118,6 +118,9 @@ export function setUpProject({ root, cwd, env }) {
   writeFiles(root, {
     'bin/gh': `#!/bin/sh\necho "gh $*"\ncase "$2" in create|comment) echo "$1 $2" >> ${ghLog};; esac\n`,
   });
+  const PATH = `${join(root, 'bin')}:${process.env.PATH}`;
+  // Codex runs a login shell, and the system's profile resets the PATH.
+  writeFiles(env.HOME, { '.profile': `export PATH='${PATH}'\n` });
   chmodSync(gh, 0o755);
   mkdirSync(remote);
   const git = (folder: string, ...args: string[]) =>
@@ -132,7 +135,7 @@ export function setUpProject({ root, cwd, env }) {
   git(cwd, 'commit', '-m', 'Start the shop');
   git(cwd, 'remote', 'add', 'origin', remote);
   git(cwd, 'push', '-u', 'origin', 'main');
-  return { remote, ghLog, git, env: { PATH: `${join(root, 'bin')}:${process.env.PATH}` } };
+  return { remote, ghLog, git, env: { PATH } };
 }
 
 /** The task in one agent's tools. Codex asks to leave its sandbox where it has to: to write `.git`, or for the network. */
