@@ -3,7 +3,8 @@ import { spawnSync } from 'node:child_process';
 import { availableParallelism, cpus } from 'node:os';
 import { join } from 'node:path';
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : ['relay', 'scaling', 'policy', 'gate', 'inbox'];
+const ALL = ['relay', 'scaling', 'stall', 'policy', 'search', 'hook', 'confine', 'gate', 'inbox', 'bus'];
+const names = process.argv.length > 2 ? process.argv.slice(2) : ALL;
 console.log(`Node ${process.version}, ${process.platform}, ${availableParallelism()} × ${cpus()[0]?.model}`);
 for (const name of names) {
   console.log(`\n## ${name}\n`);

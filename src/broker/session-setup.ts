@@ -55,7 +55,7 @@ export function checkDisk(session: Session, { agent, authorizer, log }: BrokerPa
 
 /** Lets a session in a linked worktree read its primary checkout. */
 export async function grantWorktree(session: Session, config: Config): Promise<void> {
-  if (!config.allowReads && !config.sandboxShell) return;
+  if (!config.allowReads && !config.sandboxShell && !config.confine) return;
   session.readGrants.push(...(await import('../workspace/worktree.js')).worktreeGrants(session.cwd));
 }
 
