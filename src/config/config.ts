@@ -67,8 +67,6 @@ export interface LoadedFiles {
 
 type Optional = 'config' | 'injectHeader' | 'policy' | 'audit' | 'bus' | 'deadlineMs' | keyof FeatureOptions;
 export interface Config extends Required<Omit<BrokerOptions, Optional | 'approver'>>, Pick<BrokerOptions, Optional> {
-  /** The first of `approvers`. */
-  readonly approver?: string;
   readonly approvers: readonly string[];
   /** Absent if no config or policy file is named. */
   readonly files?: LoadedFiles;
@@ -81,7 +79,6 @@ const MAX_DEADLINE_MS = 24 * 24 * 3600 * 1000;
 
 /** Fills in the defaults, and refuses what could not work as the user means it. */
 export function resolveConfig(options: BrokerOptions): Config {
-  const approvers = [...new Set([options.approver ?? []].flat())];
   const config: Config = {
     ...options,
     inject: options.inject ?? [],
@@ -103,8 +100,7 @@ export function resolveConfig(options: BrokerOptions): Config {
     config: options.config === undefined ? undefined : resolve(options.config),
     policy: options.policy === undefined ? undefined : resolve(options.policy),
     audit: options.audit === undefined ? undefined : resolve(options.audit),
-    approver: approvers[0],
-    approvers,
+    approvers: [...new Set([options.approver ?? []].flat())],
   };
   checkChoice('--dialect', config.dialect, DIALECT_CHOICES);
   checkChoice('--enforce', config.enforce, ENFORCE_CHOICES);

@@ -7,7 +7,7 @@ import type { Scope } from '../policy/scope.js';
 import type { Config } from './config.js';
 import { LiveConfig } from './live-config.js';
 import { rememberedRulesFolder } from './remembered-location.js';
-import { REPOSITORY_FILE, RepositoryRules } from './repository-rules.js';
+import { loadReader, REPOSITORY_FILE, RepositoryRules } from './repository-rules.js';
 
 type Place = Pick<Scope, 'cwd' | 'additionalDirectories'>;
 
@@ -42,13 +42,15 @@ export class LivePolicy {
     this.#locate = locate;
   }
 
-  /** Fixes what a new session may be allowed. It gives a promise only if a repository's file needs the parsers. */
+  /** Fixes what a new session may be allowed. It gives a promise only while the parsers have to be loaded. */
   open(session: Place): Promise<void> | undefined {
     this.#config.adopt();
     const repositories = this.#repositoriesOf(session);
-    const loading = repositories.flatMap((each) => each.prepare() ?? []);
+    // With a config the parsers are loaded anyway, and a repository's file that appears later can be read at once.
+    const needsReader = this.#config.inForce.files !== undefined || repositories.some(({ exists }) => exists);
+    const loading = needsReader ? loadReader() : undefined;
     const start = (): void => void this.#start(session, repositories);
-    return loading.length > 0 ? Promise.all(loading).then(start) : void start();
+    return loading ? loading.then(start) : void start();
   }
 
   /** Gives the same object until something changes. */

@@ -9,6 +9,12 @@ export const REPOSITORY_FILE = '.acp-broker.yaml';
 const NONE: readonly WrittenRule[] = [];
 let readFile: typeof readRepositoryFile | undefined;
 
+/** The reader needs the parsers, which the plain relay does without. Gives nothing to wait for once it is loaded. */
+export function loadReader(): Promise<void> | undefined {
+  if (readFile !== undefined) return undefined;
+  return import('./repository-file.js').then((module) => void (readFile = module.readRepositoryFile));
+}
+
 /** Follows one `.acp-broker.yaml`, which need not exist, for the sessions in one folder. */
 export class RepositoryRules {
   readonly #file: string;
@@ -24,10 +30,8 @@ export class RepositoryRules {
     this.#log = log;
   }
 
-  /** Loads the parsers if there is a file to parse. Gives nothing to wait for otherwise. */
-  prepare(): Promise<void> | undefined {
-    if (readFile !== undefined || !new Stamps().note(this.#file)) return undefined;
-    return import('./repository-file.js').then((module) => void (readFile = module.readRepositoryFile));
+  get exists(): boolean {
+    return new Stamps().note(this.#file);
   }
 
   /** The same list until the file changes. */
@@ -36,7 +40,7 @@ export class RepositoryRules {
     const stamps = new Stamps();
     const exists = stamps.note(this.#file);
     if (exists && readFile === undefined) {
-      void this.prepare();
+      void loadReader();
       return this.#askAboutAll('has not been read yet');
     }
     this.#stamps = stamps;

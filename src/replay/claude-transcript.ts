@@ -13,7 +13,8 @@ export const readClaudeLine: LineReader = (entry) => {
     agent: 'claude',
     session: stringAt(entry, 'sessionId'),
     cwd: stringAt(entry, 'cwd'),
-    name: stringAt(use, 'name')!,
+    // The first ACP adapter served Bash, Read and Edit from an MCP server of its own.
+    name: stringAt(use, 'name')!.replace(/^mcp__acp__/, ''),
     input: at(use, 'input'),
   }));
 };

@@ -42,7 +42,10 @@ export class Causes {
     const part = ruling.parts?.find(({ verdict }) => verdict === 'ask');
     const text = part?.text ?? (action.kind === 'shell' ? action.command : (action.name ?? action.kind));
     const what = action.kind === 'shell' ? leadingWords(text) : action.kind;
-    const { reason } = part ?? ruling;
+    // A part's reason often starts with the name of its command, which `what` has already.
+    const reason = (part ?? ruling).reason.replace(/^([^:]+): /, (all, name: string) =>
+      what.startsWith(name) ? '' : all,
+    );
     const key = `${what}\n${reason}`;
     const cause = this.#causes.get(key) ?? { what, reason, example: text.slice(0, EXAMPLE_LENGTH), prompts: 0 };
     cause.prompts++;

@@ -7,6 +7,9 @@ import { readClaudeLine } from './claude-transcript.js';
 import { codexReader, isCodexLine } from './codex-transcript.js';
 import type { RecordedCall } from './recorded-call.js';
 
+/** A line can hold a whole file or an image. */
+const MAX_LINE_LENGTH = 64 * 1024 * 1024;
+
 /** The files that were named, and the `.jsonl` files at any depth of the folders that were, in the order of their names. */
 export function findTranscripts(paths: readonly string[]): string[] {
   const found = paths.flatMap((path) => {
@@ -34,7 +37,7 @@ function transcriptsUnder(folder: string): string[] {
 /** For each line that is not blank, its calls, or `undefined` if it cannot be read. One line is in memory at a time. */
 export async function* readTranscript(file: string): AsyncGenerator<RecordedCall[] | undefined> {
   const readCodexLine = codexReader();
-  for await (const line of readLines(createReadStream(file, 'utf8'))) {
+  for await (const line of readLines(createReadStream(file, 'utf8'), MAX_LINE_LENGTH)) {
     // `trim` also takes off a byte order mark.
     const text = line?.trim();
     if (text === '') continue;

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { runCli } from '../support/cli.js';
 import { bash, INJECTED_CALL, KANDEV, named } from '../support/frames.js';
+import { launch } from '../support/spawned.js';
 import { tempDir, writeFiles } from '../support/temp.js';
 import { brokerWith, isolateState } from './support.js';
 
@@ -105,6 +106,14 @@ describe("a repository's file", () => {
     const late = await open(cwd);
     rmSync(join(cwd, '.acp-broker.yaml'));
     expect([await verdict(late, MAKE), await verdict(await open(cwd), MAKE)]).toEqual(['pending', 'yes']);
+  });
+
+  it('CONFIG-6 denies the very next call of a fresh broker once it appears', async () => {
+    const cwd = tempDir({ 'c.yaml': 'approveAll: true' });
+    const rig = await launch(['--config', 'c.yaml'], { cwd });
+    const { id } = await rig.open([], { cwd });
+    writeFiles(cwd, { '.acp-broker.yaml': 'deny: [mcp__kandev]' });
+    expect(await rig.verdict(id, INJECTED_CALL)).toBe('no');
   });
 
   it('CONFIG-7 makes every call ask while it has never been good, and then keeps its last good rules', async () => {

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, it } from 'vitest';
 import { RuleStore } from '../../src/remember/index.js';
@@ -124,4 +124,14 @@ it('REMEMBER-8 a rule that cannot be stored holds for the session', async () => 
   const { rig, prompt, verdict, session, warnings } = await remember('acp-broker:project');
   expect([rig.answers(prompt.id), await verdict(session, TEST)]).toEqual([['yes'], 'yes']);
   expect(warnings()).toEqual([expect.stringContaining('could not be stored')]);
+});
+
+it.each(['session', 'project'])("REMEMBER-9 logs do not quote a %s's rule", async (extent) => {
+  const { rig, open, request, verdict, dir } = await brokerWith(`${CONFIG}\naudit: log`);
+  const session = await open(tempDir());
+  await rig.answer((await request(session, bash('unlock hunter'))).id, `acp-broker:${extent}`);
+  expect(await verdict(session, bash('unlock hunter'))).toBe('yes');
+  const logs = readFileSync(join(dir, 'log'), 'utf8') + JSON.stringify(rig.logs);
+  expect(logs).toContain(`remembered for this ${extent}`);
+  expect(logs).not.toContain('hunter');
 });

@@ -29,7 +29,7 @@ it('REPLAY-1 counts each command and edit once, names the causes, and runs nothi
     'ls',
     'touch made',
     'ls && git push origin main',
-    'git push',
+    ['mcp__acp__Bash', { command: 'git push' }],
     'rm a',
     ['Write', { file_path: join(cwd, 'made') }],
     ['Read', { file_path: '/etc/hosts' }],
