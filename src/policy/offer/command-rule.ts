@@ -13,6 +13,8 @@ const HAS_SECOND_WORD = new RegExp(
 );
 const SUBCOMMAND = /^[a-z][\w:-]*$/i;
 const PLAIN_WORD = /^[\w@%+=:,./-]+$/;
+/** Rules are shown and stored, so none may hold `--token=...` or an address with a login. */
+const HOLDS_SECRET = /(?:token|secret|pass|key|auth)\w*=|:\/\/[^/]*@/i;
 /** How many words an unknown wrapper may have before the tool that it starts. */
 const MAX_WRAPPER_WORDS = 5;
 
@@ -27,7 +29,7 @@ export function commandRule(words: readonly Word[], typed: readonly Word[]): str
     args.map(({ value }) => value),
   );
   const head = count === undefined ? values : values.slice(0, typed.length - args.length + count);
-  if (!head.every((value) => PLAIN_WORD.test(value))) return undefined;
+  if (!head.every((value) => PLAIN_WORD.test(value) && !HOLDS_SECRET.test(value))) return undefined;
   return `Bash(${head.join(' ')}${count === undefined ? '' : ' *'})`;
 }
 

@@ -4,7 +4,8 @@ const ALWAYS_PRINTS =
   /^(?:grep|cat-file|archive|format-patch|fast-export|bundle|range-diff|checkout-index|unpack-file|pack-objects|merge-tree|request-pull)$/;
 const PATCH_OPTION =
   /^(?:-[a-zA-Z]*[pucULWSG]|--(?:patch|unified|binary|cc|dd|word-diff|color-words|function-context|check|remerge-diff|diff-merges|ext-diff))/;
-const SUMMARY_OPTION = /^(?:-s$|--(?:no-patch|(?:num|short|dir)?stat|name-only|name-status|(?:compact-)?summary|raw|quiet))/;
+const SUMMARY_OPTION =
+  /^(?:-s$|--(?:no-patch|(?:num|short|dir)?stat|name-only|name-status|(?:compact-)?summary|raw|quiet))/;
 /** After any other option, a word such as `--stat` may be that option's value. */
 const LEAVES_NEXT_WORD = /^(?:[^-]|-\d+$|--(?:cached|staged|oneline|no-.*)$|--.*=|$)/;
 const COMPUTED = /^[$`{]/;
@@ -16,7 +17,9 @@ export function gitPrintsFiles({ subcommand, args, isUnsure }: GitCommand): bool
   const options = args.includes('--') && subcommand !== 'stash' ? args.slice(0, args.indexOf('--')) : args;
   const has = (pattern: RegExp): boolean => options.some((arg) => pattern.test(arg));
   const asksForPatch = has(PATCH_OPTION) || has(COMPUTED);
-  const asksForSummary = options.some((arg, index) => SUMMARY_OPTION.test(arg) && LEAVES_NEXT_WORD.test(options[index - 1] ?? ''));
+  const asksForSummary = options.some(
+    (arg, index) => SUMMARY_OPTION.test(arg) && LEAVES_NEXT_WORD.test(options[index - 1] ?? ''),
+  );
   switch (subcommand) {
     case 'diff':
       return asksForPatch || !asksForSummary;

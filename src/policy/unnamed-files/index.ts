@@ -42,7 +42,8 @@ export function* unnamedFiles(step: CommandStep, explorer: Explorer): Generator<
   for (const folder of step.folders) {
     const expanded = expand(words, folder ?? '/', explorer)?.args;
     if (expanded === undefined) return yield { use: 'unknown', edits: false, why: TOO_MANY };
-    for (const source of sourcesOf(name, expanded)) yield* copiedFrom(useOf('name', source, folder, explorer), explorer);
+    for (const source of sourcesOf(name, expanded))
+      yield* copiedFrom(useOf('name', source, folder, explorer), explorer);
   }
 }
 
