@@ -9,6 +9,8 @@ import { baseName, type CommandStep } from './shell/step.js';
 
 const EDITS_ALL = /^(?:tee|rm|rmdir|unlink|shred|mv|touch|truncate|mkdir|chmod|chown)$/;
 const EDITS_LAST = /^(?:cp|ln|install|rsync)$/;
+/** Readers that can write a file, as `sort -o FILE` does. */
+const MAY_WRITE_OUTPUT = /^(?:sort|uniq|shuf|xxd|tree|yq|base64)$/;
 const TAKES_FOLDERS_ALONG = /^(?:rm|mv|chmod|chown)$/;
 const CARRIES_FOLDERS = /^(?:rm|mv|cp|ln|rsync)$/;
 const PROTECTED_SEGMENTS = new Set(PROTECTED_NAMES.flatMap((name) => name.split('/')));
@@ -39,8 +41,13 @@ export function* namedFiles(step: CommandStep, explorer: Explorer): Generator<Fi
     for (const path of edited) if (path !== '/dev/null') yield useOf('edit', path, folder, explorer);
     for (const path of [...args.flatMap(pathsIn), ...impliedPaths(name, args, folder, explorer)]) {
       const found = useOf('content', path, folder, explorer);
-      if ('place' in found) yield { use: printsFiles(name) && !edits ? 'content' : 'mention', place: found.place };
-      else if (opensFiles && path !== '/dev/null') yield found;
+      if (!('place' in found)) {
+        if (opensFiles && path !== '/dev/null') yield found;
+        continue;
+      }
+      const isReader = printsFiles(name) && !edits;
+      if (isReader) yield found;
+      if (!isReader || MAY_WRITE_OUTPUT.test(name)) yield { use: 'mention', place: found.place };
     }
   }
 }

@@ -22,7 +22,7 @@ export interface Criteria extends PolicySettings {
 }
 
 const PROVEN: Decision = { verdict: 'allow', cause: 'allow-reads', reason: "proven to only read the session's files" };
-const WRAPPER: Decision = { verdict: 'allow', cause: 'default', reason: 'it only starts the command below' };
+const WRAPPER: Decision = { verdict: 'allow', cause: 'default', reason: 'it only starts or feeds another command' };
 const NO_RULE = 'no allow rule matches';
 
 /** Holds each part of an action against the rules and the proof of reads. */

@@ -5,6 +5,7 @@ import { filesInside, TOO_MANY, useOf, usesOfAccess, type FileUse } from './file
 import { under } from './paths.js';
 import { plainSieve } from './reads/access.js';
 import { commandReads, expand, isExact } from './reads/command-reads.js';
+import { Resolver } from './reads/computed/values.js';
 import { Explorer } from './reads/explorer.js';
 import type { Roots } from './reads/roots.js';
 import type { Setting } from './shell/commands.js';
@@ -30,7 +31,7 @@ export function partsOf(action: Action, cwd: string, facts: Facts, roots: Roots)
     case 'shell': {
       const { steps } = readScript(action.command, absolute(action.cwd ?? cwd), facts, loopMatches(facts, roots));
       return steps.length > 0
-        ? steps.map(partOfStep)
+        ? steps.map((step) => partOfStep(step, facts.realPath(cwd) ?? cwd))
         : [{ kind: 'opaque', text: action.command, why: 'it holds no command' }];
     }
     case 'read':
@@ -75,15 +76,19 @@ function* editUses(path: string, explorer: Explorer): Generator<FileUse> {
   yield* filesInside(found, 'edit', explorer);
 }
 
-function partOfStep(step: Step): Part {
+function partOfStep(step: Step, workspace: string): Part {
   if (step.kind === 'opaque') return step;
   if (step.kind === 'command') return { kind: 'command', text: step.text, step };
-  return { kind: step.kind, text: step.text, uses: (explorer) => redirectUses(step, explorer) };
+  return { kind: step.kind, text: step.text, uses: (explorer) => redirectUses(step, workspace, explorer) };
 }
 
-function redirectUses({ kind, target, folders }: RedirectStep, explorer: Explorer): FileUse[] {
-  if (target.unknown !== undefined) return [unknownFile(kind)];
+function redirectUses({ kind, target, folders }: RedirectStep, workspace: string, explorer: Explorer): FileUse[] {
   return folders.flatMap((folder) => {
+    if (target.unknown !== undefined) {
+      const isResolvable = kind === 'read' && folder !== undefined;
+      const values = isResolvable ? new Resolver(workspace, explorer).valuesOf(target, folder) : undefined;
+      return values?.args.map((path) => useOf('content', path, folder, explorer)) ?? [unknownFile(kind)];
+    }
     const paths = expand([target], folder ?? '/', explorer)?.args;
     if (paths === undefined) return [{ use: 'unknown', edits: kind === 'edit', why: TOO_MANY }];
     // A plain sh matches no glob in a redirect.

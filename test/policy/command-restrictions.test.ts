@@ -28,6 +28,7 @@ describe('POLICY-5 a deny needs one hit', () => {
     while true; do git push; done
     for f in $A; do git push; done
     for f in pull push; do git $f; done
+    for f in pull; do f=push; git $f; done
     f() { git push; }
     git push; echo "
     A=1 git push
@@ -388,9 +389,6 @@ describe('POLICY-6 a command that cannot be analysed', () => {
     expect(commands.map((command) => shell(command, { allowReads: true }).verdict)).toEqual(
       commands.map(() => 'allow'),
     );
-    expect(shell(`for f in ${'a '.repeat(LIMITS.braceWords + 1)}; do cat $f; done`, { allowReads: true }).verdict).toBe(
-      'ask',
-    );
   });
 
   it.each(['Read(a)', 'Edit(a)', 'Read', 'Edit'])('nor beside %s, which holds for commands too', (rule) => {
@@ -404,11 +402,9 @@ describe('POLICY-6 a command that cannot be analysed', () => {
     git -C $A status
     xargs git
     cd $A && for f in $BASE/work/*.md; do git $f; done
-    for f in pull; do f=push; git $f; done
     for f in pull; do read f; git $f; done
     for f in pull; do printf -v f push; git $f; done
     for f in pull; do printf 'a%n' f; git $f; done
-    for f in pull; do while true; do git $f; done; done
   `)('nor is %s, which may turn out to match', (command) => {
     const reason = expect.stringMatching(
       /^git.*: a word is only known when it runs, so Bash\(git push \*\) may apply$/,

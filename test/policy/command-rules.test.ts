@@ -54,7 +54,7 @@ describe('POLICY-2 a Bash rule', () => {
     npm test * ⇒ bash -lc 'npm test a && npm test b' ⇒ allow
     npm test * ⇒ xargs npm test ⇒ allow
     npm test ⇒ xargs npm test ⇒ ask
-    npm test * ⇒ xargs -n1 npm test ⇒ ask
+    npm test * ⇒ xargs -a list npm test ⇒ ask
     npm test * ⇒ sudo npm test ⇒ ask
     npm test * ⇒ exec npm test ⇒ ask
     npm test * ⇒ noglob npm test ⇒ ask
@@ -111,7 +111,7 @@ describe('POLICY-2 a Bash rule', () => {
           text: 'nice npm test a b "c"',
           verdict: 'allow',
           cause: 'default',
-          reason: 'it only starts the command below',
+          reason: 'it only starts or feeds another command',
         },
         expect.objectContaining({ text: 'npm test a b "c"', rule: rule('Bash(npm test *)', 2) }),
         expect.objectContaining({ text: '2> out/log', rule: rule('Edit(./out/**)', 3) }),
@@ -169,6 +169,8 @@ it.each(rows`
   cat ~/* ⇒ cat ~/notes.txt /etc/passwd ⇒ ask
   tool --out=build/* ⇒ tool --out=build/x ⇒ allow
   tool --out=build/* ⇒ tool --out=build/out/x ⇒ ask
+  dd of=build/* ⇒ dd of=build/out/x ⇒ ask
+  sort -obuild/* ⇒ sort -obuild/out/x ⇒ ask
   tool $OUT/* ⇒ tool $OUT/x ⇒ allow
   tool $OUT/* ⇒ tool $OUT/$A ⇒ ask
   curl https://a.example/* ⇒ curl https://a.example/b/c ⇒ allow
@@ -179,4 +181,15 @@ it.each(rows`
   pytest * tests/* ⇒ pytest -x -q tests/a.py ⇒ allow
 `)('POLICY-20 the * in the path of Bash(%s) gives %s the verdict %s', (pattern, command, verdict) => {
   expect(shell(command, { allow: [`Bash(${pattern})`] }).verdict).toBe(verdict);
+});
+
+it('POLICY-20 a path is not known to stay under its folder after a link was made', () => {
+  const setup = { allow: ['Bash(ln -s *)', 'Bash(rm -rf build/*)'] };
+  expect(shell('ln -s ../../home build/h && rm -rf build/h/notes.txt', setup).verdict).toBe('ask');
+});
+
+it('POLICY-7 a redirect from a name that a loop reads is judged by the files that it may be', () => {
+  const count = (start: string) =>
+    shell(`find ${start} -type f | while read f; do wc -l < "$f"; done`, { allowReads: true }).verdict;
+  expect([count('src'), count('../home')]).toEqual(['allow', 'ask']);
 });

@@ -33,6 +33,8 @@ it.each(rows`
   Edit(./docs/**) ⇒ find . -name '*.md' -delete ⇒ ask
   Edit(./docs/**) ⇒ find -name '*.md' -delete ⇒ ask
   Edit(./docs/**) ⇒ chmod -R 000 . ⇒ ask
+  Edit(./docs/**) ⇒ sort -o docs/a.md README.md ⇒ ask
+  Edit(./docs/**) ⇒ patch -p1 ⇒ ask
   Edit(./docs/**) ⇒ find src -delete ⇒ allow
   Edit(./**) ⇒ git merge origin/main topic ⇒ allow
 `)('POLICY-5 POLICY-7 beside a deny of %s, --approve-all gives %s the verdict %s', (rule, command, verdict) => {
@@ -92,6 +94,11 @@ describe('POLICY-21 a known reader whose files cannot be told', () => {
     scp -r . host:
     find . | cpio -o
     prlimit grep -r X .
+    tar cf - --add-file=.
+    ln -s . here
+    find . -name a | xargs gawk 1
+    python3 -c 'print(open("private/a").read())'
+    uv run python <<< "open('./private/a')"
     rbash -c 'cat private/a'
   `)('asks: %s', (command) => {
     expect(verdictsOf(command)).toEqual([expect.stringMatching(/ask|deny/), expect.stringMatching(/ask|deny/)]);
@@ -118,6 +125,8 @@ describe('POLICY-21 a known reader whose files cannot be told', () => {
     rsync -a src/ .
     prettier --check .
     npm run diff
+    gawk '/filesystem/' README.md
+    node -e 'console.log("src/a.ts", 1)'
   `)('but not %s', (command) => {
     expect(verdictsOf(command)).toEqual(['allow', 'allow']);
   });
@@ -159,6 +168,10 @@ describe('POLICY-22 a command that may run a restricted one', () => {
     python3 -c 'import subprocess; subprocess.run(["git", "push"])'
     awk 'BEGIN { system("git push") }'
     rm -r $FLAGS a
+    ls | prlimit sh
+    prlimit sh -c 'git pu""sh'
+    git config core.fsmonitor ./x get
+    GIT_TRACE=/tmp/a git status
   `)('asks: %s', (command) => {
     expect(verdictsOf(command)).toEqual(['ask', 'ask']);
   });
@@ -172,6 +185,8 @@ describe('POLICY-22 a command that may run a restricted one', () => {
     gh pr create --title 'git push' --body 'rm -rf a'
     sed -i 's/git push origin/x/' README.md
     man git push
+    python3 -m pytest -k 'git push'
+    gh pr create -t x -b 'run git push after'
     make test
     npm test
     python3 x.py
@@ -205,6 +220,12 @@ it.each(rows`
   git push * ⇒ git --shallow-file x push ⇒ deny
   git push * ⇒ git --odd x --odder y push ⇒ deny
   git push * ⇒ git --odd -C . push ⇒ deny
+  git push * ⇒ git subtree push --prefix=docs origin a ⇒ deny
+  git push * ⇒ git -C . send-pack a main ⇒ deny
+  git push --force * ⇒ git push --mirror ⇒ deny
+  git checkout -- * ⇒ git checkout -q HEAD -- a ⇒ deny
+  git checkout -- * ⇒ git checkout main ⇒ allow
+  npm run deploy * ⇒ npm run-script deploy ⇒ deny
   rm -rf * ⇒ rm -fr a ⇒ deny
   rm -rf * ⇒ rm -r -f a ⇒ deny
   rm -rf * ⇒ rm -Rvf a ⇒ deny

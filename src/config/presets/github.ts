@@ -28,6 +28,7 @@ export const github: Preset = {
       'gh api graphql -F query=@a.graphql',
       'gh api "$URL"',
       'gh auth token',
+      'gh pr list --json title -qenv',
       'gh auth status -t',
       'gh pr list --json title --jq env',
     ],

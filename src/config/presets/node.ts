@@ -41,6 +41,10 @@ export const node: Preset = {
     ],
     asks: [
       'npm publish',
+      'turbo run build sync',
+      'deno test npm:cowsay',
+      'node --test --import=DATA:text/javascript,1',
+      'vite build --outDir src --emptyOutDir',
       'npm run deploy',
       'npm run release',
       'npm run build:deploy',

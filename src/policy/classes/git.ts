@@ -48,6 +48,7 @@ const REWRITES: Table = {
   commit: option('--amend'),
   fetch: (given) =>
     given.has('--force -u -P --update-head-ok --prune-tags --refmap --stdin') ||
+    (given.has('-p --prune') && given.operands.some((operand) => operand.includes(':'))) ||
     given.operands.some((operand) => operand.startsWith('+')),
   'filter-branch': always,
   'filter-repo': always,
@@ -102,5 +103,5 @@ export function gitClasses({ subcommand, args }: GitCommand): CommandClass[] {
 function namesPaths(given: GivenOptions, args: readonly string[]): boolean {
   if (args.slice(0, -1).includes('--') || given.has('--pathspec-from-file')) return true;
   const operands = given.operands.slice(given.has('-b --orphan') ? 1 : 0);
-  return operands.length > 1 || operands.some((operand) => /^[./:]|[*?[]|\/$|\.[a-z]{1,4}$/.test(operand));
+  return operands.length > 1 || operands.some((operand) => /^[./:]|[*?[\\]|\/$|\.(?!x$)[a-z]{1,4}$/.test(operand));
 }

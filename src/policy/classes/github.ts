@@ -18,7 +18,7 @@ export function githubClasses(args: readonly string[]): CommandClass[] {
     (arg, index) => !arg.startsWith('-') && !/^(?:-R|--repo)$/.test(args[index - 1] ?? ''),
   );
   // A jq filter can print the environment, and with it the token.
-  const printsEnvironment = given.has('-q --jq') && args.some((arg) => /(?<![\w."])env\b|\$ENV/.test(arg));
+  const printsEnvironment = given.has('-q --jq') && args.some((arg) => /(?<![\w."])env\b|^-\w*qenv\b|\$ENV/.test(arg));
   if (
     printsEnvironment ||
     group === 'config' ||

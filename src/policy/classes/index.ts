@@ -46,8 +46,6 @@ export function classesOnDisk(step: CommandStep, situation: Situation): CommandC
 
 /** What an unknown wrapper may run, as `git push` in `prlimit git push`. */
 export function wrappedCommands(step: CommandStep): CommandStep[] {
-  const [first, second] = toolCommandOf(step.words).words;
-  if (first === undefined || isChecker(baseName(first), second ? [second.value] : [])) return [];
   const found: CommandStep[] = [];
   for (const inner of spelledCommands(step, (name) => WORTH_SPELLING.test(name) || isInterpreter(name))) {
     // A name by itself is most often a package or a test, unless there is input for it to run.

@@ -24,6 +24,7 @@ const CODE_OPTIONS: Readonly<Record<string, string>> = {
   npm: '-c --call --script-shell --node-options --shell',
   npx: '-c --call --script-shell --node-options --shell',
   pnpm: '--shell-mode --script-shell --node-options',
+  pytest: '--pdb --trace',
   rake: '-e -E -p --execute',
   tox: '-x --override',
 };
@@ -48,21 +49,24 @@ export function scriptIndex(args: readonly string[]): number {
 }
 
 export function runsInlineCode(name: string, args: readonly string[]): boolean {
-  if (RUNS_INPUT.test(name) || args.some((arg) => /(?:^|=)(?:data:\w+\/|\/dev\/(?:stdin|fd\/))/.test(arg))) return true;
+  if (RUNS_INPUT.test(name) || args.some((arg) => /(?:^|=)\s*(?:data:\w+\/|\/dev\/(?:stdin|fd\/))/i.test(arg)))
+    return true;
   if (isInterpreter(name)) return interpretsInline(name, args);
   const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
   if (Object.hasOwn(CODE_OPTIONS, name) && new GivenOptions(own, name).has(CODE_OPTIONS[name]!)) return true;
   if (Object.hasOwn(CODE_SUBCOMMANDS, name) && own.some((arg) => CODE_SUBCOMMANDS[name]!.test(arg))) return true;
   if (name === 'go') return args.some((arg) => /-(?:extld|toolexec)\b/.test(arg));
   if (name === 'pnpm') return args.some((arg) => arg.startsWith('--config.'));
-  // A task's variables and arguments are often pasted into a shell command.
-  const isTaskRunner = /^(?:g?make|just|task|mise)$/.test(name);
-  return (
-    isTaskRunner &&
-    args.some((arg) =>
-      /^--?(?:tool)?exec\b|^(?:-f)?-$|=-$|[$`;&]|!=|^(?:SHELL|\.SHELLFLAGS|MAKE\w*|CC|CXX)\W?=/.test(arg),
-    )
-  );
+  return /^(?:g?make|just|task|mise)$/.test(name) && args.some(mayBeTaskCode);
+}
+
+/** A task's variables and arguments are often pasted into a shell command. */
+function mayBeTaskCode(arg: string): boolean {
+  if (/^--?(?:tool)?exec\b|^(?:-f)?-$|=-$|[$`;&\n]/.test(arg)) return true;
+  const [, variable, value = ''] = /^([^-=][^=]*)=(.*)$/s.exec(arg) ?? [];
+  if (variable === undefined) return false;
+  if (!/^\w+$/.test(variable) || /^(?:SHELL|MAKE\w*|CC|CXX)$/.test(variable)) return true;
+  return !(/(?:ARGS|FLAGS|OPTS)$/i.test(variable) ? /^[\w .,:/@+=*^-]*$/ : /^[\w.,:/@+=*^-]*$/).test(value);
 }
 
 /** For any program: `manage.py shell`, or an option such as `-c` with a value that reads like code. */

@@ -90,6 +90,8 @@ function onlyAsksCloud(operands: readonly string[]): boolean {
 }
 
 function removesData(name: string, given: GivenOptions): boolean {
+  // These empty a folder of the caller's choice first.
+  if (/^(?:pytest|vite)$/.test(name)) return given.has('--basetemp --emptyOutDir');
   if (CONTAINERS.test(name))
     return given.operands.includes('volume')
       ? given.operands.includes('rm')
@@ -99,6 +101,7 @@ function removesData(name: string, given: GivenOptions): boolean {
 }
 
 function sendsData(name: string, args: readonly string[]): boolean {
+  if (name === 'pytest') return args.some((arg) => arg.startsWith('--pasteb'));
   if (name === 'wget') return args.some((arg) => /^--(?:post|method|body)/.test(arg));
   if (/^(?:https?|xh)$/.test(name)) return true;
   if (name !== 'curl') return false;

@@ -14,6 +14,13 @@ export interface RestrictionForms {
 }
 
 const MAX_FORMS = 24;
+/** Other subcommands that do the same, each with the one that people write a rule for. */
+const SYNONYMS: readonly (readonly [RegExp, string])[] = [
+  [/^git (?:send-pack|http-push|subtree push|lfs push)(?= |$)/, 'push'],
+  [/^p?npm (?:run-script|rum|urn)(?= |$)/, 'run'],
+  [/^npm (?:i|in|ins|inst|add)(?= |$)/, 'install'],
+  [/^npm (?:pu|pub|publ|publi|publis)(?= |$)/, 'publish'],
+];
 
 export function restrictionForms({ assignments, words }: CommandStep): RestrictionForms {
   const texts = [[...assignments, ...words], words].flatMap((list) => [textOf(list, 'source'), textOf(list, 'value')]);
@@ -34,11 +41,23 @@ export function restrictionForms({ assignments, words }: CommandStep): Restricti
     if (lists.length > MAX_FORMS)
       return { texts: [...texts, ...lists.map((list) => textOf(list, 'value'))], lists, openings: [`${name} `] };
   }
+  lists.push(...lists.flatMap(withUsualSubcommand));
   const openings = lists.flatMap((list) => {
     const end = list.findIndex((word) => !isLiteral(word));
     return end === -1 ? [] : [`${textOf(list.slice(0, end), 'value')} `];
   });
   return { texts: [...new Set([...texts, ...lists.map((list) => textOf(list, 'value'))])], lists, openings };
+}
+
+function withUsualSubcommand(words: readonly Word[]): (readonly Word[])[] {
+  const start = words
+    .slice(0, 3)
+    .map(({ value }) => value)
+    .join(' ');
+  return SYNONYMS.flatMap(([pattern, usual]) => {
+    const length = pattern.exec(start)?.[0].split(' ').length;
+    return length === undefined ? [] : [[words[0]!, literal(usual), ...words.slice(length)]];
+  });
 }
 
 /** `from`, and each place after it where the options may end. Only git's are known to take a value or not. */

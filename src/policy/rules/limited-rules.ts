@@ -35,6 +35,9 @@ const STEERS_TOOLS = new RegExp(
 );
 const PLAIN_FLAGS =
   /^(?:NODE_OPTIONS=--max-old-space-size=\d+|GOFLAGS=-(?:mod|count|tags)=[\w,]+|RUST(?:DOC)?FLAGS=-[AD] ?warnings)$/;
+/** These run each task that they are given. */
+const TAKES_TASKS = /^(?:make|just|task|turbo(?: run)?|mise run)(?= |$)/;
+const TAKES_VALUE = /^(?:-[CF]|--filter)$/;
 const CODE_FILE = /\.(?:py|[cm]?[jt]sx?|go|rs|rb|php|sh)$/;
 const TAKES_TEXT = /^(?:-[a-z]*m|--message)$/;
 const ADDRESS = /^(?:--?[\w-]+=)?(?:[a-z+]+:\/\/|[\w.-]+@[\w.-]+:|[\w-]+\.[\w.-]+:)/;
@@ -47,11 +50,23 @@ export function classRefusal(classes: readonly CommandClass[]): string | undefin
 /** The commands that limited rules must each cover: `make lint test` is two. Each comes with and without its runner. */
 export function routineForms(step: CommandStep): (readonly Word[])[][] {
   const { runner, words } = toolCommandOf(step.words);
-  const isTarget = (word: Word, index: number): boolean =>
-    index > 0 && /^[a-z][^=]*$/i.test(word.value) && !/^-[CfIoW]$/.test(words[index - 1]!.value);
-  const targets = words[0]?.value === 'make' && words[1] && isTarget(words[1], 1) ? words.filter(isTarget) : [];
-  const commands = targets.length > 1 ? targets.map((target) => [literal('make'), target]) : [words];
+  const commands = eachTask(words);
   return commands.map((command) => [command, [...runner, ...command]]);
+}
+
+function eachTask(words: readonly Word[]): (readonly Word[])[] {
+  const values = words.map(({ value }) => value);
+  const length = TAKES_TASKS.exec(values.slice(0, 2).join(' '))?.[0].split(' ').length;
+  if (length === undefined || values[length]?.startsWith('-')) return [words];
+  const end = values.includes('--') && values[0] !== 'make' ? values.indexOf('--') : values.length;
+  const isTask = (value: string, index: number): boolean => {
+    if (index <= length || index >= end) return index === length;
+    return values[0] === 'mise'
+      ? values[index - 1] === ':::'
+      : /^[^-=][^=]*$/.test(value) && !TAKES_VALUE.test(values[index - 1]!);
+  };
+  const tasks = words.filter(({ value }, index) => isTask(value, index));
+  return tasks.length > 1 ? tasks.map((task) => [...words.slice(0, length), task]) : [words];
 }
 
 /** Why no limited rule approves a command, whatever the rule says. Its classes are checked apart. */
@@ -76,6 +91,8 @@ export function routineRefusal(rule: Rule, step: CommandStep, areas: Areas, expl
   )
     return "it changes the user's own tools or settings";
   const git = gitCommandOf(words);
+  if (name === 'deno' && args.some(({ value }) => /^(?:npm|jsr|https?):/.test(value)))
+    return 'it runs code from elsewhere';
   if (git?.isUnsure) return 'its subcommand is unclear';
   if (git && git.subcommand !== 'commit' && git.args.some((arg) => ADDRESS.test(arg)))
     return 'it names a host of its own';
@@ -93,7 +110,8 @@ export function routineRefusal(rule: Rule, step: CommandStep, areas: Areas, expl
 
 /** A computed word may turn out to be any option, task or path, unless it is a message. So may a bare `*`. */
 function isKnownEnough(word: Word, previous: Word | undefined): boolean {
-  if (word.glob !== undefined) return /[./]/.test(word.value) && !word.value.startsWith('-');
+  if (word.glob !== undefined)
+    return (/[./]/.test(word.value) || previous?.value === 'add') && !word.value.startsWith('-');
   return word.unknown === undefined || (word.unknown === 'output' && TAKES_TEXT.test(previous?.value ?? ''));
 }
 

@@ -15,11 +15,13 @@ export interface OptionPattern {
 
 /** `words` have no quotes. */
 export function parseOptionPattern(words: readonly string[]): OptionPattern | undefined {
-  const isNamed = (word: string): boolean => isOption(word.replace(/^\*/, ''));
+  const isNamed = (word: string): boolean => word === '--' || isOption(word.replace(/^\*/, ''));
   const first = words.findIndex(isNamed);
   if (first < 1) return undefined;
   const rest = words.slice(first).filter((word) => word !== '*' && word !== '--');
-  const options = rest.filter(isNamed).map((word) => word.replace(/^\*/, ''));
+  const named = rest.filter(isNamed).map((word) => word.replace(/^\*/, ''));
+  // Beside other options `--` adds nothing, but in `git checkout -- *` it is the point.
+  const options = named.length > 0 ? named : ['--'];
   const values = options.flatMap((option) => /=(.+)/s.exec(option)?.[1] ?? []);
   return {
     head: words.slice(0, first).join(' ').replace(/ \*$/, ''),
@@ -50,7 +52,8 @@ export function matchOptions(pattern: OptionPattern, [first, ...words]: readonly
   const hasOperands =
     pattern.operands.every((operand) => values.some((value) => matchesWildcard(operand, value))) &&
     (pattern.isOpen || given.operands.length <= expected);
-  if (hasOperands && pattern.options.every(isGiven)) return 'yes';
+  if (hasOperands && pattern.options.every((option) => (option === '--' ? args.includes(option) : isGiven(option))))
+    return 'yes';
   return words.some((word, index) => mayBeOption(word, args[index - 1])) ? 'maybe' : 'no';
 }
 

@@ -29,7 +29,7 @@ export function staysUnder(pattern: string, word: Word, folders: Folders, explor
   if (word.unknown !== undefined) return start > 0 && /^[\w./*-]*$/.test(tail);
   if (!word.value.endsWith(tail)) return false;
 
-  const withoutOption = (path: string): string => path.replace(/^-[\w-]+=/, '');
+  const withoutOption = (path: string): string => path.replace(/^[\w-]+=|^-[a-zA-Z]/, '');
   const top = withoutOption(word.value.slice(0, word.value.length - tail.length));
   return folders.every((folder) => {
     if (folder === undefined && !top.startsWith('/')) return false;

@@ -31,7 +31,7 @@ const PROTECTED = "no rule approves an edit of git's, an agent's or the broker's
 export class Permissions {
   private readonly explorer: Explorer;
   private readonly whole: Rule | undefined;
-  /** An earlier command of the action moves files, so the disk does not show what a later `rm` would remove. */
+  /** An earlier command of the action moves or links files, so the disk does not show where a later one's paths lead. */
   private hasMoved = false;
   private budget: number = LIMITS.pathMatches;
 
@@ -74,8 +74,8 @@ export class Permissions {
 
   private checkCommand(step: CommandStep, classes: readonly CommandClass[]): Permission {
     const followsMove = this.hasMoved;
-    this.hasMoved ||= step.words.slice(0, 2).some(({ value }) => /(?:^|\/)mv$/.test(value));
-    const written = this.whole && !this.whole.limited ? this.whole : this.ruleFor(step, 0);
+    this.hasMoved ||= step.words.slice(0, 2).some(({ value }) => /(?:^|\/)(?:mv|ln)$/.test(value));
+    const written = this.whole && !this.whole.limited ? this.whole : this.ruleFor(step, 0, followsMove);
     if (written) return this.commandRefusal(step) ?? written;
     const refusal = classRefusal(classes);
     if (refusal !== undefined) return refusal;
@@ -114,16 +114,19 @@ export class Permissions {
     return unreadable ?? this.commandRefusal(step) ?? permission ?? 'no Edit rule covers all of its files';
   }
 
-  private ruleFor(step: CommandStep, spelled: number): Rule | undefined {
+  private ruleFor(step: CommandStep, spelled: number, followsMove: boolean): Rule | undefined {
     const forms = allowForms(step);
     const found = this.rules.commands.find(
       ({ rule, pattern }) =>
         !rule.limited &&
+        !(followsMove && pattern.paths) &&
         forms.some((form) => patternCovers(pattern, form, this.explorer)) &&
         spellsOut(pattern, spelled),
     );
     const { launcher } = step;
-    return found?.rule ?? (launcher && this.ruleFor(launcher.step, Math.max(spelled - 1, 0) + launcher.words));
+    return (
+      found?.rule ?? (launcher && this.ruleFor(launcher.step, Math.max(spelled - 1, 0) + launcher.words, followsMove))
+    );
   }
 
   /** A rule for `tee` or `cp` is no way round the protected files. */

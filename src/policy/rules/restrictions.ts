@@ -100,6 +100,10 @@ export class Restrictions {
     const steering = steeringOf(step) ?? aliasDoubt(step, this.situation.facts);
     if (steering) return { doubt: `${steering}, so a deny or ask rule may apply`, onlyPaths: commands.length === 0 };
 
+    const isShell = (name: string): boolean => /^(?:ba|z|da)?sh$/.test(name);
+    if (step.piped && [...spelledCommands(step, isShell)].some(({ words }) => words.length === 1)) {
+      return { doubt: 'it may hand its input to a shell', onlyPaths: commands.length === 0 };
+    }
     const isRestricted = (name: string): boolean => commands.some(({ pattern }) => namesProgram(pattern, name));
     for (const inner of spelledCommands(step, isRestricted)) {
       if (--this.spelledLeft < 0) return TOO_MANY_SPELLED;

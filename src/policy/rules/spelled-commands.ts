@@ -1,14 +1,16 @@
 // No list of wrappers is complete, so a program that is not known may run any command that its arguments spell.
+import { isChecker } from '../classes/programs.js';
 import { PROGRAMS } from '../reads/programs/index.js';
 import { launchOf } from '../shell/launchers.js';
+import { toolCommandOf } from '../shell/runners.js';
 import { baseName, literal, type CommandStep, type Word } from '../shell/step.js';
 
 /** Beside the known readers, these take their arguments for names or text. */
 const RUNS_NOTHING =
-  /^(?:git|man|info|tldr|help|whereis|command|pgrep|pkill|killall|mkdir|touch|rm|rmdir|mv|cp|ln|chmod|tee|export|\[\[)$/;
+  /^(?:git|gh|man|info|tldr|help|whereis|command|pgrep|pkill|killall|mkdir|touch|rm|rmdir|mv|cp|ln|chmod|tee|export|\[\[)$/;
 /** These take names too, as in `brew install curl`, unless a word such as `exec` comes first. */
 const HAS_SUBCOMMANDS =
-  /^(?:apt|apt-get|brew|dnf|yum|apk|pip3?|uv|poetry|conda|npm|pnpm|bun|cargo|go|docker|podman|kubectl|gh|make|just)$/;
+  /^(?:apt|apt-get|brew|dnf|yum|apk|pip3?|uv|poetry|conda|npm|pnpm|bun|cargo|go|docker|podman|kubectl|make|just)$/;
 const STARTS_COMMAND =
   /^(?:exec|run|x|dlx|sh|shell|ssh|watch|debug|explore|alias|-c|--|-exec|--eval.*|[^=\s]*=\S*\s.*)$/s;
 const TAKES_TEXT = /^(?:-m|--(?:message|title|body|description|notes|grep))(?:=|$)/;
@@ -30,7 +32,7 @@ function phrasesOf({ words, assignments, input }: CommandStep): (readonly Word[]
   const [program, ...args] = words;
   const name = program === undefined ? '' : baseName(program);
   const values = [...assignments, ...(name === 'export' ? args : [])].filter(({ value }) => /\s/.test(value));
-  if (program === undefined || !mayRunArguments(name, args) || launchOf(words) !== undefined) {
+  if (program === undefined || !mayRunArguments(name, args) || launchOf(words) !== undefined || onlyChecks(words)) {
     return values.flatMap(split);
   }
   const start = HAS_SUBCOMMANDS.test(name) ? args.findIndex(({ value }) => STARTS_COMMAND.test(value)) : 0;
@@ -42,11 +44,20 @@ function phrasesOf({ words, assignments, input }: CommandStep): (readonly Word[]
 }
 
 function mayRunArguments(name: string, args: readonly Word[]): boolean {
-  if (/^[gmn]?awk$/.test(name)) return args.some(({ value }) => /system|getline|print.*\|/s.test(value));
+  if (/^[gmn]?awk$/.test(name)) return args.some(({ value }) => /\bsystem *\(|getline|print.*\|/s.test(value));
   if (/^g?sed$/.test(name)) return args.some(({ value }) => /(?:^|[\s;{\d$/])e(?:\s|$)/.test(value));
   if (name === 'rg' || name === 'fd' || name === 'sort')
     return args.some(({ value }) => /^(?:-[xX]$|--(?:exec|pre|compress))/.test(value));
   return !PROGRAMS.has(name) && !RUNS_NOTHING.test(name);
+}
+
+/** The arguments of `pytest -k 'git push'` name tests. */
+function onlyChecks(words: readonly Word[]): boolean {
+  const [first, ...rest] = toolCommandOf(words).words;
+  const args = rest.map(({ value }) => value);
+  return (
+    first !== undefined && isChecker(baseName(first), args) && !args.some((arg) => /^--?(?:\w*exec|config)/.test(arg))
+  );
 }
 
 function isTextOption(option: Word | undefined, program: string): boolean {
@@ -56,10 +67,13 @@ function isTextOption(option: Word | undefined, program: string): boolean {
 
 /** Text in any language, cut into words: `run(["git", "push"])` spells `git push` too. */
 function split({ value }: Word): Word[][] {
-  return value.split(/[;&|\n()`]/).map((phrase) =>
-    (phrase.match(/[^\s"',[\]{}\\]+/g) ?? []).map((text): Word => {
-      const word = literal(text.replace(/^[\w-]+=!?(?=.)/, ''));
-      return text.includes('$') ? { ...word, unknown: 'anything' } : word;
-    }),
-  );
+  return value
+    .replace(/""|''/g, '')
+    .split(/[;&|\n()`]/)
+    .map((phrase) =>
+      (phrase.match(/[^\s"',[\]{}\\]+/g) ?? []).map((text): Word => {
+        const word = literal(text.replace(/^[\w-]+=!?(?=.)/, ''));
+        return text.includes('$') ? { ...word, unknown: 'anything' } : word;
+      }),
+    );
 }

@@ -80,7 +80,9 @@ function abbreviates(name: string, option: string): boolean {
   return name.startsWith('--') && option.startsWith(name) && !/^--(?:force|prune)$/.test(name);
 }
 
-/** `git push origin +main` forces, and `git push origin :main` deletes. */
+/** `git push origin +main` and `--mirror` force, and `git push origin :main` deletes. */
 function impliedByRefs(args: readonly string[]): string[] {
-  return args.flatMap((arg) => (arg.startsWith('+') ? ['--force'] : /^:./.test(arg) ? ['--delete'] : []));
+  return args.flatMap((arg) =>
+    arg.startsWith('+') || arg === '--mirror' ? ['--force'] : /^:./.test(arg) ? ['--delete'] : [],
+  );
 }

@@ -81,7 +81,9 @@ function withoutTimer(words: readonly Word[]): readonly Word[] {
 
 function runnerLength(values: readonly string[]): number | undefined {
   if (PYTHON.test(values[0] ?? '')) {
-    const index = values.findIndex((value, place) => place > 0 && !/^-[uBq]+$/.test(value));
+    const index = values.findIndex(
+      (value, place) => place > 0 && !/^-(?:[uBq]+|W.*)$/.test(value) && values[place - 1] !== '-W',
+    );
     return values[index] === '-m' ? index + 1 : undefined;
   }
   for (const length of [1, 2, 3]) {

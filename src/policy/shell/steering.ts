@@ -10,11 +10,11 @@ const RUNS_PROGRAM = new RegExp(
     `PROMPT_COMMAND|PS4|ZDOTDIR|RIPGREP_CONFIG_PATH|TAR_OPTIONS|RSYNC_(?:RSH|CONNECT_PROG))$`,
 );
 const PLAIN_GIT_VARIABLE =
-  /^GIT_(?:AUTHOR_.*|COMMITTER_.*|TRACE.*|TERMINAL_PROMPT|OPTIONAL_LOCKS|MERGE_AUTOEDIT|LFS_.*|CONFIG_NOSYSTEM|SHA|COMMIT|BRANCH|TAG|REF)$/;
+  /^GIT_(?:AUTHOR_.*|COMMITTER_.*|TERMINAL_PROMPT|OPTIONAL_LOCKS|MERGE_AUTOEDIT|LFS_.*|CONFIG_NOSYSTEM|SHA|COMMIT|BRANCH|TAG|REF)$/;
 /** With these, git reads its settings from another place. */
 const MOVES_GIT_SETTINGS = /^(?:HOME|XDG_CONFIG_HOME)$/;
 /** Values that switch a setting off, or name a program that runs nothing by itself. */
-const PLAIN_VALUE = /^(?:|0|:|true|false|never|cat|less|more|vim?|nvim|nano|\/dev\/null)$/;
+const PLAIN_VALUE = /^(?:|0|1|2|:|true|false|never|cat|less|more|vim?|nvim|nano|\/dev\/null)$/;
 const PLAIN_GIT_SETTING = new RegExp(
   `^(?:[^.]*$|(?:user|author|committer|color|advice|column|status|log|format|grep|blame|pull|push|fetch|branch|rerere|gc|safe|http)\\.|` +
     `(?:init\\.defaultbranch|(?:commit|tag)\\.gpgsign|merge\\.(?:ff|conflictstyle)|rebase\\.auto.*|remote\\..*\\.(?:fetch|prune)|` +
@@ -83,9 +83,11 @@ function isPlainSetting(key: string, value: string | undefined): boolean {
 function settingsOf(git: GitCommand): [string, string | undefined][] {
   const settings = gitOptionValues(git, '-c').map(splitSetting);
   for (const setting of gitOptionValues(git, '--config-env')) settings.push([splitSetting(setting)[0], undefined]);
-  if (git.subcommand !== 'config' || git.args.some((arg) => /^(?:--)?(?:get|unset)/.test(arg))) return settings;
+  if (git.subcommand !== 'config') return settings;
+  // A key has a dot, and its value comes next. Options and a pattern may stand around the two.
   const { operands } = new GivenOptions(git.args, 'git');
-  return operands.length > 1 ? [...settings, [operands.at(-2)!, operands.at(-1)]] : settings;
+  for (const [index, key] of operands.slice(0, -1).entries()) settings.push([key, operands[index + 1]]);
+  return settings;
 }
 
 function runsProgram(git: GitCommand): boolean {

@@ -1,13 +1,14 @@
 import { under } from '../paths.js';
 import { GivenOptions } from '../shell/given-options.js';
 
-/** Archivers and copiers, which take a folder with all that it holds. */
-export const COPIER = /^(?:g?tar|bsdtar|zip|7z[az]?|rar|jar|ditto|rsync|rclone|scp|g?cp|gzip|zstd|mksquashfs)$/;
+/** Archivers and copiers, which take a folder with all that it holds. A link to a folder leads to it all as well. */
+export const COPIER = /^(?:g?tar|bsdtar|zip|7z[az]?|rar|jar|ditto|rsync|rclone|scp|g?cp|ln|gzip|zstd|mksquashfs)$/;
 
 /** The arguments that such a program may pack or copy. */
 export function sourcesOf(name: string, args: readonly string[]): readonly string[] {
   const given = new GivenOptions(args, name === 'gcp' ? 'cp' : name);
   if (name.endsWith('tar')) return tarSources(args, given);
+  if (name === 'ln') return given.operands.length > 1 ? given.operands.slice(0, -1) : given.operands;
   const isCp = name.endsWith('cp');
   if (isCp && !given.has('-r --recursive --archive')) return [];
   if (!isCp && name !== 'rsync' && name !== 'ditto') return given.operands;
@@ -29,7 +30,7 @@ function tarSources(args: readonly string[], given: GivenOptions): readonly stri
   for (let index = 0; index < args.length; index++) {
     const attached = /^(?:-C|--dir[a-z]*=?)(.*)$/.exec(args[index]!)?.[1];
     if (attached !== undefined) folders.push(attached || (args[++index] ?? '.'));
-    else if (!args[index]!.startsWith('-')) operands.push(args[index]!);
+    else if (!/^-(?!-add-file=)/.test(args[index]!)) operands.push(args[index]!.replace(/^--add-file=/, ''));
   }
   const firstMove = args.findIndex((arg) => /^(?:-C|--dir)/.test(arg));
   const here = operands.filter((operand) => firstMove === -1 || args.indexOf(operand) < firstMove);

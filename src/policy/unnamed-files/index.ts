@@ -1,4 +1,5 @@
 // Programs that read files which are not among their arguments. Where the proof fails, `Read` restrictions need these.
+import { isInterpreter } from '../classes/inline-code.js';
 import { TOO_MANY, useOf, type FileUse } from '../file-uses.js';
 import type { Place } from '../paths.js';
 import { plainSieve } from '../reads/access.js';
@@ -18,6 +19,9 @@ export interface CopiedFile {
 }
 
 const SEARCHES = /^(?:[efgruz]?grep|rg|rga|ag|ack|ug|diff|colordiff|cpio|pax)$/;
+/** The proof does not know these, but they are there to print their files. */
+const OTHER_READERS = /^(?:[gmn]awk|gsed|yq|iconv|perl|bat|less|more|zcat|strings|xxd|od|hexdump)$/;
+const MAX_PATHS_IN_CODE = 256;
 const TAKES_LIST = /^--files0?-from/;
 
 /** The programs that this file knows, for commands that an unknown wrapper may start. */
@@ -32,12 +36,17 @@ export function* unnamedFiles(step: CommandStep, explorer: Explorer): Generator<
   const args = words.map(({ value }) => value);
   const git = gitCommandOf(step.words);
   const isComputed = words.some(({ unknown }) => unknown !== undefined);
-  if (git ? gitPrintsFiles(git) : readsUnseen(name, args) || (COPIER.test(name) && isComputed)) {
+  if (
+    git
+      ? gitPrintsFiles(git)
+      : readsUnseen(name, args) || ((COPIER.test(name) || OTHER_READERS.test(name)) && isComputed)
+  ) {
     yield { use: 'unknown', edits: false, why: `what ${git ? 'git' : name} reads cannot be told` };
   }
-  if (/^[gmn]?awk$/.test(name) && args.some((arg) => /\bprintf?\b[^;}]*>\s*["(a-z$]/i.test(withoutStrings(arg)))) {
+  if (writesUnseen(name, args)) {
     yield { use: 'unknown', edits: true, why: `what ${name} writes cannot be told` };
   }
+  yield* mentionsInCode(step, explorer);
   if (!COPIER.test(name)) return;
   for (const folder of step.folders) {
     const expanded = expand(words, folder ?? '/', explorer)?.args;
@@ -52,11 +61,30 @@ function readsUnseen(name: string, args: readonly string[]): boolean {
   if (/^g?sed$/.test(name)) return !(readSed(args)?.scripts.every(onlyFilters) ?? false);
   if (/^[gmn]?awk$/.test(name)) {
     const reachesOut =
-      /getline|system|ARGV|@(?:include|load)|^-[fiEl]|^--(?:fil|inc|exe|loa)|\bprintf?\b[^;}|]*\|(?!\|)/;
+      /getline|\bsystem *\(|ARGV|@(?:include|load)|^-[fiEl]|^--(?:fil|inc|exe|loa)|\bprintf?\b[^;}|]*\|(?!\|)/;
     return args.some((arg) => reachesOut.test(withoutStrings(arg)));
   }
   if (name === 'jq') return args.some((arg) => /\b(?:import|include) *"/.test(arg));
   return /tar$|^zip$/.test(name) && args.some((arg) => /^(?:-[a-zA-Z]*T|-@|@)/.test(arg));
+}
+
+function writesUnseen(name: string, args: readonly string[]): boolean {
+  if (name === 'patch') return !args.includes('--dry-run');
+  return /^[gmn]?awk$/.test(name) && args.some((arg) => /\bprintf?\b[^;}]*>\s*["(a-z$]/i.test(withoutStrings(arg)));
+}
+
+/** The files that inline code names, as in `python -c 'open(".env")'`. */
+function* mentionsInCode({ words, input, folders }: CommandStep, explorer: Explorer): Generator<FileUse> {
+  if (!words.some((word) => isInterpreter(baseName(word)))) return;
+  const code = [...words, ...(input ? [input] : [])].filter(({ value }) => /[\s(]/.test(value));
+  const paths = new Set(code.flatMap(({ value }) => value.match(/(?<=["'`])[\w./~@+-]+(?=["'`])/g) ?? []));
+  for (const path of [...paths].slice(0, MAX_PATHS_IN_CODE)) {
+    for (const folder of folders) {
+      const found = useOf('content', path.replace(/^~(?=\/)/, explorer.facts.home), folder, explorer);
+      if ('place' in found && explorer.facts.kindOf(found.place.real) !== 'missing')
+        yield { use: 'mention', place: found.place };
+    }
+  }
 }
 
 function withoutStrings(script: string): string {
