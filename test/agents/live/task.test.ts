@@ -1,7 +1,8 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { runCli } from '../../support/cli.js';
+import { writeFiles } from '../../support/temp.js';
 import { setStage, startHost } from './stage.js';
 import { INLINE_CODE, PUBLISHING, setUpProject, taskCalls } from './task-script.js';
 
@@ -38,5 +39,25 @@ it.each(Object.keys(TRANSCRIPTS))(
     });
     const { calls: counted, otherCalls, unreadableLines } = JSON.parse(replayed.stdout);
     expect([counted + otherCalls.calls, unreadableLines]).toEqual([50, 0]);
+  },
+);
+
+it.each(Object.keys(TRANSCRIPTS))(
+  'REMEMBER-1 %s: a remembered answer spares the next prompt, and the agent stores no rule of its own',
+  async (name) => {
+    const stage = await setStage(name);
+    const { agent, root, cwd, env } = stage;
+    writeFiles(root, { 'config.yaml': 'remember: true' });
+    writeFiles(cwd, { 'gen.sh': '#!/bin/sh\necho "$2" >> made\n' });
+    chmodSync(join(cwd, 'gen.sh'), 0o755);
+    const host = await startHost(stage, ['--config', join(root, 'config.yaml')]);
+    const { sessionId } = (await host.open()).result;
+
+    const calls = ['./gen.sh types a', './gen.sh types b'].map((command) => agent.shell(command));
+    const { prompts } = await host.turn(sessionId, calls, 'allow_always');
+    const lasting = prompts.map(({ options }) => options.filter(({ kind }) => kind === 'allow_always'));
+    expect(lasting).toMatchObject([[{ optionId: 'acp-broker:session' }, { optionId: 'acp-broker:project' }]]);
+    expect(readFileSync(join(cwd, 'made'), 'utf8')).toBe('a\nb\n');
+    expect([join(cwd, '.claude/settings.local.json'), join(env.HOME, '.codex/rules')].filter(existsSync)).toEqual([]);
   },
 );
