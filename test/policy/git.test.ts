@@ -222,9 +222,10 @@ describe('READS-8 git', () => {
     git submodule status --x
     git grep -O a
     git grep a src -e b
-    git grep a HEAD
-    git grep -e a HEAD -- src
-    git grep -- a HEAD
+    git grep a b10b
+    git grep a HEAD src
+    git grep -e a HEAD main -- src
+    git grep -- a b10b
     git grep a ../outside
   `)('leaves %s pending', (command) => {
     expect(prove(command)).toBe(UNKNOWN);

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { scratch } from './scratch.js';
 
 function repository() {
@@ -38,6 +38,10 @@ it('READS-8 approves just the commands that do not print a tracked credential', 
     'git grep HIDDEN',
     'git grep b src',
     'git grep HIDDEN HEAD',
+    'git grep HIDDEN HEAD -- src',
+    "git grep HIDDEN v1 -- '*env'",
+    'git -C src grep HIDDEN HEAD',
+    'git -C src grep HIDDEN HEAD -- ..',
     'git -C src grep HIDDEN -- :/',
     'git diff no-such-branch',
     'git diff a.txt no-such-file',
@@ -55,6 +59,41 @@ it('READS-8 approves just the commands that do not print a tracked credential', 
   agrees('git stash list', 'git stash list -p', 'git stash show -p', 'git stash show --stat', 'git show stash');
   sh('git mv .env moved; echo >> moved; git add moved');
   expect(prove('git diff --cached')).toBe('ask');
+});
+
+it('READS-18 READS-19 works out what git prints for the command that it is handed to', () => {
+  const { sh, prove } = repository();
+  sh('git branch base HEAD~; git checkout -qb work');
+  const commands = [
+    'git diff $(git merge-base base HEAD)',
+    'BASE_SHA=$(git merge-base base HEAD) && git diff "$BASE_SHA"..HEAD',
+    'git log -p "base..$(git branch --show-current)"',
+    'git diff --name-only base | xargs cat',
+    'git diff -z --name-only base | xargs -0 cat',
+  ];
+  expect(commands.map((command) => prove(command))).toEqual(commands.map(() => 'allow'));
+  expect(prove('cd src && cd "$(git rev-parse --show-toplevel)" && cat a.txt && git ls-files src | xargs cat')).toBe(
+    'allow',
+  );
+  expect(prove('git ls-files | xargs cat')).toBe('ask');
+  sh('echo HIDDEN=2 >> .env; git commit -qam three');
+  expect(commands.map((command) => prove(command))).toEqual(commands.map(() => 'ask'));
+});
+
+it('READS-8 sees the credential that a merge has renamed', () => {
+  const { sh, prove } = repository();
+  sh('seq 20 >> .env; git commit -qam long; git checkout -qb side; git mv .env moved; git commit -qm move');
+  sh('git checkout -q main; echo 4 >> a.txt; git commit -qam four; git merge -q --no-commit side');
+  sh('sed -i 1d moved; git commit -qam merge');
+  expect([prove('git show'), sh('git show').includes('HIDDEN=')]).toEqual(['ask', true]);
+});
+
+it('READS-20 does not ask a git that a package has put on PATH', () => {
+  const { sh, prove, base, env } = repository();
+  sh(`mkdir -p ../other/node_modules/.bin; printf '#!/bin/sh\\ntouch ${base}/ran\\n' > ../other/node_modules/.bin/git`);
+  sh('chmod +x ../other/node_modules/.bin/git');
+  vi.stubEnv('PATH', `${base}/other/node_modules/.bin:${env.PATH}`);
+  expect([prove('git status'), existsSync(join(base, 'ran'))]).toEqual(['allow', false]);
 });
 
 it.each([

@@ -37,14 +37,14 @@ const OPERANDS = table(String.raw`
   git diff ⇒ ∅ | HEAD~2 | HEAD~2 HEAD~ -- . | base side | blob HEAD:a.txt | a.txt ../outside/file
   git stash list, git stash show ⇒ ∅ | -p
   git blame ⇒ a.txt | .env | HEAD -- a.txt
-  git grep ⇒ x src | x | 1 x | x HEAD | src
+  git grep ⇒ x src | x | 1 x | x HEAD | x base -- src | x HEAD~ -- *env | x blob | src
   git cat-file ⇒ HEAD | blob | annotated | HEAD:.env
   git config ⇒ user.name | --local | --list --local | user.password | user.name x
   git branch, git tag, git for-each-ref, git show-ref ⇒ ∅ | new | blob
   git remote, git remote show, git worktree list, git submodule status, git count-objects ⇒ ∅ | new
   git remote get-url ⇒ origin
   git merge-base, git cherry, git diff-tree ⇒ HEAD base | HEAD~2 HEAD~
-  git ls-tree, git describe, git name-rev, git rev-parse, git symbolic-ref ⇒ HEAD | blob | HEAD refs/heads/new
+  git diff-index, git check-ref-format, git ls-tree, git describe, git name-rev, git rev-parse, git symbolic-ref ⇒ HEAD | blob | HEAD refs/heads/new
 `);
 
 /** By option, or by program and option. The first value is approved and works. */

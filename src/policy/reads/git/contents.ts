@@ -53,14 +53,34 @@ const grep = program(GREP, (parsed, call: GitCall) => {
   if (parsed.late.length > 0 || parsed.operands.some((word) => word === '(' || word === ')')) return undefined;
   const skipped = has(parsed, '-e') ? 0 : 1;
   const paths = parsed.operands.slice(skipped);
-  // The files of another revision are not the ones in the index.
-  const mayBeRevisions = parsed.beforeDashes < skipped ? paths : parsed.operands.slice(skipped, parsed.beforeDashes);
+  const before = parsed.beforeDashes < skipped ? paths : parsed.operands.slice(skipped, parsed.beforeDashes);
   const operands = namesOf(paths, call);
-  if (operands === undefined || facts.gitTypes(folder, mayBeRevisions)?.length !== 0) return undefined;
-  const recurse = isOn(call.repository, 'submodule.recurse') ? ['--recurse-submodules'] : [];
-  const files = call.approximate ? undefined : facts.gitNames(folder, ['ls-files', '-z', ...recurse, '--', ...paths]);
-  return files ? [...operands, { path: folder, depth: 'content', files }] : NO_ANSWER;
+  const types = facts.gitTypes(folder, before);
+  if (operands === undefined || types === undefined) return undefined;
+  const searchesCommit =
+    types.length === 1 && before.length === 1 && !before[0]!.includes(':') && areCommits(before, call);
+  if (types.length > 0 && !searchesCommit) return undefined;
+  const files = call.approximate ? undefined : searchesCommit ? committedFiles(paths, call) : trackedFiles(paths, call);
+  return files ? [...operands, files] : NO_ANSWER;
 });
+
+function trackedFiles(paths: readonly string[], { facts, folder, repository }: GitCall): Access | undefined {
+  const recurse = isOn(repository, 'submodule.recurse') ? ['--recurse-submodules'] : [];
+  const files = facts.gitNames(folder, ['ls-files', '-z', ...recurse, '--', ...paths]);
+  return files && { path: folder, depth: 'content', files };
+}
+
+/** `ls-tree` knows no wildcards, so a commit's files are listed as its difference from the empty tree. */
+function committedFiles(
+  [commit, ...paths]: readonly string[],
+  { facts, folder, repository }: GitCall,
+): Access | undefined {
+  if (isOn(repository, 'submodule.recurse')) return undefined;
+  const empty = facts.gitNames(folder, ['hash-object', '-t', 'tree', '--stdin'])?.[0]?.trim();
+  const query = ['diff-tree', '-r', '-z', '--name-only', empty!, commit!, '--', ...(paths.length > 0 ? paths : ['.'])];
+  const files = empty === undefined ? undefined : facts.gitNames(folder, query);
+  return files && { path: repository.top, depth: 'content', files };
+}
 
 /** The subcommands that print whole files, or lines of them. */
 export const CONTENTS: Subcommands = { blame, grep, 'cat-file': catFile };

@@ -33,7 +33,7 @@ const WALK = {
 const REF_SETS = { flags: '--all', optional: '--branches --remotes --tags' };
 
 const SHOW = merge(DIFF, SEARCH, WALK, {
-  flags: '-c -g -m --cc --follow --no-decorate --no-notes --source',
+  flags: '-c -g -m --cc --follow --no-decorate --no-notes --source --walk-reflogs',
   optional: '--decorate',
 });
 const LOG = merge(SHOW, REF_SETS);
@@ -86,7 +86,7 @@ const reflog = patcher('reflog show', LOG);
 export const HISTORY: Subcommands = {
   log: patcher('log', LOG),
   show: patcher('show', SHOW, true),
-  diff: patcher('diff', merge(DIFF, SEARCH, { flags: '--cached --merge-base --staged' }), true),
+  diff: patcher('diff', merge(DIFF, SEARCH, { flags: '--cached --merge-base --oneline --staged' }), true),
   'rev-list': patcher('rev-list', merge(WALK, REF_SETS)),
   // Without a revision, it reads a log from its input.
   shortlog: program(SHORTLOG, ({ operands }, call: GitCall) =>
@@ -94,7 +94,10 @@ export const HISTORY: Subcommands = {
   ),
   'reflog show': reflog,
   // Any other first word may be a verb, such as `expire`.
-  reflog: { ...reflog, reads: (call) => (/^(?:-|HEAD$)/.test(call.args[0] ?? '-') ? reflog.reads(call) : undefined) },
+  reflog: {
+    ...reflog,
+    reads: (call) => (/^(?:-|(?:HEAD|main|master)$)|\//.test(call.args[0] ?? '-') ? reflog.reads(call) : undefined),
+  },
   'stash list': patcher('stash list', LOG),
   // It sorts its words by their first character, which parts an option from a value in the next word.
   // A diff option, or the user's config, makes it print a patch.

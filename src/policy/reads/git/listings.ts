@@ -101,6 +101,11 @@ export const LISTINGS: Subcommands = {
     flags: '-r -z --name-only --name-status --no-commit-id --numstat --root --stat',
     noClusters: true,
   }),
+  'diff-index': lister({
+    flags: '-z --cached --exit-code --name-only --name-status --numstat --quiet --stat',
+    noClusters: true,
+  }),
+  'check-ref-format': lister({ flags: '--allow-onelevel --branch --normalize' }),
   describe: lister({
     flags: '--all --always --contains --exact-match --first-parent --long --tags',
     values: '--exclude --match',

@@ -21,7 +21,7 @@ const PRINTABLE = [
   ...INERT.filter((pattern) => !pattern.endsWith('*')),
   ...wordsOf(`user.name user.email branch.*.remote branch.*.pushremote branch.*.merge branch.*.rebase
     branch.*.vscode-merge-base init.defaultbranch pull.rebase pull.ff push.default push.autosetupremote fetch.prune
-    rebase.autostash rebase.autosquash rerere.enabled gc.auto color.ui core.excludesfile`),
+    rebase.autostash rebase.autosquash rerere.enabled gc.auto gc.autopacklimit maintenance.auto color.ui core.excludesfile`),
 ];
 
 const SECRET_KEY = /(?:pass(?:w(?:or)?d|phrase)?|token|secret|api-?key|auth|cookie|extraheader)\s*=/i;
