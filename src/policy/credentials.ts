@@ -5,12 +5,11 @@ import { wordsOf } from './shell/options.js';
 // less the ones that mostly hold no secret, such as `*.log`, `*.sql` and `settings.py`.
 
 /** Folders that hold nothing but credentials. */
-const STORES = wordsOf(`.ssh .aws .azure .gnupg .kube .docker .oci .env .envs .secrets .password-store .terraform.d
-  .config/gh .config/gcloud .config/doctl .config/rclone .config/sops .config/github-copilot .local/share/keyrings
-  library/keychains`);
+const STORES = wordsOf(`.ssh .aws .gnupg .kube .oci .auth .envs .secrets .password-store .terraform.d .config/gh
+  .config/gcloud .config/doctl .config/rclone .config/sops .config/github-copilot .local/share/keyrings library/keychains`);
 
-/** Folders that hold credentials, or the code that handles them. */
-const STORES_OR_PACKAGES = wordsOf('secret secrets credential credentials');
+/** Folders that hold credentials, or else code: a package that handles them, or a Python environment. */
+const STORES_OR_PACKAGES = wordsOf('secret secrets credential credentials .env');
 
 const NAMES = new Set(
   wordsOf(`.netrc _netrc .npmrc .pypirc .git-credentials .gitcookies .pgpass pgpass.conf .my.cnf .mylogin.cnf .htpasswd
@@ -18,12 +17,16 @@ const NAMES = new Set(
     .sentryclirc .databrickscfg .httr-oauth .renviron .authinfo .msmtprc .esmtprc .fetchmailrc .ftpconfig .tugboat
     .remote-sync.json sftp-config.json sftp.json filezilla.xml recentservers.xml .claude.json kubeconfig rclone.conf
     key.properties keystore.properties local.settings.json token.json token.pickle oauth_creds.json logins.json key4.db
-    secring.gpg cwallet.sso wp-config.php localsettings.php local_settings.py secret_token.rb`),
+    kaggle.json acme.json .pg_service.conf .wakatime.cfg accesstokens.json secring.gpg cwallet.sso wp-config.php localsettings.php local_settings.py secret_token.rb`),
 );
 
 /** Names that are too common to count outside these folders. */
-const PATHS = wordsOf(`.codex/auth.json opencode/auth.json .composer/auth.json composer/auth.json .m2/settings.xml
-  .gradle/gradle.properties .config/hub containers/auth.json etc/shadow`);
+const PATHS = wordsOf(`.docker/config.json .m2/settings.xml .gradle/gradle.properties .bundle/config .dbt/profiles.yml
+  .config/hub etc/shadow`);
+
+/** Where `auth.json` holds the texts of a login page, and Helm's `secret.yaml` only placeholders. */
+const TEXT_FOLDER = /\/(?:locales?|i18n|langs?|translations|messages|templates)\//;
+const ONLY_TEXT_THERE = /^auth\.json$|(?:^|[._-])secrets?\.(?:ya?ml|json)$/;
 
 const ENDINGS = new Set(
   wordsOf(`env pem key keypair p8 p12 pfx pkcs8 pkcs12 ppk jks jceks keystore keyring keychain keychain-db keytab kdb kdbx
@@ -35,11 +38,14 @@ const PATTERN = new RegExp(
   [
     /^\.env|^\.dev\.vars|\.env\.|^env\.(?:local|dev|development|prod|production|staging)$/,
     /\.tf(?:state|vars)\.|^kubeconfig[.-]|^\.?vault[._-]?pass|^\.\w+_history$/,
-    // SSH keys: `id_rsa.old`, `id_github`, `deploy_ed25519`.
-    /^id_(?:rsa|dsa|ecdsa|ed25519)|^id_[^.]*$|_(?:rsa|dsa|ecdsa|ed25519)(?:_sk|_key)?$/,
-    // `secrets.yaml`, `.credentials.json`, `db-secret.yml`, `client_secret_1.json`, `prod.secret.exs`.
-    /^\.?(?:secret|credential)s?(?:\.|$)|[._-](?:secret|credential)s?\.(?:json|ya?ml|toml|ini|txt|csv|properties|exs)$/,
-    /^(?:client_secret|service[_-]?account).*\.json$|firebase-adminsdk.*\.json$|^private[_-]?key(?:\.txt|\.asc|\.json)?$/,
+    // SSH keys: `id_rsa.old`, `id_github`, `deploy_ed25519`. `id_ID` is the locale of Indonesia.
+    /^id_(?:rsa|dsa|ecdsa|ed25519)|^id_(?!id$)[^.]*$|_(?:rsa|dsa|ecdsa|ed25519)(?:_sk|_key)?$/,
+    // `secrets.yaml`, `.credentials.json`, `aws_credentials`, `db-secret.yml`, `prod.secret.exs`, `secrets-common`.
+    /^\.?(?:secret|credential)s?(?:\.|-[^.]*$|$)|[._-](?:secret|credential)s?(?:\.(?:json|ya?ml|toml|ini|txt|csv|properties|exs))?$/,
+    // `api_key.txt`, `.secret_key`, `db_password.txt`, `gcp-key.json`, `accessKeys.csv`.
+    /(?:api|secret|private|access)[_-]?keys?(?:_base|\.(?:txt|asc|csv))?$|(?:token|passwords?|cookies|\.key)\.txt$/,
+    /(?:^|[._-]|private|api)key\.json$|^(?:client_secret|service[_-]?account|gha-creds).*\.json$|firebase-adminsdk.*\.json$/,
+    /^auth\.json$|^msal_token_cache|^service_principal_entries|^wg\d+\.conf$/,
   ]
     .map(({ source }) => source)
     .join('|'),
@@ -47,11 +53,14 @@ const PATTERN = new RegExp(
 
 const SOURCE_ENDINGS = new Set(
   wordsOf(`js jsx cjs mjs ts tsx cts mts vue svelte go rs java kt scala swift m c h cc cpp hpp cs py pyi rb php ex dart lua
-    zig hs proto tf css scss html md mdx rst`),
+    zig hs fs clj ml erl groovy astro graphql proto tf css scss html svg md mdx rst adoc map snap pyc`),
 );
+const MANIFEST =
+  /^(?:package\.json|tsconfig\.json|go\.(?:mod|sum)|cargo\.toml|pyproject\.toml|build(?:\.bazel)?|makefile)$/;
 
 /** `.env.example` and `secrets.sample.yaml`, but not `example.key`, which may be the key of example.com. */
-const TEMPLATE = /(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist)(?:\.(?:env|json|ya?ml|toml|tfvars))?$|\.d\.ts$/;
+const TEMPLATE =
+  /(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|schema)(?:\.(?:env|json|ya?ml|toml|tfvars))?$|\.d\.ts$/;
 const BACKUP = /(?:\.(?:bak|backup|old|orig|save|swp|tmp)|~)$/;
 
 /** Whether a path names a credential, or lies in a folder of them. Letter case is ignored, as some disks ignore it. */
@@ -66,12 +75,13 @@ export function credentialsIn(folder: string): (name: string) => boolean {
   const enclosed = fold(`/${folder}/`).replace(/\/\/$/, '/');
   if (isIn(STORES, enclosed)) return () => true;
   const mayBeStore = isIn(STORES_OR_PACKAGES, enclosed);
+  const holdsTexts = TEXT_FOLDER.test(enclosed);
   const here = PATHS.filter((path) => enclosed.endsWith(`/${path.slice(0, path.indexOf('/'))}/`));
   return (written) => {
     const name = fold(written);
     if (NAMES.has(name) || here.some((path) => path.endsWith(`/${name}`))) return true;
-    if (isSource(name)) return false;
-    return (mayBeStore || isCredentialName(name)) && !TEMPLATE.test(name);
+    if (isSource(name) || (holdsTexts && !mayBeStore && ONLY_TEXT_THERE.test(name))) return false;
+    return (mayBeStore ? !MANIFEST.test(name) : isCredentialName(name)) && !TEMPLATE.test(name);
   };
 }
 

@@ -11,6 +11,8 @@ it.each(
   credentials secrets.yaml secrets.sh .credentials.json .secrets/a secrets/db.txt secret/a credential/a credentials/a
   .env/a /h/.ssh /h/.ssh/config /h/.ssh/a.ts /h/.ssh/key.example /h/.aws/config .gnupg/a .kube/config .docker/config.json
   /h/.config/gh /h/.config/gh/hosts.yml /h/.config/gcloud/a/b /h/.codex/auth.json /w/.npmrc/ secrets.ts.key
+  aws_credentials .secret_key secret_key_base api_key.txt db_password.txt token.txt gcp-key.json accessKeys.csv auth.json
+  .kamal/secrets-common .bundle/config playwright/.auth/user.json /h/.azure/msal_token_cache.json templates/.env
   .env.example.local .env.counterexample`.split(/\s+/),
 )('READS-16 %s is a credential', (path) => {
   expect(isCredential(path)).toBe(true);
@@ -21,6 +23,8 @@ it.each(
   id_test.go id_generator.py id_rsa_test.go id_map.json /w/id_service/a.ts internal/secrets/store.go app.env.ts
   .env.example .env.local.sample .env.template .env.dist .env-example example.env .dev.vars.example .env.d.ts
   terraform.tfvars.example secrets.example.yaml secrets/db.example locales/en/auth.json .config/git/config
+  src/credentials/package.json chart/templates/secret.yaml .docker/Dockerfile dist/credentials.js.map locale/id_ID
+  .env/lib/x.py .env.schema monkey.json
   .config/ghostty/config .dockerignore x.ssh/a`.split(/\s+/),
 )('READS-16 %s is not', (path) => {
   expect(isCredential(path)).toBe(false);

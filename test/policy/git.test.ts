@@ -163,6 +163,7 @@ describe('READS-8 git', () => {
     git tag --format='%(raw)'
     git for-each-ref --format='%(refname) %(*raw)'
     git for-each-ref --sort=-raw
+    git for-each-ref --format='%(push:remotename)'
     git grep '(' a
     git 'stash list'
     git log -p ../outside
@@ -245,7 +246,7 @@ describe('READS-8 git', () => {
     git diff ⇒ diff --raw -z
     git diff --cached -U5 -w main HEAD -- src ⇒ diff --raw -z --cached main HEAD -- src
     git diff --stat=80 -p --exit-code --check ⇒ diff --raw -z
-    git diff -S a --word-diff=plain ⇒ diff --raw -z -S a
+    git diff -S a --word-diff=plain -Gb --diff-filter=A -M src ⇒ diff --raw -z -M src
     git show HEAD ⇒ show --raw -z HEAD
     git log --date-order -p -3 --graph --grep a --oneline ⇒ log --raw -z --date-order -3 --graph --grep a --oneline
     git log -p HEAD --not main ⇒ log --raw -z HEAD --not main
@@ -382,6 +383,7 @@ describe("READS-12 git's config", () => {
       'remote.origin.url=x',
       'branch.a.b.merge=x',
       'alias.s=!x',
+      'core.editor=vim',
       'core.fsmonitor=false',
     ];
     expect(
@@ -402,8 +404,21 @@ describe("READS-12 git's config", () => {
     expect(prove('git status', { local: ['core.bare=false', text] })).toBe(ACTIVE);
   });
 
-  it.each(['core.fsmonitor=x', 'diff.external=x', 'filter.a.clean=x'])("may not hold the user's %s", (text) => {
-    expect(prove('git status', { global: [text] })).toBe(ACTIVE);
+  it.each(['core.fsmonitor=x', 'diff.external=x', 'filter.a.clean=x', 'pretty.a=%G?', 'format.pretty=%GS'])(
+    "may not hold the user's %s",
+    (text) => {
+      expect(prove('git status', { global: [text] })).toBe(ACTIVE);
+    },
+  );
+
+  it('counts the list of revisions that blame ignores as a file that it reads', () => {
+    const blame = (file: string) => prove('git blame README.md', { local: [`blame.ignorerevsfile=${file}`] });
+    expect(['.git-blame-ignore-revs', '.env', 'out', '~/a'].map(blame)).toEqual([
+      'allow',
+      CREDENTIAL,
+      OUTSIDE,
+      UNKNOWN,
+    ]);
   });
 
   it('is checked with the hooks, and in every submodule', () => {

@@ -34,7 +34,7 @@ const OPERANDS = table(String.raw`
   git log, git reflog, git reflog show ⇒ ∅ | -p -2 | -p | -p -1 | -p HEAD base | -p HEAD --not base | . | -p -- src
   git rev-list, git shortlog ⇒ HEAD | HEAD base | blob
   git show ⇒ side | ∅ | HEAD~ | blob | annotated | HEAD:a.txt | -2
-  git diff ⇒ ∅ | HEAD~2 | HEAD~2 HEAD~ -- . | base side | blob HEAD:a.txt | a.txt ../outside/file
+  git diff ⇒ base side | ∅ | HEAD~2 | HEAD~2 HEAD~ -- . | src | blob HEAD:a.txt | a.txt ../outside/file
   git stash list, git stash show ⇒ ∅ | -p
   git blame ⇒ a.txt | .env | HEAD -- a.txt
   git grep ⇒ x src | x | 1 x | x HEAD | x base -- src | x HEAD~ -- *env | x blob | src
@@ -50,7 +50,7 @@ const OPERANDS = table(String.raw`
 /** By option, or by program and option. The first value is approved and works. */
 const VALUES = table(String.raw`
   git --format, git --pretty ⇒ %s%N | oneline | %GS | %x00
-  git branch --format, git tag --format, git for-each-ref --format ⇒ %(refname) | %(raw) | %(*raw) | %(contents) | %(*body)
+  git branch --format, git tag --format, git for-each-ref --format ⇒ %(refname) | %(raw) | %(*raw) | %(contents) | %(*body) | %(push:remotename)
   git --sort ⇒ refname | raw
   git --grep, git -S, git -G, git --author ⇒ x | a
   git --contains, git --no-contains, git --merged, git --no-merged, git --points-at ⇒ HEAD

@@ -29,7 +29,7 @@ const FILES = {
 
 /**
  * One commit changes `.env`, and it is placed so that a query which differs a little from the command misses it: it is
- * second by date but not by topology, `base` lacks it, and only its note holds an `x`.
+ * second by date but not by topology, `base` lacks it, and only its note holds an `x`. A key is left in conflict.
  */
 const HISTORY = `
   n=0; commit() { n=$((n + 1)); GIT_AUTHOR_DATE="170000000$n +0000" GIT_COMMITTER_DATE="170000000$n +0000" git "$@"; }
@@ -40,6 +40,9 @@ const HISTORY = `
   commit merge -q --no-ff -m merge side; git tag -am release v1
   git tag blob HEAD:.env; git tag -am wrapped annotated HEAD:.env
   echo stashed >> a.txt; git stash -q; echo x >> src/deep/c.ts
+  printf '0 %040d\\t%s\\n100644 %s 2\\t%s\\n100644 %s 3\\t%s\\n' 0 keys/id_rsa \\
+    $(git rev-parse base:a.txt) keys/id_rsa $(git rev-parse base:data.json) keys/id_rsa | git update-index --index-info
+  git config branch.side.remote https://a:CANARY@git.example/a; git config branch.side.merge refs/heads/side
   git config user.password CANARY; git remote add origin https://git.example/a`;
 
 export interface Run {

@@ -25,7 +25,8 @@ export function changedFiles(subcommand: string, parsed: Arguments, call: GitCal
   const { args, folder, repository, facts } = call;
   // With a larger set of paths, a count such as `-1` would end at another commit.
   if (call.approximate) return undefined;
-  const kept = args.filter((word) => !RENDERING_NAMES.has(word.replace(/=.*|(?<=^-U).*/s, '')));
+  const words = subcommand === 'diff' ? withoutFilters(args) : args;
+  const kept = words.filter((word) => !RENDERING_NAMES.has(word.replace(/=.*|(?<=^-U).*/s, '')));
   const fields = facts.gitNames(folder, [...wordsOf(subcommand), '--raw', '-z', ...kept]);
   const names = fields && namesIn(fields);
   const bases = [
@@ -33,6 +34,13 @@ export function changedFiles(subcommand: string, parsed: Arguments, call: GitCal
     ...(isOn(repository, 'diff.relative') ? [folder] : []),
   ];
   return names && bases.map((path) => ({ path, depth: 'content', files: [...names] }));
+}
+
+/** `git diff` prints the patch of a conflict whatever its filters say. It counts no commits, so it can go without. */
+function withoutFilters(args: readonly string[]): string[] {
+  return args.filter(
+    (word, index) => !/^(?:-[SG]|--diff-filter=)/.test(word) && !/^-[SG]$/.test(args[index - 1] ?? ''),
+  );
 }
 
 /** A commit message can imitate a header. That only adds a name, since every field is tried as a header. */

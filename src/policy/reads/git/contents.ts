@@ -1,3 +1,4 @@
+import { under } from '../../paths.js';
 import { has } from '../../shell/options.js';
 import { accesses, type Access } from '../access.js';
 import { program, type Reads } from '../program.js';
@@ -34,9 +35,16 @@ const BLAME = {
   optional: '-C -M',
 };
 
-const blame = program(BLAME, ({ operands }, call: GitCall) =>
-  namesOf(operands, call)?.map(({ path }): Access => ({ path, depth: 'content' })),
-);
+const blame = program(BLAME, ({ operands }, call: GitCall) => {
+  const { settings, top } = call.repository;
+  // An error message quotes a line of this file.
+  const ignored = settings.filter(({ key, value }) => key === 'blame.ignorerevsfile' && value !== '');
+  const lists = ignored.map(({ value }) => value.replace(/^:\(optional\)/, ''));
+  if (lists.some((path) => /^[~%]/.test(path))) return undefined;
+  return namesOf(operands, call)
+    ?.map(({ path }): Access => ({ path, depth: 'content' }))
+    .concat(lists.map((path) => ({ path: under(top, path), depth: 'content', unfollowed: false })));
+});
 
 const GREP = {
   flags: `-E -F -G -H -I -L -P -W -c -h -i -l -n -o -p -q -v -w -z --all-match --and --break --cached --column --count

@@ -45,7 +45,7 @@ export const git = program(OPTIONS, (parsed, invocation) => {
   // A session in a subfolder may see the history of its own repository, but not of one around a granted folder.
   return [
     ...accesses('name', isInside(workspace, repository.top) ? [folder] : [folder, repository.top]),
-    ...read.map((access) => ({ ...access, unfollowed: true })),
+    ...read.map((access) => ({ unfollowed: true, ...access })),
   ];
 });
 

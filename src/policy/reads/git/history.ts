@@ -4,6 +4,7 @@ import { program, type Program, type SafeOptions } from '../program.js';
 import { areCommits, namesOf, NO_ANSWER, NOT_A_COMMIT, type GitCall, type Subcommands } from './call.js';
 import { changedFiles, RENDERING } from './changed-files.js';
 import { filesAt, isFileAtRevision } from './contents.js';
+import { SIGNATURE_FORMAT } from './settings.js';
 
 const PATCH = '-p -u -U -W --patch --unified --function-context --word-diff --color-words --check --cc -c';
 // Whether these find a change tells what a file holds, even if no patch is printed.
@@ -60,7 +61,7 @@ function merge(...tables: readonly SafeOptions[]): SafeOptions {
 
 /** A format can ask for a signature to be checked, which runs gpg. */
 function checksSignatures(parsed: Arguments): boolean {
-  return valuesOf(parsed, '--format --pretty').some((format) => /%[-+ ]?G/.test(format));
+  return valuesOf(parsed, '--format --pretty').some((format) => SIGNATURE_FORMAT.test(format));
 }
 
 /** `log`, `show`, `diff` and their kin. */

@@ -14,7 +14,10 @@ const REF_FIELDS = new Set(
 function namesOnlyKnownFields(parsed: Arguments): boolean {
   const printed = valuesOf(parsed, '--format').flatMap((format) => format.split('%(').slice(1));
   const sorted = valuesOf(parsed, '--sort').map((key) => key.replace(/^-?(?:v:|version:)?/, ''));
-  return [...printed, ...sorted].every((field) => REF_FIELDS.has(/^\*?([^:)]*)/.exec(field)![1]!));
+  // The name of a branch's remote may be an address with a token.
+  return [...printed, ...sorted].every(
+    (field) => !/^[^)]*remotename/.test(field) && REF_FIELDS.has(/^\*?([^:)]*)/.exec(field)![1]!),
+  );
 }
 
 /** A subcommand that prints names, and only reads if its arguments pass `isListing`. */

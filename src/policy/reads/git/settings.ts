@@ -21,14 +21,20 @@ const PRINTABLE = [
   ...INERT.filter((pattern) => !pattern.endsWith('*')),
   ...wordsOf(`user.name user.email branch.*.remote branch.*.pushremote branch.*.merge branch.*.rebase
     branch.*.vscode-merge-base init.defaultbranch pull.rebase pull.ff push.default push.autosetupremote fetch.prune
-    rebase.autostash rebase.autosquash rerere.enabled gc.auto gc.autopacklimit maintenance.auto color.ui core.excludesfile`),
+    rebase.autostash rebase.autosquash rerere.enabled gc.auto gc.autopacklimit maintenance.auto color.ui core.excludesfile core.editor`),
 ];
+
+/** These only matter to commands that edit, merge or reach a remote. `blame` reads its file, and is judged by that. */
+const UNUSED_BY_READS = wordsOf(`core.editor core.sshcommand sequence.editor merge.tool diff.tool credential.* http.*
+  url.*.insteadof url.*.pushinsteadof commit.* blame.ignorerevsfile`);
 
 const SECRET_KEY = /(?:pass(?:w(?:or)?d|phrase)?|token|secret|api-?key|auth|cookie|extraheader)\s*=/i;
 
 /** What the user may not have set: it runs a program that the workspace could steer, or it widens a diff. */
 const ACTIVE = wordsOf(`core.fsmonitor diff.external diff.*.command diff.*.textconv diff.submodule filter.*
   log.showsignature hook.*`);
+
+export const SIGNATURE_FORMAT = /%[-+ ]?G/;
 
 /** `git status` runs this hook when it refreshes the index. */
 const INDEX_HOOK = 'post-index-change';
@@ -57,8 +63,10 @@ const UNCHECKED = "the repository's submodules cannot be checked";
 function isInert({ key, value, local }: GitSetting): boolean {
   if (key === 'core.fsmonitor' && value === 'false') return true;
   if (key.startsWith('filter.lfs.') && !local) return true;
+  // A format can ask for a signature to be checked, which runs gpg.
+  if (/^(?:pretty\.|format\.pretty$)/.test(key) && SIGNATURE_FORMAT.test(value)) return false;
   // An alias cannot take the place of a built-in command.
-  return local ? isIn(INERT, key) || key.startsWith('alias.') : !isIn(ACTIVE, key);
+  return local ? isIn(INERT, key) || isIn(UNUSED_BY_READS, key) || key.startsWith('alias.') : !isIn(ACTIVE, key);
 }
 
 /** Whether a setting holds an address with a user's name, which is often a token. */
