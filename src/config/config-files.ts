@@ -43,7 +43,9 @@ export class ConfigFiles {
     const source = new Source(text, file);
     const schema = configSchema(dirname(file), (named) => this.ownFiles.add(named));
     // A key with nothing after it, as when its items are commented out, is not set.
-    const written = Object.entries(topOf(source)).filter(([key, value]) => value !== null || !(key in schema.shape));
+    const written = Object.entries(topOf(source)).filter(
+      ([key, value]) => value !== null || !Object.hasOwn(schema.shape, key),
+    );
     const content = validate(source, schema, Object.fromEntries(written));
     const {
       version: _v,

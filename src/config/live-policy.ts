@@ -16,7 +16,8 @@ export type Locate = (folder: string) => { readonly real: string; readonly check
 
 interface SessionPolicy {
   readonly repositories: readonly RepositoryRules[];
-  readonly atStart: Policy;
+  /** The least that the files have approved since the session opened. */
+  strictest?: Policy;
   /** What `policy` was made from. */
   inputs: readonly unknown[];
   policy: Policy;
@@ -59,32 +60,30 @@ export class LivePolicy {
     const state = this.#sessions.get(session) ?? this.#start(session, this.#repositoriesOf(session));
     const { files, allowReads } = this.#config.inForce;
     if (!files && !allowReads && performance.now() - state.lookedAt < PLAIN_RELAY_LOOK_MS) return state.policy;
-    state.lookedAt = performance.now();
-
-    const users = this.#usersPolicy();
-    const teams = state.repositories.map((each) => each.current());
-    const inputs = [users, ...teams];
-    if (inputs.some((input, index) => input !== state.inputs[index])) {
-      state.inputs = inputs;
-      state.policy = stricterOf(state.atStart, withRules(users, teams.flat()));
-    }
-    return state.policy;
+    return this.#update(state);
   }
 
   #start(session: Place, repositories: readonly RepositoryRules[]): SessionPolicy {
-    const users = this.#usersPolicy();
-    const teams = repositories.map((each) => each.current());
-    // What stands in for a broken file ends when the file is mended, so it is not kept for the whole session.
-    const lasting = teams.filter((_, index) => repositories[index]!.isKnown);
-    const state = {
-      repositories,
-      atStart: withRules(users, lasting.flat()),
-      inputs: [users, ...teams],
-      policy: withRules(users, teams.flat()),
-      lookedAt: performance.now(),
-    };
+    const state = { repositories, inputs: [], policy: this.#usersPolicy(), lookedAt: 0 };
     this.#sessions.set(session, state);
+    this.#update(state);
     return state;
+  }
+
+  #update(state: SessionPolicy): Policy {
+    state.lookedAt = performance.now();
+    const users = this.#usersPolicy();
+    const teams = state.repositories.map((each) => each.current());
+    const inputs = [users, ...teams];
+    if (inputs.every((input, index) => input === state.inputs[index])) return state.policy;
+
+    const isKnown = (_: unknown, index: number): boolean => state.repositories[index]!.isKnown;
+    const now = withRules(users, teams.filter(isKnown).flat());
+    state.inputs = inputs;
+    state.strictest = state.strictest ? stricterOf(state.strictest, now) : now;
+    // What stands in for a broken file ends when the file is mended, so it is not kept for the whole session.
+    const standIns = teams.filter((rules, index) => !isKnown(rules, index));
+    return (state.policy = withRules(state.strictest, standIns.flat()));
   }
 
   #usersPolicy(): Policy {
@@ -136,15 +135,15 @@ function withRules(policy: Policy, more: readonly WrittenRule[]): Policy {
 }
 
 /** A running session gets every change that approves less, and none that approves more. */
-function stricterOf(atStart: Policy, now: Policy): Policy {
+function stricterOf(before: Policy, now: Policy): Policy {
   const keyOf = ({ verdict, text, file }: WrittenRule): string => `${verdict} ${file} ${text}`;
-  const [keysAtStart, keysNow] = [new Set(atStart.rules.map(keyOf)), new Set(now.rules.map(keyOf))];
+  const [keysBefore, keysNow] = [new Set(before.rules.map(keyOf)), new Set(now.rules.map(keyOf))];
   const both = (key: Exclude<keyof Policy['settings'], 'ownFiles'>): boolean =>
-    atStart.settings[key] === true && now.settings[key] === true;
+    before.settings[key] === true && now.settings[key] === true;
   return {
     rules: [
-      ...now.rules.filter((rule) => rule.verdict !== 'allow' || keysAtStart.has(keyOf(rule))),
-      ...atStart.rules.filter((rule) => rule.verdict !== 'allow' && !keysNow.has(keyOf(rule))),
+      ...now.rules.filter((rule) => rule.verdict !== 'allow' || keysBefore.has(keyOf(rule))),
+      ...before.rules.filter((rule) => rule.verdict !== 'allow' && !keysNow.has(keyOf(rule))),
     ],
     settings: {
       approveAll: both('approveAll'),
@@ -152,7 +151,7 @@ function stricterOf(atStart: Policy, now: Policy): Policy {
       fileCommands: both('fileCommands'),
       scratchFiles: both('scratchFiles'),
       remember: both('remember'),
-      ownFiles: [...new Set([...atStart.settings.ownFiles, ...now.settings.ownFiles])],
+      ownFiles: [...new Set([...before.settings.ownFiles, ...now.settings.ownFiles])],
     },
   };
 }

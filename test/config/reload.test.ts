@@ -32,7 +32,12 @@ describe('a config that changes', () => {
     const session = await open(dir);
     rewrite('allow: [Bash(deploy)]');
     expect([await verdict(session, MAKE), await verdict(session, DEPLOY)]).toEqual(['pending', 'no']);
-    expect(await verdict(await open(dir), DEPLOY)).toBe('yes');
+    const next = await open(dir);
+    expect(await verdict(next, DEPLOY)).toBe('yes');
+    for (const text of ['deny: [Bash(deploy)]', 'allow: [Bash(deploy)]']) {
+      rewrite(text);
+      expect(await verdict(next, DEPLOY)).toBe('no');
+    }
   });
 
   it('CONFIG-6 is followed in a file that it extends, and in that of --policy', async () => {
