@@ -24,6 +24,8 @@ export async function createDryRun(config: Config, source?: PolicySource): Promi
   const policies = source ?? (await withRemembered(written, config, log)) ?? written;
   const outputs = { toHost: new PassThrough(), toAgent: new PassThrough(), agentEnv: {}, log };
   const { authorizer } = await createParts({ config, policies, audit: undefined }, { ...outputs, hasNoRelay: true });
+  const sandbox = config.confine ? await import('../sandbox/index.js') : undefined;
+  if (sandbox) authorizer.addReview(({ action, ruling }) => sandbox.foreseenOpinion(action, ruling));
   return {
     addReview: (review) => authorizer.addReview(review),
     async openSession(cwd): Promise<Session> {
@@ -33,6 +35,11 @@ export async function createDryRun(config: Config, source?: PolicySource): Promi
       await grantWorktree(session, config);
       return session;
     },
-    rule: async (action, session) => (await authorizer.authorize(action, session, { entry: 'dry' })).ruling!,
+    async rule(action, session): Promise<Ruling> {
+      // As in a live session, the policy reads a confined command even if it has no rules.
+      const allowReads = sandbox !== undefined && action.kind === 'shell';
+      const ruling = (await authorizer.authorize(action, session, { entry: 'dry', allowReads })).ruling!;
+      return sandbox?.withConfinedParts(action, ruling) ?? ruling;
+    },
   };
 }

@@ -14,7 +14,10 @@ export async function loadFeatures(config: Config, remembered?: RememberedRules)
   ): Promise<Awaited<T> | undefined> => (isOn ? await (await from()).load(config) : undefined);
   const gates = config.gate.length > 0;
   const startGate = await load(gates || config.sandboxShell, () => import('../gate/feature.js'));
-  const startSandbox = await load(config.sandboxShell, () => import('../sandbox/feature.js'));
+  const startSandbox = await load(
+    config.sandboxShell || config.confine !== false,
+    () => import('../sandbox/feature.js'),
+  );
   const startSkills = await load(config.skills, () => import('../skills/feature.js'));
   const startServerSkills = await load(config.skills && gates, () => import('../skills/remote/feature.js'));
   const hasInbox = config.approvers.length > 0 || config.bus !== undefined || config.webhook !== undefined;
@@ -29,7 +32,7 @@ export async function loadFeatures(config: Config, remembered?: RememberedRules)
     if (skills) add(skills);
     const gate = await startGate?.(context);
     if (gate) add(gate);
-    if (startSandbox) add(await startSandbox(context, gate!));
+    if (startSandbox) add(await startSandbox(context, gate));
     if (startServerSkills) add(startServerSkills(context, gate!, skills!.commands));
     if (startInbox) add(await startInbox(context));
   };

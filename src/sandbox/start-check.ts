@@ -1,15 +1,25 @@
-import { homedir } from 'node:os';
-import { messageOf, UsageError } from '../common/errors.js';
-import { runSandboxed, withScratch } from './run-command.js';
+import { mkdtemp } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { messageOf } from '../common/errors.js';
+import { runToEnd } from './run-shell/run.js';
+import { removeFolder } from './run/session-folder.js';
+import { Sandbox } from './sandbox.js';
+import { settingsOf } from './settings.js';
 
 const LIBRARY = '@anthropic-ai/sandbox-runtime';
 const LINUX_ADVICE =
-  'Install bubblewrap, bash and which (apt install bubblewrap, or dnf install bubblewrap which), and allow unprivileged user namespaces: see docs/sandbox.md';
+  'Install bubblewrap, bash and util-linux (apt install bubblewrap, or dnf install bubblewrap util-linux), and allow unprivileged user namespaces: see docs/sandbox.md';
 
-/** Runs one command in the real sandbox, so that a machine where it cannot work is refused at start. */
-export async function checkSandbox(): Promise<void> {
-  const obstacle = findObstacle() ?? (await tryCommand());
-  if (obstacle !== undefined) throw new UsageError(`--sandbox-shell ${obstacle}`);
+/**
+ * Why this machine has no sandbox, and the remedy, as the rest of a sentence that starts with an option's name.
+ * It runs one command in the real sandbox to find out.
+ */
+export async function whyNoSandbox(): Promise<string | undefined> {
+  const obstacle = findObstacle();
+  const fault = obstacle === undefined ? await tryCommand() : undefined;
+  if (fault === undefined) return obstacle;
+  return `cannot start its sandbox: ${fault}${process.platform === 'linux' ? `. ${LINUX_ADVICE}` : ''}`;
 }
 
 function findObstacle(): string | undefined {
@@ -29,28 +39,26 @@ function findObstacle(): string | undefined {
 }
 
 async function tryCommand(): Promise<string | undefined> {
-  const fault = await withScratch(async (workspace) => {
-    const { output, ending } = await runSandboxed(
-      { command: 'echo ready', cwd: workspace, timeoutSeconds: 30 },
-      {
-        workspace,
-        folders: [workspace],
-        writes: true,
-        grants: [],
-        spellings: [],
-        worktree: undefined,
-        foreign: [],
-        guarded: [],
-        sealed: [],
-        env: process.env,
-        home: homedir(),
-      },
-      new AbortController().signal,
-    );
+  const workspace = await mkdtemp(join(tmpdir(), 'acp-broker-check-'));
+  const sandbox = new Sandbox({
+    scope: { cwd: workspace, additionalDirectories: [], readGrants: [] },
+    settings: settingsOf({}),
+    judgeHost: async () => false,
+    foreignRoots: () => [],
+    ownFiles: () => ({ guarded: [], sealed: [] }),
+    cacheStore: join(workspace, 'caches'),
+  });
+  try {
+    const call = { command: 'echo ready', cwd: workspace, timeoutSeconds: 30 };
+    const terms = { writes: false, restrictions: [] };
+    const { output, ending } = await runToEnd(sandbox, call, terms, new AbortController().signal);
     return ending === 0 && output.includes('ready')
       ? undefined
       : output.trim() || `a test command ended with ${ending}`;
-  }).catch(messageOf);
-  if (fault === undefined) return undefined;
-  return `cannot start its sandbox: ${fault}${process.platform === 'linux' ? `. ${LINUX_ADVICE}` : ''}`;
+  } catch (error) {
+    return messageOf(error);
+  } finally {
+    await sandbox.close();
+    await removeFolder(workspace);
+  }
 }

@@ -47,3 +47,13 @@ it('SANDBOX-14 keeps an approval that came after the call was abandoned, for one
   expect(await run(command)).toMatchObject({ ok: true });
   expect([readFileSync(join(cwd, 'log'), 'utf8'), rig.prompts().length]).toEqual(['ran\n', 1]);
 });
+
+it('CONFINE-1 asks nothing about a command of run_shell under --confine, unless it discards work', async () => {
+  const { rig, open } = await sandboxed(tempDir(), ['--confine']);
+  const { id, run } = await open(tempDir());
+  await rig.prompt(id);
+  expect(await run('python3 -c "print(1)"')).toEqual({ ok: true, text: '1\n' });
+  const result = run('git reset --hard');
+  await answerNext(rig, 'reject');
+  expect([(await result).ok, rig.prompts().length]).toEqual([false, 1]);
+});

@@ -1,5 +1,14 @@
 import { once } from 'node:events';
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
@@ -202,4 +211,22 @@ it('SANDBOX-2 SANDBOX-9 writes beside a protected name whose folder is missing, 
     '.github/workflows',
     '.github/workflows/ci.yml',
   ]);
+});
+
+it('SANDBOX-21 hides a credential that has appeared in a folder since the last command', async () => {
+  const cwd = tempDir({ 'deep/er/code.txt': '' });
+  const { run } = await (await sandboxed(tempDir())).open(cwd);
+  // A listing is kept only for a folder that has not changed for two seconds.
+  await until('the folder to settle', () => Date.now() - statSync(join(cwd, 'deep/er')).ctimeMs > 2100);
+  expect((await run('true')).ok).toBe(true);
+  writeFiles(cwd, { 'deep/er/.env': 'PRIVATE' });
+  expect(await run('cat deep/er/.env')).toEqual(refused);
+});
+
+it('SANDBOX-4 SANDBOX-9 gives a command no privileges, and no way into the namespaces that hold its own', async () => {
+  const [home, cwd] = [tempDir({ 'diary.txt': 'PRIVATE' }), tempDir({ '.env': 'PRIVATE' })];
+  const { run } = await (await sandboxed(home)).open(cwd);
+  for (const command of ['umount .env && cat .env', 'unshare --user true', `cat /proc/[0-9]*/root${home}/diary.txt`]) {
+    expect(await run(command), command).toEqual(refused);
+  }
 });

@@ -24,7 +24,7 @@ function stubborn() {
 it('SANDBOX-1 serves run_shell on the server "broker", and gives the output and the exit code', async () => {
   const { client, run, cwd } = await started();
   expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(['run_shell']);
-  expect(await run('echo é; echo two >&2; cat; printf three; exit 3')).toEqual({
+  expect(await run('echo é; echo two > /dev/stderr; cat; printf three; exit 3')).toEqual({
     ok: false,
     text: 'é\ntwo\nthree\n[Exit code 3.]\n',
   });
@@ -95,7 +95,7 @@ it.each([
 ])('SANDBOX-13 refuses to start when bubblewrap %s', (_, script, cause) => {
   const bin = tempDir(script ? { bwrap: script } : {});
   if (script) chmodSync(join(bin, 'bwrap'), 0o755);
-  for (const path of ['/bin/bash', '/usr/bin/which']) symlinkSync(path, join(bin, basename(path)));
+  for (const path of ['/bin/bash', '/usr/bin/nsenter']) symlinkSync(path, join(bin, basename(path)));
   const agent = [process.execPath, '-e', `fs.writeFileSync('${bin}/started', '')`];
   const { status, stderr } = runCli(['--sandbox-shell', '--', ...agent], { env: { PATH: bin } });
   expect([status, existsSync(join(bin, 'started'))]).toEqual([2, false]);

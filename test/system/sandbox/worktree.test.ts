@@ -91,16 +91,14 @@ it('SANDBOX-6 hides a sibling that is made while the session is open', async () 
   );
 });
 
-it('SANDBOX-8 shows at most 400 entries of a primary with 500, says so, and git still works', async () => {
+it('SANDBOX-8 shows all of a primary with 500 entries, and git still works', async () => {
   const { home, primary, mine, git } = checkouts();
   writeFiles(primary, Object.fromEntries(Array.from({ length: 500 }, (_, index) => [`entry-${index}`, ''])));
   const { run } = await (await sandboxed(home)).open(mine);
-  const { text } = await run(`ls -A ${primary}`);
-  const shown = text.split('\n').filter((line) => /^[\w.]/.test(line));
-  expect(shown.length).toBeGreaterThan(350);
-  expect(shown.length).toBeLessThanOrEqual(400);
-  expect(text).toContain(`[Only part of ${primary} is visible: 400 entries at most.]`);
-  expect(await run(`git -C ${primary} log && git commit --allow-empty -m Second`)).toMatchObject({ ok: true });
+  expect(await run(`ls ${primary} | grep -c entry- && git commit -q --allow-empty -m Second`)).toEqual({
+    ok: true,
+    text: '500\n',
+  });
   expect(git(mine, 'log', '-1', '--format=%s')).toBe('Second');
 });
 
@@ -119,31 +117,34 @@ it('SANDBOX-7 commits neither hidden files nor those that the user ignores every
   const { run } = await (await sandboxed(home)).open(mine);
   expect(await run('git add -A && git commit -qm Second && cat .env.example')).toEqual({ ok: true, text: 'KEY=\n' });
   expect(git(mine, 'show', '--name-only', '--format=')).toBe('new.txt');
-
-  writeFiles(mine, { '.env.example': 'KEY=PRIVATE\n' });
-  expect((await run('cat .env.example')).text).toBe('cat: .env.example: Permission denied\n[Exit code 1.]\n');
-  expect((await run('git add -A')).text).toContain('Add files by name');
 });
 
-it('SANDBOX-3 SANDBOX-7 hides tracked credentials, and never commits their deletion', async () => {
-  const names = [
-    'secrets/prod.yaml',
-    'secrets/logins.md',
-    'secrets/id_keys.ts',
-    'secrets.py',
-    '.npmrc',
-    '.envrc',
-    '.env.js',
-  ];
-  const { home, mine, git } = checkouts(Object.fromEntries(names.map((name) => [name, 'PRIVATE'])));
-  const { run } = await (await sandboxed(home)).open(mine);
-  expect((await run(`cat ${names.join(' ')}; echo more >> README.md; git commit -am All`)).text).not.toContain(
-    'PRIVATE',
-  );
-  expect(await run('git commit -qm Named README.md')).toMatchObject({ ok: true });
-  expect(git(mine, 'diff', '--name-only', 'main')).toBe('README.md');
-  expect(readFileSync(join(mine, 'secrets/prod.yaml'), 'utf8')).toBe('PRIVATE');
-});
+it.each(['primary', 'mine'] as const)(
+  'SANDBOX-3 SANDBOX-15 commits all beside tracked credentials, which stay hidden: %s',
+  async (which) => {
+    const names = ['secrets/prod.yaml', '.aws/config', '.npmrc', '.envrc', 'pkg/.env.js'];
+    const plain = { 'pkg/.npmrc': 'save-exact=true\n', 'secrets/store.go': 'package secrets\n' };
+    const { home, git, ...made } = checkouts({
+      ...Object.fromEntries(names.map((name) => [name, 'PRIVATE'])),
+      ...plain,
+    });
+    const top = made[which];
+    writeFiles(top, { '.npmrc': 'registry=https://mirror.example/\n//mirror.example/:_authToken=PRIVATE\n' });
+    const { run } = await (await sandboxed(home)).open(top);
+    expect((await run(`cat ${names.join(' ')}`)).text).not.toContain('PRIVATE');
+    expect(await run('cat pkg/.npmrc; echo $npm_config_registry; echo >> secrets/store.go')).toEqual({
+      ok: true,
+      text: 'save-exact=true\nhttps://mirror.example/\n',
+    });
+
+    const work =
+      'git stash -q && git stash pop -q && git clean -qfd && git add -A && git commit -qm All && git status --short';
+    expect(await run(work)).toEqual({ ok: true, text: '[No output.]' });
+    expect(git(top, 'show', '--name-only', '--format=')).toBe('secrets/store.go');
+    expect(git(top, 'status', '--short', '--untracked-files=no')).toBe('M .npmrc');
+    expect(readFileSync(join(top, 'secrets/prod.yaml'), 'utf8')).toBe('PRIVATE');
+  },
+);
 
 it.each(['.claude', '.cursor'])(
   'SANDBOX-7 writes and commits in a worktree under %s in the primary',

@@ -1,0 +1,113 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Session } from '../../acp/session.js';
+import { type Approval, explain } from '../../authorize/outcome.js';
+import type { Review } from '../../authorize/review.js';
+import type { HookAnswer, HookedCommand } from '../../hooks/index.js';
+import { realOrUndefined } from '../../workspace/worktree-records.js';
+import type { Restriction } from '../layout/job.js';
+import { findProgram, isInsideAny } from '../paths.js';
+import { removeFolder } from '../run/session-folder.js';
+import type { Sandbox } from '../sandbox.js';
+import type { Sandboxes } from '../sandboxes.js';
+import { Channel, type ClientRequest, tell } from './channel.js';
+import { asksForOutside, confinedOpinion, needsOutside, OUTSIDE_MARK, outsideOpinion } from './opinion.js';
+import { OutsideParts } from './outside-parts.js';
+import { LAST_FOLDER, replacementFor } from './replacement.js';
+import type { Replacements } from './replacements.js';
+import { runUnconfined } from './unconfined.js';
+
+const HOW_TO_ASK = `If the command must run outside the sandbox, run it again with "${OUTSIDE_MARK}" as its first line. That needs the user's approval.`;
+const PLANNING = 'In plan mode the workspace is read-only.';
+/** An approved command may never start, as when the agent's own rule denies it. Its channel goes after this many more. */
+const MAX_IDLE_CHANNELS = 32;
+
+/** Decides on the commands of one session's own shell, and replaces each with one that runs it in the sandbox. */
+export class ConfinedShell {
+  readonly #sandbox: Sandbox;
+  #channels: Channel[] = [];
+
+  constructor(
+    private readonly session: Session,
+    private readonly sandboxes: Sandboxes,
+    private readonly replacements: Replacements,
+    private readonly agent: 'claude' | 'codex',
+    /** The agent's own deny rules for paths. */
+    private readonly ownDenials: () => Restriction[],
+  ) {
+    this.#sandbox = sandboxes.of(session);
+  }
+
+  async handle(call: HookedCommand): Promise<HookAnswer> {
+    const { action, input, planning } = call;
+    const isOutside = asksForOutside(action.command) || input.dangerouslyDisableSandbox === true;
+    const review: Review = ({ ruling }) => (isOutside ? outsideOpinion(ruling) : confinedOpinion(action, ruling));
+    // With `allowReads` the policy reads the command even if it has no rules.
+    const outcome = await call.authorize(action, { restrictionsOnly: false, allowReads: true, review });
+    if (outcome.verdict === 'pass') throw new Error('the command was not decided');
+    if (outcome.verdict !== 'allow') return { kind: 'block', message: explain(outcome) };
+
+    // What runs outside could change things, so in plan mode the agent keeps its say.
+    const skipPrompt = !planning || !(isOutside || outcome.ruling.parts?.some(needsOutside));
+    if (isOutside && this.agent === 'claude') return { kind: 'replace', command: action.command, skipPrompt };
+    const folder = this.#sandbox.newFolder();
+    const channel = await Channel.open(folder, this.#sandbox.trustedPath(), (request) =>
+      isOutside ? this.#runOutside(action.command, request) : this.#runConfined(call, outcome, request, folder),
+    );
+    this.#keep(channel);
+    const command = replacementFor(action.command, folder, this.agent);
+    if (call.toolCallId !== undefined) this.replacements.add(this.session, call.toolCallId, action.command, command);
+    return { kind: 'replace', command, skipPrompt };
+  }
+
+  close(): void {
+    for (const channel of this.#channels.splice(0)) channel.close();
+  }
+
+  #keep(added: Channel): void {
+    const stale = this.#channels.filter((channel) => !channel.isRunning).slice(0, -MAX_IDLE_CHANNELS);
+    this.#channels = [...this.#channels.filter((channel) => !stale.includes(channel)), added];
+    for (const channel of stale) {
+      channel.close();
+      void removeFolder(channel.folder);
+    }
+  }
+
+  async #runConfined(
+    call: HookedCommand,
+    approval: Approval,
+    request: ClientRequest,
+    channel: string,
+  ): Promise<number> {
+    const { cwd, env } = request;
+    const { folders } = this.#sandbox;
+    const steps = (approval.ruling.parts ?? []).filter(needsOutside).flatMap(({ step }) => step ?? []);
+    const wasSeen = approval.answer !== undefined;
+    const outside = new OutsideParts(steps, { env, trustedPath: this.#sandbox.trustedPath(env), folders, wasSeen });
+    try {
+      const ending = await this.#sandbox.run(
+        { ...request, text: call.action.command, keepsJobs: true },
+        {
+          writes: !call.planning,
+          restrictions: [...this.sandboxes.restrictionsFor(this.session, approval), ...this.ownDenials()],
+          env,
+          ownTemp: false,
+          supply: (folder) => outside.supply(folder),
+        },
+      );
+      const last = realOrUndefined(ending.cwd ?? cwd);
+      symlinkSync(last !== undefined && isInsideAny(last, folders) ? last : cwd, join(channel, LAST_FOLDER));
+      const advice = ending.blocked.length === 0 ? [] : [call.planning ? PLANNING : HOW_TO_ASK];
+      tell(request, [...ending.notes, ...ending.blocked.map((what) => `The sandbox blocked ${what}.`), ...advice]);
+      return ending.code;
+    } finally {
+      outside.close();
+    }
+  }
+
+  /** Through the broker, since Codex's own sandbox would otherwise hold what a person has let out. */
+  #runOutside(command: string, request: ClientRequest): Promise<number> {
+    const path = findProgram('bash', this.#sandbox.trustedPath()) ?? '/bin/bash';
+    return runUnconfined({ path, args: ['--norc', '-c', command], cwd: request.cwd, env: request.env }, request);
+  }
+}

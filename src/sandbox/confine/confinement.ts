@@ -1,0 +1,96 @@
+import type { Session } from '../../acp/session.js';
+import type { Message } from '../../acp/wire/message.js';
+import type { Opinion, Reviewed } from '../../authorize/review.js';
+import { UsageError } from '../../common/errors.js';
+import { at } from '../../common/json.js';
+import { OWN_SERVER } from '../../config/config.js';
+import type { FeatureContext } from '../../feature.js';
+import { type HookAnswer, type HookedCommand, hooksOf } from '../../hooks/index.js';
+import type { Restriction } from '../layout/job.js';
+import type { Sandboxes } from '../sandboxes.js';
+import { claudeDenials } from './claude-denials.js';
+import { ConfinedShell } from './confined-shell.js';
+import { confinedOpinion } from './opinion.js';
+import { Replacements } from './replacements.js';
+
+const REMEDY =
+  'Use a current Claude or Codex adapter, or set "confine: auto" in the config to go on without the sandbox';
+const ALREADY_APPROVED: Opinion = {
+  effect: 'answered-elsewhere',
+  grounds: { cause: 'confined', reason: 'it was approved at the hook, and the broker runs it' },
+};
+
+/** `--confine`: takes the shell commands that the agent's hook stops, in each session where that is certain to work. */
+export class Confinement {
+  readonly replacements: Replacements;
+  readonly #shells: Map<Session, ConfinedShell> = new Map();
+  readonly #warned: Set<string> = new Set();
+
+  constructor(
+    private readonly context: FeatureContext,
+    private readonly sandboxes: Sandboxes,
+  ) {
+    this.replacements = new Replacements(context.sessions);
+    hooksOf(context).handleShell((call) => this.#handle(call));
+    context.authorizer.addReview((call) => this.#review(call));
+  }
+
+  /** Under `--confine`, throws if commands would not be confined in this session or, without one, in any. */
+  check(session?: Session): void {
+    const { config, log } = this.context;
+    const cause = this.#obstacle(session);
+    if (cause === undefined) return;
+    if (config.confine === true) throw new UsageError(`--confine cannot hold: ${cause}${session ? '' : `. ${REMEDY}`}`);
+    if (!this.#warned.has(cause))
+      log.warn({}, `commands are not confined, and are decided as without confine: ${cause}`);
+    this.#warned.add(cause);
+  }
+
+  /** `request` is the one that opens the session. */
+  open(session: Session, request: Message): void {
+    this.check(session);
+    const hostOptions = at(request.value, 'params', '_meta', 'claudeCode', 'options');
+    const env = this.context.agent.env ?? process.env;
+    const ownDenials = (): Restriction[] =>
+      this.#agent === 'claude' ? claudeDenials(session.cwd, hostOptions, env) : [];
+    this.#shells.set(session, new ConfinedShell(session, this.sandboxes, this.replacements, this.#agent, ownDenials));
+  }
+
+  close(session: Session): void {
+    this.#shells.get(session)?.close();
+    this.#shells.delete(session);
+  }
+
+  #obstacle(session: Session | undefined): string | undefined {
+    const { context } = this;
+    return (
+      hooksOf(context).whyNotInForce(session) ??
+      context.agent.foreignDisk ??
+      (session && this.sandboxes.of(session).obstacle)
+    );
+  }
+
+  get #agent(): 'claude' | 'codex' {
+    return this.context.agent.dialect.name === 'codex' ? 'codex' : 'claude';
+  }
+
+  async #handle(call: HookedCommand): Promise<HookAnswer | undefined> {
+    const { session } = call;
+    this.check(session);
+    return this.#obstacle(session) === undefined ? this.#shells.get(session)!.handle(call) : undefined;
+  }
+
+  #review({ action, request, ruling, session }: Reviewed): Opinion | undefined {
+    if (action.kind !== 'shell') return undefined;
+    // `run_shell` runs all of a command confined, whatever it needs.
+    if (request.entry === 'gate' && request.alias?.kind === 'mcp' && request.alias.server === OWN_SERVER) {
+      const opinion = confinedOpinion(action, ruling);
+      return opinion?.effect === 'vouch' ? opinion : undefined;
+    }
+    // Codex asks again when the model wants to leave Codex's own sandbox, and for the likes of `rm -rf`. Where one of the
+    // user's Codex rules says to ask, it offers no "always", and that question stands.
+    const offersAlways = request.agentPrompt?.options.some(({ kind }) => kind === 'allow_always');
+    if (this.#agent !== 'codex' || !offersAlways) return undefined;
+    return this.replacements.takeRequest(session, request.toolCallId) ? ALREADY_APPROVED : undefined;
+  }
+}

@@ -1,0 +1,85 @@
+// Lets the approved parts of a command, such as the `git push` of `npm test && git push`, run outside the sandbox alone.
+// The whole command runs confined. There a script stands in for each such program, and has the broker run it.
+import { copyFileSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type CommandStep, isLiteral } from '../../policy/shell/step.js';
+import { shellQuote } from '../shell-quote.js';
+import { Channel, CLIENT_SCRIPT, type ClientRequest } from './channel.js';
+import { approvedProgram, isKnown, type OutsideTerms } from './outside-program.js';
+import { runUnconfined } from './unconfined.js';
+
+/** A path such as `./gradlew`, which bash takes for the name of a function before it takes it for a file. */
+const FUNCTION_NAME = /^[\w./@+-]*\/[\w.@+-]+$/;
+
+export class OutsideParts {
+  readonly #channels: Channel[] = [];
+  #isClosed = false;
+
+  constructor(
+    private readonly steps: readonly CommandStep[],
+    private readonly terms: OutsideTerms,
+  ) {}
+
+  /** Writes the stand-ins to a folder that the command can only read, and gives the shell text that puts them to use. */
+  async supply(folder: string): Promise<string> {
+    if (this.steps.length === 0) return '';
+    const [bin, client] = [join(folder, 'bin'), join(folder, 'client.sh')];
+    const pointer = (index: number): string => join(folder, `channel-${index}`);
+    mkdirSync(bin);
+    copyFileSync(CLIENT_SCRIPT, client);
+    await Promise.all(this.steps.map((step, index) => this.#offer(step, pointer(index))));
+
+    const functions = [...new Set(this.steps.map(programOf))].map((program, number) => {
+      const lines = [
+        '#!/bin/sh',
+        ...this.steps.flatMap((step, index) =>
+          programOf(step) === program ? [branch(step, pointer(index), client)] : [],
+        ),
+        // Any other use of the program stays confined.
+        `bin=${shellQuote(`${bin}:`)}`,
+        `PATH=\${PATH%%"$bin"*}\${PATH#*"$bin"} exec ${shellQuote(program)} "$@"`,
+      ];
+      const path = join(bin, program.includes('/') ? `program-${number}` : program);
+      writeFileSync(path, `${lines.join('\n')}\n`, { mode: 0o700 });
+      return FUNCTION_NAME.test(program) ? `function ${program} { ${shellQuote(path)} "$@"; }; ` : '';
+    });
+    return `PATH=${shellQuote(bin)}:$PATH; ${functions.join('')}`;
+  }
+
+  /** The command has ended. What it has not started by now stays confined. */
+  close(): void {
+    this.#isClosed = true;
+    for (const channel of this.#channels) if (!channel.isRunning) channel.close();
+  }
+
+  /** Opens a channel for one run of a step, and writes the path of its folder to the file `pointer`. */
+  async #offer(step: CommandStep, pointer: string): Promise<void> {
+    const serve = async (request: ClientRequest): Promise<number> => {
+      writeFileSync(pointer, '');
+      const program = approvedProgram(step, request, this.terms);
+      // A step in a loop runs as often as the loop does.
+      if (step.unbounded || !step.words.every(isLiteral)) await this.#offer(step, pointer);
+      return runUnconfined(program, request);
+    };
+    const channel = await Channel.open(mkdtempSync(`${pointer}-`), this.terms.trustedPath, serve);
+    this.#channels.push(channel);
+    if (this.#isClosed) channel.close();
+    else writeFileSync(pointer, `${channel.folder}\n`);
+  }
+}
+
+function programOf({ words }: CommandStep): string {
+  return words[0]!.value;
+}
+
+/** One line of a stand-in. It only picks the channel: the broker checks the words itself. */
+function branch({ words: [, ...args] }: CommandStep, pointer: string, client: string): string {
+  const firstUnknown = args.findIndex((word) => !isKnown(word));
+  const known = firstUnknown < 0 ? args : args.slice(0, firstUnknown);
+  const tests = [
+    `[ $# ${firstUnknown < 0 ? '-eq' : '-ge'} ${known.length} ]`,
+    ...known.map(({ value }, index) => `[ "\${${index + 1}}" = ${shellQuote(value)} ]`),
+    `read -r channel < ${shellQuote(pointer)}`,
+  ];
+  return `${tests.join(' && ')} && exec /bin/sh ${shellQuote(client)} "$channel" "$@"`;
+}

@@ -1,0 +1,44 @@
+// The command that the agent's shell runs in place of the model's.
+import { join } from 'node:path';
+import { parse } from 'unbash';
+import { arrayAt, at, stringAt } from '../../common/json.js';
+import { shellQuote } from '../shell-quote.js';
+import { CLIENT_SCRIPT } from './channel.js';
+
+/** A link in a channel's folder, to the folder that the command ended in. */
+export const LAST_FOLDER = 'cwd';
+const MAX_WORD_LENGTH = 300;
+const RESERVED =
+  /^(if|then|elif|else|fi|case|esac|for|select|while|until|do|done|function|coproc|time|foreach|end|repeat)$/;
+
+/**
+ * The agent holds its own rules against the command that it runs. So that they still apply, the replacement names each
+ * program and argument of the original behind `false &&`, where none of them runs. Every word is quoted afresh, so the
+ * model's text cannot get out of that place.
+ */
+export function replacementFor(command: string, channel: string, agent: 'claude' | 'codex'): string {
+  const client = ['/bin/sh', CLIENT_SCRIPT, channel].map(shellQuote).join(' ');
+  const mentions = simpleCommandsIn(command);
+  // Codex applies its rules only to a script of plain words.
+  if (agent === 'codex') return [...mentions.map((words) => `false && ${words}`), client].join('; ');
+  // Claude's shell stays where `cd` leaves it, and has the user's aliases, of which one may hold several commands.
+  const run = `${client} && builtin cd -P ${shellQuote(join(channel, LAST_FOLDER))}`;
+  return mentions.length === 0 ? run : `false && { ${mentions.join('; ')}; }; ${run}`;
+}
+
+function simpleCommandsIn(command: string): string[] {
+  const found = new Set<string>();
+  // The syntax tree works out the parts of a word on demand, and turning it into JSON visits them all.
+  JSON.stringify(parse(command), (_key, node: unknown) => {
+    const [name] = at(node, 'type') === 'Command' ? quoted(at(node, 'name')) : [];
+    if (name !== undefined && !RESERVED.test(name))
+      found.add([name, ...arrayAt(node, 'suffix').flatMap(quoted)].join(' '));
+    return node;
+  });
+  return [...found];
+}
+
+function quoted(node: unknown): string[] {
+  const value = at(node, 'type') === 'Word' ? stringAt(node, 'value') : undefined;
+  return value === undefined ? [] : [shellQuote(value.split(/[\0-\x1f]/, 1)[0]!.slice(0, MAX_WORD_LENGTH))];
+}

@@ -1,0 +1,60 @@
+import type { Rule } from '../../policy/rules/rule.js';
+import type { ReadRoot } from '../../policy/scope.js';
+import type { LinkedWorktree } from '../../workspace/worktree-records.js';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** A deny or ask rule. Only those for `Read` and `Edit` shape the sandbox. */
+export type Restriction = Pick<Rule, 'text' | 'verdict' | 'file' | 'line'>;
+
+/** What one command is entitled to, as plain data. The paths of the session are real paths. */
+export interface Job {
+  readonly workspace: string;
+  /** The workspace, the additional directories and the folders of `sandbox.write`. */
+  readonly folders: readonly string[];
+  /** Whether the folders may be written. A proven read has no need to, and a command in plan mode may not. */
+  readonly writes: boolean;
+  readonly grants: readonly ReadRoot[];
+  /** The paths of `sandbox.read`. A credential that is named here is readable. */
+  readonly extraReads: readonly string[];
+  /** The session's folders as the host spelled them, through links perhaps. */
+  readonly spellings: readonly string[];
+  readonly worktree: LinkedWorktree | undefined;
+  readonly restrictions: readonly Restriction[];
+  /** The roots of other sessions. */
+  readonly foreign: readonly string[];
+  /** The broker's own files: never writable. */
+  readonly guarded: readonly string[];
+  /** The broker's own files and folders that are not readable either. */
+  readonly sealed: readonly string[];
+  /** The command's `$TMPDIR`. On Linux it is also its `/tmp`. */
+  readonly temp: string;
+  /** A folder for what the broker hands to this command, which can only read it. */
+  readonly supplies: string;
+  readonly caches: readonly Cache[];
+  /** The address of the proxy, which is the only way to the network. */
+  readonly proxy: string;
+  readonly unixSockets: boolean;
+  /** The environment that the command would have had outside, of which it gets very little. */
+  readonly env: Environment;
+  /** The names of further variables that it gets. */
+  readonly extraVariables: readonly string[];
+  /** Where to find the programs that run outside. It holds no folder that a command can write. */
+  readonly trustedPath: string;
+  readonly home: string;
+}
+
+/** A folder that a command can write without changing the user's own folder of that name. */
+export interface Cache {
+  /** Where tools look for it. */
+  readonly path: string;
+  /** Where it really is. */
+  readonly source: string;
+  /** The user's own cache, whose contents show through. */
+  readonly seed?: string | undefined;
+}
+
+export interface Link {
+  readonly path: string;
+  readonly target: string;
+}

@@ -1,0 +1,139 @@
+import { readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { isInside } from '../../policy/paths.js';
+import { readDisk } from '../../workspace/disk.js';
+import { realOrUndefined, siblingsOf } from '../../workspace/worktree-records.js';
+import { commitPaths } from '../git/access.js';
+import { isInsideAny, outermost, statsOf } from '../paths.js';
+import type { Job, Link } from './job.js';
+import { linksAmong } from './kept-links.js';
+import { PathRules } from './path-rules.js';
+import { isPlantable } from './search-path.js';
+import { Survey, type SurveyCache } from './survey.js';
+import { findToolchains } from './toolchains.js';
+import { writeGuards } from './write-guards.js';
+
+/** The file system as one command sees it, in real paths. The deepest entry that covers a path decides. */
+export interface Layout {
+  /** Folders that seem empty. What no entry covers is hidden too. */
+  readonly hidden: readonly string[];
+  readonly readable: readonly string[];
+  readonly writable: readonly string[];
+  /** Paths in the writable folders that stay as they are. One that is missing cannot be made. */
+  readonly unwritable: readonly string[];
+  /** Files and folders that can be neither read nor changed: credentials, and what a `Read` rule covers. */
+  readonly masked: readonly string[];
+  /** Those that are masked only because of their names. */
+  readonly credentials: readonly string[];
+  /** Links in hidden folders that lead to something readable. */
+  readonly links: readonly Link[];
+  /** Protected links, to be put back if the command changes them. */
+  readonly keptLinks: readonly Link[];
+  readonly standIns: Readonly<Record<string, string>>;
+  readonly gitFolders: readonly string[];
+}
+
+/** The top-level folders that hold programs. All others are hidden, since projects may be kept in any of them. */
+const SYSTEM = /^(bin|sbin|lib\w*|usr|etc|opt|nix|gnu|snap|sys|System|Library|Applications|private)$/;
+const SYSTEM_PRIVATE = [
+  ...['shadow', 'shadow-', 'gshadow', 'gshadow-', 'ssh', 'ssl/private'].map((name) => `/etc/${name}`),
+  ...['tmp', 'var/tmp', 'var/folders', 'var/root'].map((name) => `/private/${name}`),
+];
+
+/** `gitSources` are git's config files and its hooks folder. */
+export function layOut(job: Job, gitSources: readonly string[], cache: SurveyCache): Layout {
+  const home = realOrUndefined(job.home) ?? job.home;
+  if (job.folders.some((folder) => isInside(home, folder))) {
+    throw new Error("the session's folders hold the home, which must stay hidden: open the session in a project");
+  }
+  const facts = readDisk(job.home, Infinity);
+  const real = (paths: readonly string[]): string[] => [
+    ...new Set(paths.flatMap((path) => facts.realPath(path) ?? [])),
+  ];
+  const own = outermost([...job.folders, ...(job.worktree ? commitPaths(job.worktree) : [])]);
+  // A grant that has become a link since it was given could lead anywhere.
+  const grants = job.grants.filter(({ path }) => realOrUndefined(path) === path && !isInsideAny(path, own));
+  const extraReads = real(job.extraReads.filter((path) => !isPlantable(path, own))).filter(statsOf);
+  const granted = outermost([...grants.map(({ path }) => path), ...extraReads]);
+  const siblings = [
+    ...grants.flatMap(({ except = [] }) => except),
+    ...((job.worktree && siblingsOf(job.worktree)) ?? []),
+  ].filter((path) => !isInsideAny(path, own) && !grants.some((grant) => grant.path === path));
+  const toolchains = findToolchains(job);
+  const system = systemFolders();
+  const roots = [...own, ...granted];
+  const sealed = real(job.sealed);
+
+  // Each folder is surveyed from its own top: a worktree in the primary's `.claude` is not a setting of the primary's.
+  const folders = outermost(job.folders);
+  const rules = new PathRules(job, facts);
+  const survey = new Survey([...siblings, ...sealed, ...folders], rules, cache);
+  for (const root of [...folders, ...granted]) survey.walk(root);
+  const tools = outermost(toolchains.paths).filter((path) => !isInsideAny(path, [...roots, ...sealed]));
+  const ruledElsewhere = real(rules.bases).filter((base) => isInsideAny(base, [...system, ...tools]));
+  for (const base of outermost(ruledElsewhere)) if (!isInsideAny(base, roots)) survey.walk(base, true);
+
+  const foreign = job.foreign.filter((path) => dirname(path) !== '/' && !isInsideAny(path, roots));
+  const hidden = [home, ...siblings, ...foreign, ...sealed, ...real(SYSTEM_PRIVATE)].filter((path) => path !== '/');
+  // The survey masks a folder that it meets file by file.
+  const unmet = real(rules.named.read).filter((path) => !survey.unwritable.includes(path));
+  const unreadable = [...real(survey.unreadable), ...unmet];
+  const credentials = real(
+    [...survey.credentials, ...toolchains.credentials].filter((path) => !isNamedIn(job.extraReads, path)),
+  ).filter((path) => !unreadable.includes(path));
+  const guards = job.writes ? writeGuards(job, survey, gitSources) : { unwritable: [], standIns: {} };
+  const writable = job.writes ? own.filter((path) => rules.covering(path) === undefined) : [];
+  const isAllowed = (path: string): boolean => rules.covering(path) !== 'read';
+  const spellings = [...job.spellings, ...job.grants.map(({ path }) => path), ...job.extraReads, job.home];
+  return {
+    hidden,
+    readable: [...system, ...[...roots, ...tools].filter(isAllowed), job.supplies],
+    writable: [...writable, job.temp],
+    unwritable: real([...guards.unwritable, ...rules.named.edit]).filter((path) => isInsideAny(path, writable)),
+    masked: [...unreadable, ...credentials],
+    credentials,
+    links: [
+      ...[...new Set(siblings)].map(signOfLife),
+      ...linksTo([...roots, ...tools, home], [...spellings, ...toolchains.spellings]),
+      ...linksTo(
+        system,
+        readdirSync('/').map((name) => `/${name}`),
+      ),
+    ],
+    keptLinks: linksAmong([...guards.unwritable, ...survey.credentials, ...survey.unreadable], job.folders),
+    standIns: guards.standIns,
+    gitFolders: survey.gitFolders,
+  };
+}
+
+/** Whether the user named this very file or folder, and not a link that leads to it from elsewhere. */
+function isNamedIn(paths: readonly string[], path: string): boolean {
+  const named = paths.map((each) => join(realOrUndefined(dirname(each)) ?? '/', each.slice(dirname(each).length)));
+  return named.includes(path);
+}
+
+/** git calls a worktree prunable unless it has a `.git`. A link to nowhere will do. */
+function signOfLife(sibling: string): Link {
+  return { path: join(sibling, '.git'), target: 'hidden-by-the-sandbox' };
+}
+
+function systemFolders(): string[] {
+  const folders = readdirSync('/', { withFileTypes: true }).filter((entry) => entry.isDirectory());
+  return folders.filter(({ name }) => SYSTEM.test(name)).map(({ name }) => `/${name}`);
+}
+
+/** The links by which `spellings` reach the roots, such as a `~/.codex` that leads into a dotfiles folder. */
+function linksTo(roots: readonly string[], spellings: readonly string[]): Link[] {
+  const links = new Map<string, string>();
+  for (const spelling of spellings) {
+    const target = realOrUndefined(spelling) ?? '';
+    if (target === spelling || !isInsideAny(target, roots)) continue;
+    let folder = '/';
+    for (const name of spelling.split('/')) {
+      const path = join(folder, name);
+      folder = realOrUndefined(path) ?? path;
+      if (folder !== path) links.set(path, folder);
+    }
+  }
+  return [...links].map(([path, target]) => ({ path, target }));
+}

@@ -1,0 +1,111 @@
+// Turns a layout into a list of mounts, outermost first.
+import { readdirSync, readlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Cache, Job, Link } from '../layout/job.js';
+import type { Layout } from '../layout/layout.js';
+import { isInsideAny, statsOf } from '../paths.js';
+
+/**
+ * `read` and `write` show the real path. `empty` is a folder with nothing in it, and `memory` one that can be written,
+ * until the command ends. `blocked` is a file that cannot be opened. `private` is writable, and kept at its `source`.
+ */
+export interface Mount {
+  readonly kind: 'read' | 'write' | 'empty' | 'memory' | 'blocked' | 'private';
+  readonly path: string;
+  readonly source?: string | undefined;
+  /** For `write`: the folders in it that lead to another mount. They may not be renamed, or the guard would be lost. */
+  readonly pins?: Set<string>;
+}
+
+export interface MountPlan {
+  readonly mounts: readonly Mount[];
+  readonly links: readonly Link[];
+}
+
+/** Mounts by path. A later one replaces an earlier one at the same path. */
+class MountTable extends Map<string, Mount> {
+  add(kind: Mount['kind'], path: string, source?: string): void {
+    this.set(path, { kind, path, source, pins: new Set() });
+  }
+
+  /** The mount that shows a path. */
+  covering(path: string): Mount | undefined {
+    return this.get(path) ?? (path === '/' ? undefined : this.covering(dirname(path)));
+  }
+
+  showsReal(path: string, seeded: readonly Cache[] = []): boolean {
+    const mount = this.covering(path);
+    return mount?.kind === 'read' || mount?.kind === 'write' || seeded.some((cache) => cache.path === mount?.path);
+  }
+
+  hide(path: string): void {
+    const stats = statsOf(path);
+    if (stats !== undefined) this.add(stats.isDirectory() ? 'empty' : 'blocked', path);
+  }
+}
+
+/** Every path in `layout.unwritable` must exist by now, if a command could make it. */
+export function planMounts(job: Job, layout: Layout): MountPlan {
+  const table = new MountTable();
+  const caches = job.caches.filter(({ path }) => !isInsideAny(path, job.folders));
+  const seeded = caches.filter(({ seed }) => seed !== undefined);
+  table.add('private', '/tmp', job.temp);
+  table.hide(job.home);
+  for (const path of layout.readable) table.add('read', path);
+  for (const { path, source } of caches) table.add('private', path, source);
+  for (const path of layout.writable) table.add('write', path);
+  for (const path of outermostFirst(layout.hidden)) if (table.showsReal(path, seeded)) table.hide(path);
+  for (const path of outermostFirst(layout.unwritable.map(nearestExisting))) {
+    if (table.covering(path)?.kind === 'write') table.add('read', path);
+  }
+  for (const path of outermostFirst(layout.masked)) if (table.showsReal(path)) table.hide(path);
+  const gitLinks = makeRoomForGitLocks(table, job);
+
+  const links = [...new Map(layout.links.map((link) => [link.path, link])).values()].filter(
+    ({ path }) => !table.has(path) && !table.showsReal(path) && table.covering(path)?.kind !== 'private',
+  );
+  for (const path of table.keys()) pin(table, path);
+  return { mounts: outermostFirst([...table.keys()]).map((path) => table.get(path)!), links: [...links, ...gitLinks] };
+}
+
+/** Keeps a command from moving the folders between a mount and the writable mount that holds it. */
+function pin(table: MountTable, path: string): void {
+  const outer = table.covering(dirname(path));
+  if (outer?.kind !== 'write' && outer?.kind !== 'private') return;
+  for (let folder = dirname(path); folder !== outer.path; folder = dirname(folder)) {
+    if (outer.kind === 'write') outer.pins?.add(folder);
+    else if (dirname(folder) === outer.path) table.add('empty', folder);
+  }
+}
+
+/**
+ * git locks `packed-refs` to delete any ref, which newer versions do in every commit. So the top of the shared git
+ * folder is writable, in memory. Its entries are not: refs that were packed into `packed-refs` would be lost.
+ */
+function makeRoomForGitLocks(table: MountTable, job: Job): Link[] {
+  const common = job.worktree?.commonFolder;
+  if (common === undefined || !job.writes || table.covering(common)?.kind !== 'read') return [];
+  table.add('memory', common);
+  const links: Link[] = [];
+  for (const entry of readdirSync(common, { withFileTypes: true })) {
+    const path = join(common, entry.name);
+    // A mount would show a link's target, wherever that is.
+    if (entry.isSymbolicLink()) links.push({ path, target: readlinkSync(path) });
+    else if (!table.has(path) && !entry.name.endsWith('.lock')) table.add('read', path);
+  }
+  const packedRefs = join(common, 'packed-refs');
+  if (statsOf(packedRefs) === undefined) {
+    writeFileSync(join(job.supplies, 'packed-refs'), '');
+    table.add('read', packedRefs, join(job.supplies, 'packed-refs'));
+  }
+  return links;
+}
+
+/** A path that is still missing lies beneath a file, or in a folder that cannot be written. That is guarded instead. */
+function nearestExisting(path: string): string {
+  return statsOf(path) === undefined ? nearestExisting(dirname(path)) : path;
+}
+
+function outermostFirst(paths: readonly string[]): string[] {
+  return paths.toSorted((first, second) => first.length - second.length);
+}

@@ -1,0 +1,16 @@
+import { isIP } from 'node:net';
+import { domainMatches, hostOf } from '../../policy/rules/domain-pattern.js';
+
+/** A host as an address would spell it: in lower case, a number in its usual form, and IPv6 in brackets. */
+export function normalHost(host: string): string | undefined {
+  return hostOf(`http://${isIP(host) === 6 ? `[${host}]` : host}`);
+}
+
+/** Whether `sandbox.hosts` names a host. An entry is `example.com` or `*.example.com`, for any port or with one. */
+export function isListed(entries: readonly string[], host: string, port: number): boolean {
+  return entries.some((entry) => {
+    const [, name = '', listedPort = port] = /^(.*?)(?::(\d+))?$/.exec(entry) ?? [];
+    const labels = normalHost(name)?.split('.');
+    return labels !== undefined && Number(listedPort) === port && domainMatches({ kind: 'domain', labels }, host);
+  });
+}

@@ -1,0 +1,30 @@
+// The process that plans sandboxes for a broker. See planner.ts.
+import { rmSync } from 'node:fs';
+import { messageOf } from '../../common/errors.js';
+import type { PlannerReply, PlannerRequest } from './messages.js';
+import { Plans } from './plans.js';
+
+const plans = new Plans();
+const adopted = new Set<string>();
+let queue: Promise<void> = Promise.resolve();
+
+async function answer(request: PlannerRequest): Promise<PlannerReply> {
+  const { id } = request;
+  try {
+    if ('plan' in request) return { id, launch: await plans.make(id, request.plan) };
+    if ('release' in request) plans.release(request.release);
+    else adopted.add(request.adopt);
+    return { id };
+  } catch (error) {
+    return { id, error: messageOf(error) };
+  }
+}
+
+process.on('message', (request: PlannerRequest) => {
+  queue = queue.then(async () => void process.send?.(await answer(request), () => {}));
+});
+process.on('exit', () => {
+  plans.releaseAll();
+  for (const folder of adopted) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+});
+for (const event of ['disconnect', 'SIGTERM', 'SIGINT', 'SIGHUP']) process.on(event, () => process.exit());

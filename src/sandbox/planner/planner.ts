@@ -1,0 +1,75 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import type { Job } from '../layout/job.js';
+import type { Launch, PlannerReply, PlannerTask } from './messages.js';
+
+export interface Plan extends Launch {
+  /** Call once the command's processes have ended. Settles when its mount points are gone. */
+  release(): Promise<void>;
+}
+
+const ENDED = "the sandbox's planner process ended";
+
+let current: Planner | undefined;
+
+/**
+ * Works out the sandbox for one command, in a process of its own. The search for credentials would stall the relay,
+ * and something must tidy up after a broker that was killed.
+ */
+export async function planSandbox(job: Job): Promise<Plan> {
+  const planner = livePlanner();
+  const { id, launch, error } = await planner.ask({ plan: job });
+  if (launch === undefined) throw new Error(error);
+  return { ...launch, release: async () => void (await planner.ask({ release: id })) };
+}
+
+/** Has the planner remove a folder when the broker ends, however it ends. */
+export function removeAtExit(folder: string): void {
+  void livePlanner().ask({ adopt: folder });
+}
+
+function livePlanner(): Planner {
+  return current?.isAlive ? current : (current = new Planner());
+}
+
+class Planner {
+  readonly #child: ChildProcess;
+  readonly #waiting: Map<number, (reply: PlannerReply) => void> = new Map();
+  #count = 0;
+
+  constructor() {
+    this.#child = fork(fileURLToPath(new URL('planner-main.js', import.meta.url)), {
+      cwd: '/',
+      env: { PATH: '/usr/bin:/bin' },
+      serialization: 'advanced',
+      execArgv: [],
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+      detached: true,
+    });
+    const fail = (): void => {
+      for (const id of this.#waiting.keys()) this.#settle({ id, error: ENDED });
+    };
+    this.#child.on('message', (reply: PlannerReply) => this.#settle(reply));
+    this.#child.on('error', fail).on('disconnect', fail).unref();
+  }
+
+  get isAlive(): boolean {
+    return this.#child.connected;
+  }
+
+  ask(task: PlannerTask): Promise<PlannerReply> {
+    const id = ++this.#count;
+    return new Promise((resolve) => {
+      this.#waiting.set(id, resolve);
+      this.#child.channel?.ref();
+      this.#child.send({ id, ...task }, (error) => error && this.#settle({ id, error: ENDED }));
+    });
+  }
+
+  #settle(reply: PlannerReply): void {
+    this.#waiting.get(reply.id)?.(reply);
+    this.#waiting.delete(reply.id);
+    // An idle planner does not keep the broker alive, and exits with it.
+    if (this.#waiting.size === 0) this.#child.channel?.unref();
+  }
+}

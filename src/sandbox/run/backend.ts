@@ -1,0 +1,37 @@
+import type { ChildProcess } from 'node:child_process';
+import type { Server } from 'node:net';
+import type { Cache } from '../layout/job.js';
+import type { Launch } from '../planner/messages.js';
+
+/** The file descriptors that a command gets as its stdin, stdout and stderr. */
+export type Stdio = readonly [number | 'ignore', number, number];
+
+/** What the system's sandbox needs to know of a session. */
+export interface BackendOptions {
+  readonly caches: readonly Cache[];
+  /** Where the caches are kept between sessions. */
+  readonly store: string;
+  readonly trustedPath: string;
+}
+
+/** The system's sandbox, for one session: bubblewrap on Linux, Seatbelt on macOS. */
+export interface Backend {
+  /** A socket that commands can connect to, for the proxy to serve. */
+  readonly listener: Server;
+  readonly caches: readonly Cache[];
+  readonly isOpen: boolean;
+  /** Starts `program` in a sandbox. Its file descriptor 3 is a socket, whose other end is `child.stdio[3]`. */
+  spawn(launch: Launch, program: readonly string[], stdio: Stdio): SandboxProcess;
+  /** Ends every process of the session. */
+  close(): Promise<void>;
+}
+
+export interface SandboxProcess {
+  readonly child: ChildProcess;
+  /** Call once `program` runs. Throws if the sandbox is not the one that was planned. */
+  verify(): Promise<void>;
+  /** Whether the command, or a background job that it started, is still running. */
+  isRunning(): boolean;
+  /** Ends the command and all that it started. */
+  kill(): Promise<void>;
+}

@@ -1,0 +1,70 @@
+// The kernel does not report what it refused, so that is read from the errors that the command printed.
+import { basename, relative, resolve } from 'node:path';
+import { isInside } from '../../policy/paths.js';
+import type { Launch } from '../planner/messages.js';
+import { isInsideAny } from '../paths.js';
+
+const MAX_NAMED = 3;
+const MAX_LINE = 500;
+const NAMED_PATH = /(?<=^|[\s'"‘`(=])(?:\/|\.\.\/)[^\s'"’`:,)]+/g;
+
+/** Errors that may have other causes, and so are explained only when the command has failed. */
+const SYMPTOMS: readonly (readonly [RegExp, string])[] = [
+  [
+    /read-only file system|EROFS|resource busy|EBUSY/i,
+    "a write: only the workspace and $TMPDIR are writable, less git's config and hooks, agents' settings and what an Edit rule covers",
+  ],
+  [
+    /network is unreachable|ENETUNREACH|could not resolve|EAI_AGAIN|failure in name resolution/i,
+    'the network: only HTTP and HTTPS through $HTTPS_PROXY get out',
+  ],
+  [
+    /connection refused|ECONNREFUSED|failed to connect to|couldn't connect to server/i,
+    "a connection, if it was to one of this machine's ports: only servers that were started in the sandbox can be reached",
+  ],
+  [/operation not permitted|EPERM/i, 'a system call, perhaps: Unix sockets and privileges are not to be had'],
+];
+
+export interface Evidence {
+  readonly output: string;
+  readonly failed: boolean;
+  readonly cwd: string;
+  /** The hosts that the proxy refused while the command ran. */
+  readonly hosts: readonly string[];
+}
+
+/** What the sandbox seems to have stopped, each as the end of a sentence. This decides nothing. */
+export function findBlocked({ output, failed, cwd, hosts }: Evidence, launch: Launch): string[] {
+  const lines = output.split('\n').map((line) => line.slice(0, MAX_LINE));
+  const refused = lines.filter((line) => /permission denied|EACCES|operation not permitted/i.test(line)).join('\n');
+  const names = new Set(refused.split(/[\s'"‘’`:,/]+/));
+  const alike = launch.masked.filter((path) => names.has(basename(path)));
+  const near = alike.filter((path) => isInside(path, cwd) && refused.includes(relative(cwd, path)));
+  const masked = near.length > 0 ? near : alike;
+  const missing = lines
+    .filter((line) => /no such file|ENOENT|directory nonexistent/i.test(line))
+    .flatMap((line) => line.match(NAMED_PATH) ?? [])
+    .map((path) => resolve(cwd, path));
+  const shown = [...launch.visible, '/proc', '/dev', '/bin', '/sbin', '/lib'];
+  const hidden = missing.filter((path) => !isInsideAny(path, shown));
+  const inTemp = hidden.some((path) => isInside(path, '/tmp'))
+    ? ' (it has a /tmp of its own, which other tools see as $TMPDIR)'
+    : '';
+  const placeholders = lines
+    .filter((line) => /is a directory|EISDIR/i.test(line))
+    .flatMap((line) => launch.placeholders.filter((path) => line.includes(basename(path))));
+  const symptoms = failed ? output : lines.filter((line) => line.endsWith(': Read-only file system')).join('\n');
+  return [
+    ...named(masked, (paths) => `reading ${paths}: credentials and what a Read rule covers are hidden`),
+    ...named(hidden, (paths) => `${paths}, which it does not show${inTemp}`),
+    ...named(placeholders, (paths) => `making ${paths}, which is protected`),
+    ...named(hosts, (names) => `connecting to ${names}, which is not approved`),
+    ...SYMPTOMS.filter(([pattern]) => pattern.test(symptoms)).map(([, what]) => what),
+  ];
+}
+
+function named(items: readonly string[], describe: (list: string) => string): string[] {
+  const unique = [...new Set(items)];
+  const more = unique.length > MAX_NAMED ? ` and ${unique.length - MAX_NAMED} more` : '';
+  return unique.length === 0 ? [] : [describe(unique.slice(0, MAX_NAMED).join(', ') + more)];
+}

@@ -1,0 +1,160 @@
+import { once } from 'node:events';
+import { closeSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { constants } from 'node:os';
+import { join } from 'node:path';
+import type { Writable } from 'node:stream';
+import { finished } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { within } from '../../common/within.js';
+import type { Job } from '../layout/job.js';
+import { restoreLinks } from '../layout/kept-links.js';
+import { findProgram } from '../paths.js';
+import { type Plan, planSandbox } from '../planner/planner.js';
+import { shellQuote } from '../shell-quote.js';
+import type { Backend, SandboxProcess } from './backend.js';
+import { findBlocked } from './blocked.js';
+import { BoundedOutput } from './output.js';
+import { makePipes, openEnd, readPipe } from './pipes.js';
+
+/** How a command is connected to whoever runs it. */
+export interface Streams {
+  readonly stdin: number | 'ignore';
+  readonly stdout: Writable;
+  /** Without it, both go to `stdout`, in the order in which they were written. */
+  readonly stderr?: Writable | undefined;
+  /** Whether to give the command a terminal. */
+  readonly terminal?: boolean;
+  /** Ends the command and all that it started. */
+  readonly signal: AbortSignal;
+}
+
+export interface Command extends Streams {
+  readonly text: string;
+  readonly cwd: string;
+  /** Whether its background jobs may go on after it has ended. */
+  readonly keepsJobs: boolean;
+}
+
+export interface Ending {
+  readonly code: number;
+  /** The folder that the shell was in at its end, unless it left by `exit`. */
+  readonly cwd: string | undefined;
+  /** Sentences for the model. */
+  readonly notes: readonly string[];
+  /** What the sandbox seems to have stopped. */
+  readonly blocked: readonly string[];
+}
+
+/**
+ * The first thing that runs inside. It reports on descriptor 3, and only then is sent the folder and the command, so no
+ * shell outside the sandbox ever parses them. The descriptor moves out of the command's way, and gets the last folder.
+ */
+const ENTRY_SCRIPT = [
+  'echo >&3',
+  `IFS= read -r -d '' acp_cwd <&3 && IFS= read -r -d '' acp_command <&3 && cd -- "$acp_cwd" || exit`,
+  'exec 199>&3 3>&-',
+  'unset OLDPWD',
+  'eval "$acp_command"',
+  '{ acp_status=$?; set +xe; printf %s "$PWD" >&199; } 2> /dev/null',
+  'exit $acp_status',
+].join('; ');
+/** How long to wait for the last output when a background job keeps the pipe open. */
+const DRAIN_MS = 50;
+const JOB_POLL_MS = 1000;
+const MAX_PATH_LENGTH = 4096;
+
+/**
+ * Runs a command in a sandbox. Throws if there is no sandbox to be had. `refusedHosts` says what the proxy has refused
+ * meanwhile, and `onGone` is called when the last of the command's processes has ended.
+ */
+export async function runCommand(
+  command: Command,
+  job: Job,
+  backend: Backend,
+  { refusedHosts, onGone }: { refusedHosts: () => string[]; onGone: () => Promise<void> },
+): Promise<Ending> {
+  const sinks = command.stderr ? [command.stdout, command.stderr] : [command.stdout];
+  const pipes = sinks.map((_, index) => join(job.supplies, '..', `output-${index}`));
+  await makePipes(pipes, job.trustedPath);
+  const plan = await planSandbox(job);
+  const release = (): Promise<void> => plan.release().then(onGone);
+  const outputs = pipes.map(readPipe);
+  const seen = new BoundedOutput();
+  outputs.forEach((output, index) => output.on('data', (chunk) => seen.add(chunk)).pipe(sinks[index]!, { end: false }));
+
+  let sandbox: SandboxProcess | undefined;
+  try {
+    sandbox = start(command, job, plan, backend, pipes);
+    const { code, cwd } = await supervise(command, sandbox);
+    if (command.signal.aborted || !command.keepsJobs) await sandbox.kill();
+    const hasJobs = sandbox.isRunning();
+    await drain(outputs, hasJobs, command.signal);
+    const notes = restoreLinks(plan.keptLinks);
+    if (hasJobs) void outlive(sandbox, plan).then(release);
+    else await release();
+    const evidence = { output: seen.text(), failed: code !== 0, cwd: command.cwd, hosts: refusedHosts() };
+    return { code, cwd, notes, blocked: findBlocked(evidence, plan) };
+  } catch (error) {
+    await sandbox?.kill();
+    for (const output of outputs) output.destroy();
+    await release();
+    throw error;
+  }
+}
+
+function start(command: Command, job: Job, plan: Plan, backend: Backend, pipes: readonly string[]): SandboxProcess {
+  const shell = [findProgram('bash', job.trustedPath) ?? '/bin/bash', '--norc', '-c', ENTRY_SCRIPT, 'bash'];
+  // util-linux's `script` makes a terminal. That of macOS takes other options.
+  const script = command.terminal && process.platform === 'linux' ? findProgram('script', job.trustedPath) : undefined;
+  const program = script ? [script, '-qefc', `exec ${shell.map(shellQuote).join(' ')}`, '/dev/null'] : shell;
+  const ends = pipes.map((path) => openEnd(path, 'write'));
+  try {
+    return backend.spawn(plan, program, [command.stdin, ends[0]!, ends.at(-1)!]);
+  } finally {
+    for (const end of ends) closeSync(end);
+  }
+}
+
+async function supervise(command: Command, sandbox: SandboxProcess): Promise<Pick<Ending, 'code' | 'cwd'>> {
+  const control = (sandbox.child.stdio[3] as Socket).on('error', () => {}).setEncoding('utf8');
+  const exit = once(sandbox.child, 'exit');
+  const isReady = await Promise.race([once(control, 'data').then(() => true), exit.then(() => false)]);
+  if (isReady) await sandbox.verify();
+
+  let cwd = '';
+  control.on('data', (text: string) => (cwd = (cwd + text).slice(-MAX_PATH_LENGTH)));
+  const stop = (): void => void sandbox.kill();
+  command.signal.addEventListener('abort', stop);
+  control.end(command.signal.aborted ? '' : `${command.cwd}\0${command.text}\0`);
+  const [code, signal] = (await exit) as [number | null, NodeJS.Signals];
+  command.signal.removeEventListener('abort', stop);
+  await within(
+    DRAIN_MS,
+    finished(control).catch(() => {}),
+  );
+  control.destroy();
+  return { code: code ?? 128 + constants.signals[signal], cwd: cwd.startsWith('/') ? cwd : undefined };
+}
+
+/** Passes on what the command has written. What its background jobs write from here on is dropped. */
+export async function drain(outputs: readonly Socket[], hasJobs: boolean, signal: AbortSignal): Promise<void> {
+  const ended = Promise.allSettled(outputs.map((output) => finished(output)));
+  const isHeldUp = (): boolean => outputs.some((output) => !output.readableEnded && output.isPaused());
+  // A slow reader is waited for. A job that keeps writing is not.
+  for (let rounds = 0; !(await within(DRAIN_MS, ended)) && !signal.aborted; rounds++) {
+    if (hasJobs ? !isHeldUp() || rounds > 20 : !isHeldUp() && rounds > 20) break;
+  }
+  for (const output of outputs) output.unpipe().removeAllListeners('data').resume().unref();
+}
+
+async function outlive(sandbox: SandboxProcess, plan: Plan): Promise<void> {
+  do {
+    await sleep(JOB_POLL_MS, undefined, { ref: false });
+    try {
+      restoreLinks(plan.keptLinks);
+    } catch {
+      // The workspace has gone.
+    }
+  } while (sandbox.isRunning());
+}

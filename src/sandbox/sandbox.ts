@@ -1,0 +1,175 @@
+import { mkdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { isAbsolute, join } from 'node:path';
+import { isInside } from '../policy/paths.js';
+import type { Scope } from '../policy/scope.js';
+import { findLinkedWorktree, type LinkedWorktree, realOrUndefined } from '../workspace/worktree-records.js';
+import { cacheStore, listCaches } from './layout/caches.js';
+import type { Environment, Job, Restriction } from './layout/job.js';
+import { isPlantable, trustedSearchPath } from './layout/search-path.js';
+import type { HostJudge, Proxy } from './network/proxy.js';
+import type { Backend } from './run/backend.js';
+import { type Command, type Ending, runCommand } from './run/command.js';
+import { makeSessionFolder, removeFolder, sessionsFolder } from './run/session-folder.js';
+import type { SandboxSettings } from './settings.js';
+
+export interface SandboxParts {
+  readonly scope: Pick<Scope, 'cwd' | 'additionalDirectories' | 'readGrants'>;
+  readonly settings: SandboxSettings;
+  readonly judgeHost: HostJudge;
+  /** Where to keep the caches, if not in the project's own store. */
+  readonly cacheStore?: string;
+  /** The roots of the other sessions that are open. */
+  foreignRoots(): string[];
+  ownFiles(): Pick<Job, 'guarded' | 'sealed'>;
+}
+
+/** What one command may do, beyond what holds for the whole session. */
+export interface Terms {
+  readonly writes: boolean;
+  readonly restrictions: readonly Restriction[];
+  readonly env: Environment;
+  /** Whether its `$TMPDIR` is new and ends with it. Otherwise it is the session's. */
+  readonly ownTemp: boolean;
+  /** Fills the folder that the command can read, and may give a line of shell to run before the command. */
+  supply?(folder: string): Promise<string>;
+}
+
+interface Opened {
+  readonly backend: Backend;
+  readonly proxy: Proxy;
+}
+
+/** The sandbox of one session, for `run_shell` and the agent's own shell alike. It starts with the first command. */
+export class Sandbox {
+  /** The folders that commands can write. */
+  readonly folders: readonly string[];
+  readonly #options: SandboxParts;
+  // Looked up once, before a command has had the chance to put a link in a folder's place.
+  readonly #workspace: string | undefined;
+  readonly #worktree: LinkedWorktree | undefined;
+  readonly #home: string = realOrUndefined(homedir()) ?? homedir();
+  #folder: string | undefined;
+  #opened: Promise<Opened> | undefined;
+  #isClosed = false;
+  #count = 0;
+
+  constructor(options: SandboxParts) {
+    const { scope, settings } = options;
+    this.#options = options;
+    this.#workspace = realPaths([scope.cwd])[0];
+    this.#worktree = this.#workspace === undefined ? undefined : findLinkedWorktree(this.#workspace);
+    const own = realPaths([scope.cwd, ...scope.additionalDirectories]);
+    // A command of an earlier session could have put a link in the place of one that lies in the workspace.
+    this.folders = [...own, ...realPaths(settings.write.filter((path) => !isPlantable(path, own)))];
+  }
+
+  /** Why no command can run in this session, if none can. */
+  get obstacle(): string | undefined {
+    if (this.#workspace === undefined) return "the session's cwd did not exist when the session opened";
+    if (!this.folders.some((folder) => isInside(this.#home, folder))) return undefined;
+    return "the session's folders hold the home, which must stay hidden: open the session in a project";
+  }
+
+  /** A new, empty folder that no command can see. It goes with the session at the latest. */
+  newFolder(): string {
+    const folder = join(this.#sessionFolder(), String(++this.#count));
+    mkdirSync(folder);
+    return folder;
+  }
+
+  /** A `PATH` without the folders where a command of any session could plant a program. */
+  trustedPath(env: Environment = process.env): string {
+    // A session that was opened at the home or the root runs no command.
+    const others = this.#options.foreignRoots().filter((folder) => !isInside(this.#home, folder));
+    return trustedSearchPath(env.PATH, [...this.folders, ...others]);
+  }
+
+  async run(command: Command, terms: Terms): Promise<Ending> {
+    if (this.obstacle !== undefined) throw new Error(this.obstacle);
+    const opened = await this.#open();
+    const folder = this.newFolder();
+    const job = this.#jobFor(terms, folder, opened);
+    for (const path of [job.temp, job.supplies]) mkdirSync(path, { recursive: true });
+    const prelude = (await terms.supply?.(job.supplies)) ?? '';
+    const refused = new Set<string>();
+    opened.proxy.watchers.add(refused);
+    try {
+      return await runCommand({ ...command, text: prelude + command.text }, job, opened.backend, {
+        refusedHosts: () => [...refused],
+        onGone: () => removeFolder(folder),
+      });
+    } finally {
+      opened.proxy.watchers.delete(refused);
+    }
+  }
+
+  /** Ends every process that the session's commands started. */
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await shut(await this.#opened?.catch(() => undefined));
+    if (this.#folder !== undefined) await removeFolder(this.#folder);
+  }
+
+  #sessionFolder(): string {
+    if (this.#isClosed) throw new Error('the session has closed');
+    return (this.#folder ??= makeSessionFolder());
+  }
+
+  /** Starts the backend again if it has failed or was killed. */
+  #open(): Promise<Opened> {
+    const previous = this.#opened?.catch(() => undefined) ?? Promise.resolve(undefined);
+    return (this.#opened = previous.then(async (opened) => {
+      if (opened?.backend.isOpen) return opened;
+      await shut(opened);
+      const { settings, judgeHost } = this.#options;
+      const options = {
+        caches: listCaches(this.#home, process.env, settings.caches, join(this.#sessionFolder(), 'caches')),
+        store:
+          this.#options.cacheStore ?? cacheStore(this.#worktree?.primary ?? this.#workspace!, this.#home, process.env),
+        trustedPath: this.trustedPath(),
+      };
+      const { Proxy } = await import('./network/proxy.js');
+      const backend = await (process.platform === 'linux'
+        ? (await import('./linux/backend.js')).openLinuxBackend(options)
+        : (await import('./macos/backend.js')).openMacBackend(options));
+      return { backend, proxy: new Proxy(backend.listener, settings.hosts, judgeHost) };
+    }));
+  }
+
+  #jobFor({ writes, restrictions, env, ownTemp }: Terms, folder: string, { backend, proxy }: Opened): Job {
+    const { scope, settings, foreignRoots, ownFiles } = this.#options;
+    const { guarded, sealed } = ownFiles();
+    return {
+      workspace: this.#workspace!,
+      folders: this.folders.filter((path) => realOrUndefined(path) === path),
+      writes,
+      grants: scope.readGrants.map(({ path, except }) => ({ path, except })),
+      extraReads: settings.read,
+      spellings: [scope.cwd, ...scope.additionalDirectories, homedir()],
+      worktree: this.#worktree,
+      restrictions: restrictions.map(({ text, verdict, file, line }) => ({ text, verdict, file, line })),
+      foreign: foreignRoots(),
+      guarded,
+      sealed: [...sealed, sessionsFolder()],
+      temp: join(ownTemp ? folder : this.#sessionFolder(), 'tmp'),
+      supplies: join(folder, 'supplies'),
+      caches: backend.caches,
+      proxy: proxy.url,
+      unixSockets: settings.unixSockets,
+      env: { ...env },
+      extraVariables: settings.env,
+      trustedPath: this.trustedPath(),
+      home: this.#home,
+    };
+  }
+}
+
+export function realPaths(paths: readonly string[]): string[] {
+  return paths.filter((path) => isAbsolute(path)).flatMap((path) => realOrUndefined(path) ?? []);
+}
+
+async function shut(opened: Opened | undefined): Promise<void> {
+  opened?.proxy.close();
+  await opened?.backend.close();
+}

@@ -1,0 +1,69 @@
+import type { Session } from '../acp/session.js';
+import type { Approval } from '../authorize/outcome.js';
+import type { FeatureContext } from '../feature.js';
+import { socketFolder } from '../inbox/index.js';
+import type { Restriction } from './layout/job.js';
+import { HostAnswers } from './network/host-answers.js';
+import { realPaths, Sandbox } from './sandbox.js';
+import { brokerFolders, settingsOf } from './settings.js';
+
+/** The sandboxes of a broker's sessions. */
+export class Sandboxes {
+  readonly #context: FeatureContext;
+  readonly #open: Map<Session, { sandbox: Sandbox; hosts: HostAnswers }> = new Map();
+  readonly #closing: Set<Promise<void>> = new Set();
+
+  constructor(context: FeatureContext) {
+    this.#context = context;
+  }
+
+  open(session: Session): void {
+    const { config, authorizer, sessions } = this.#context;
+    const hosts = new HostAnswers(authorizer, session);
+    const sandbox = new Sandbox({
+      scope: session,
+      settings: settingsOf(config),
+      judgeHost: (url, isListed) => hosts.judge(url, isListed),
+      foreignRoots: () => realPaths(sessions.all().flatMap((other) => (other === session ? [] : rootsOf(other)))),
+      ownFiles: () => ({
+        guarded: authorizer.policyFor(session).settings.ownFiles,
+        sealed: [socketFolder(), ...brokerFolders(), ...(config.audit === undefined ? [] : [config.audit])],
+      }),
+    });
+    this.#open.set(session, { sandbox, hosts });
+  }
+
+  of(session: Session): Sandbox {
+    const open = this.#open.get(session);
+    if (open === undefined) throw new Error('the session has closed');
+    return open.sandbox;
+  }
+
+  /** The rules for the kernel to hold while an approved command runs: all but the ask rules that it was asked under. */
+  restrictionsFor(session: Session, { ruling }: Approval): Restriction[] {
+    const answered = [ruling, ...(ruling.parts ?? [])].flatMap(({ rule }) => rule?.text ?? []);
+    const { rules } = this.#context.authorizer.policyFor(session);
+    return rules.filter(({ verdict, text }) => verdict === 'deny' || (verdict === 'ask' && !answered.includes(text)));
+  }
+
+  turnEnded(session: Session): void {
+    this.#open.get(session)?.hosts.turnEnded();
+  }
+
+  close(session: Session): void {
+    const closed = this.#open.get(session)?.sandbox.close();
+    this.#open.delete(session);
+    if (closed === undefined) return;
+    this.#closing.add(closed);
+    void closed.then(() => this.#closing.delete(closed));
+  }
+
+  async closeAll(): Promise<void> {
+    for (const session of this.#open.keys()) this.close(session);
+    await Promise.all(this.#closing);
+  }
+}
+
+function rootsOf({ cwd, additionalDirectories, readGrants }: Session): string[] {
+  return [cwd, ...additionalDirectories, ...readGrants.map(({ path }) => path)];
+}

@@ -1,0 +1,26 @@
+import { homedir } from 'node:os';
+import { isAbsolute, join } from 'node:path';
+import type { SandboxOptions } from '../config/keys/sandbox.js';
+
+export type SandboxSettings = Required<NonNullable<SandboxOptions['sandbox']>>;
+
+const USER_FOLDERS = {
+  XDG_CONFIG_HOME: '.config',
+  XDG_STATE_HOME: '.local/state',
+  XDG_DATA_HOME: '.local/share',
+  XDG_CACHE_HOME: '.cache',
+};
+
+export function settingsOf({ sandbox }: SandboxOptions): SandboxSettings {
+  const { read = [], write = [], caches = [], hosts = [], env = [], unixSockets = false } = sandbox ?? {};
+  return { read, write, caches, hosts, env, unixSockets };
+}
+
+/** Where the broker keeps keys, tokens, remembered rules and the caches of other projects. */
+export function brokerFolders(): string[] {
+  return Object.entries(USER_FOLDERS).flatMap(([variable, standard]) =>
+    [join(homedir(), standard), process.env[variable] ?? '']
+      .filter((path) => isAbsolute(path))
+      .map((path) => join(path, 'acp-broker')),
+  );
+}
