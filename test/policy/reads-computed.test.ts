@@ -212,6 +212,7 @@ describe('READS-3 versions, fd, yq and the spellings of BSD', () => {
       yq 'load(".env")' data.yaml ⇒ may read the environment
       yq '.a andenv(A)' data.yaml ⇒ may read the environment
       yq '$ENV' data.yaml ⇒ may read the environment
+      cd scripts && ls | xargs -I{} yq {} ../data.yaml ⇒ not known to only read
       yq .env ⇒ credential
       yq script.yq data.yaml ⇒ not known to only read
       md5 .env ⇒ credential

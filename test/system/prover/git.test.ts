@@ -63,11 +63,12 @@ it('READS-8 approves just the commands that do not print a tracked credential', 
 
 it('READS-18 READS-19 works out what git prints for the command that it is handed to', () => {
   const { sh, prove } = repository();
-  sh('git branch base HEAD~; git checkout -qb work');
+  sh('git branch base HEAD~; git tag v1 base; git checkout -qb work');
   const commands = [
     'git diff $(git merge-base base HEAD)',
     'BASE_SHA=$(git merge-base base HEAD) && git diff "$BASE_SHA"..HEAD',
     'git log -p "base..$(git branch --show-current)"',
+    'git log -p $(git describe --tags --abbrev=0)..HEAD',
     'git diff --name-only base | xargs cat',
     'git diff -z --name-only base | xargs -0 cat',
   ];

@@ -117,6 +117,6 @@ export function mixtures(each: Subject, count: number): string[] {
 
 /** All kinds of commands for one program. Their number grows with its table, and with `FUZZ_SCALE`. */
 export function variations(each: Subject): string[] {
-  const size = each.entries.length + 1;
-  return [...withOperands(each, size), ...asValues(each, 2 * size), ...pairs(each, size), ...mixtures(each, size)];
+  const size = Math.ceil((each.entries.length + 1) / 2);
+  return [...withOperands(each, size), ...asValues(each, 4 * size), ...pairs(each, size), ...mixtures(each, size)];
 }

@@ -66,12 +66,14 @@ function findOutput({ args, approximate, folder, explorer }: Run): Output | unde
 }
 
 /** These print names, and the broker runs them as they stand. */
-const GIT_NAMES = /^(?:merge-base|rev-parse|rev-list|log|ls-files|ls-tree|diff|branch|symbolic-ref)$/;
+const GIT_NAMES = /^(?:merge-base|rev-parse|rev-list|log|ls-files|ls-tree|diff|branch|symbolic-ref|describe)$/;
 
 function gitOutput({ args, approximate, folder, facts }: Run): Output | undefined {
   const [subcommand = ''] = args;
   if (approximate || !GIT_NAMES.test(subcommand) || (subcommand === 'diff' && !args.includes('--name-only')))
     return undefined;
+  // It would write the index.
+  if (args.some((arg) => arg.startsWith('--dirty'))) return undefined;
   const fields = facts.gitNames(folder, args);
   const isNul = args.includes('-z');
   if (fields === undefined || (!isNul && fields.length > 1)) return undefined;

@@ -21,6 +21,8 @@ export const yq = program(OPTIONS, (parsed, { folder, facts }) => {
   // The Go version takes a first operand that exists for a file, and one that ends in `.yq` for a script.
   const real = facts.realPath(under(folder, expression));
   const isFile = real === undefined || facts.kindOf(real) !== 'missing';
+  // To the Python version it is still the expression, so it may not be one of several names that come in any order.
+  if (isFile && files.length > 0) return undefined;
   if (expression.endsWith('.yq') || /^(?:help|(?:shell-)?completion)$/.test(expression)) return undefined;
   if (!onlyFilters(expression) || REACHES_OUT.test(expression.replace(/(?<![.\d])\.\w+/g, ''))) {
     return 'the yq expression may read the environment or a file';
