@@ -5,10 +5,16 @@ const { shell } = world({ 'work/src/a.ts': '' });
 
 it.each(rows`
   git reset --hard ⇒ discards
-  git -C src reset -q --har HEAD~1 ⇒ discards
+  git -C src reset -q --har HEAD~1 ⇒ discards rewrites
   git clean -fd ⇒ discards
   git clean -f -e -n ⇒ discards
-  git clean -n ⇒
+  git clean -d -en ⇒ discards
+  git clean -nd ⇒
+  git restore -sSTABLE . ⇒ discards
+  git reset --soft main ⇒ rewrites
+  git reset HEAD src ⇒
+  zip -rm a.zip src ⇒ discards
+  tar cf a.tar src --checkpoint-action=exec=a ⇒ inline-code
   git checkout -- src ⇒ discards
   git checkout src ⇒ discards
   git checkout '*.ts' ⇒ discards

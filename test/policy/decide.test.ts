@@ -233,6 +233,7 @@ describe('POLICY-11 a rule that cannot work is refused', () => {
     deny ⇒ TodoWrit ⇒ did you mean TodoWrite?
     deny ⇒ BashOutpt ⇒ did you mean BashOutput?
     deny ⇒ WebSerch ⇒ did you mean WebSearch?
+    deny ⇒ Agent(model:opus) ⇒ cannot match a tool's parameters
     deny ⇒ LSP(a) ⇒ only Bash, Read, Edit, WebFetch, Skill and Agent take a specifier
     deny ⇒ mcp__a__b(c) ⇒ only Bash, Read, Edit, WebFetch, Skill and Agent take a specifier
     deny ⇒ Bash(command: rm *) ⇒ cannot match a tool's parameters

@@ -34,6 +34,8 @@ it.each(rows`
   Edit(./docs/**) ⇒ find -name '*.md' -delete ⇒ ask
   Edit(./docs/**) ⇒ chmod -R 000 . ⇒ ask
   Edit(./docs/**) ⇒ sort -o docs/a.md README.md ⇒ ask
+  Edit(./docs/**) ⇒ sed -n 'w docs/new.md' README.md ⇒ ask
+  Edit(./docs/**) ⇒ uniq README.md docs/a.md ⇒ ask
   Edit(./docs/**) ⇒ patch -p1 ⇒ ask
   Edit(./docs/**) ⇒ find src -delete ⇒ allow
   Edit(./**) ⇒ git merge origin/main topic ⇒ allow

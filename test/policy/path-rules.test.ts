@@ -93,6 +93,7 @@ describe('POLICY-3 a path rule', () => {
     ./[!]].ts ⇒ a.ts ⇒ both
     ./[a].ts ⇒ [.ts ⇒ neither
     ./\[id\].ts ⇒ [id].ts ⇒ both
+    ./app/[id]/** ⇒ app/[id]/a.ts ⇒ deny
     ./a[ ⇒ a[ ⇒ both
     ./a\ ⇒ a\ ⇒ both
     ./A (1)/** ⇒ A (1)/b ⇒ both

@@ -14,6 +14,15 @@ const verb =
   (pattern: RegExp): Test =>
   ({ operands }) =>
     pattern.test(operands[0] ?? '');
+/** For an option that makes a command harmless. Beside an unknown option it may be a value, as in `git clean -e -n`. */
+const unlessPlainly =
+  (harmless: RegExp, known: RegExp): Test =>
+  (_, args) => {
+    const options = (args.includes('--') ? args.slice(0, args.indexOf('--')) : args).filter((arg) =>
+      arg.startsWith('-'),
+    );
+    return !options.some((arg) => harmless.test(arg)) || !options.every((arg) => harmless.test(arg) || known.test(arg));
+  };
 const abandons = option('--abort --skip');
 
 const DISCARDS: Table = {
@@ -24,7 +33,7 @@ const DISCARDS: Table = {
     given.has('--force -p -B -m --patch --merge --ours --theirs --conflict') || namesPaths(given, args),
   'checkout-index': always,
   'cherry-pick': abandons,
-  clean: (given) => given.has('--force --no-dry-run') || !given.has('--dry-run'),
+  clean: unlessPlainly(/^(?:-[dxXq]*n[dxXq]*|--dry-run)$/, /^-[dxXq]+$/),
   gc: option('--prune'),
   merge: abandons,
   mv: option('--force'),
@@ -33,7 +42,7 @@ const DISCARDS: Table = {
   rebase: abandons,
   reflog: verb(/^(?:expire|delete|drop)$/),
   reset: option('--hard --merge'),
-  restore: (given) => given.has('--worktree --no-staged') || !given.has('--staged'),
+  restore: unlessPlainly(/^(?:-S|--staged)$/, /^(?:-q|--source=.*)$/),
   revert: abandons,
   rm: option('--force'),
   'sparse-checkout': verb(/^clean$/),
@@ -53,7 +62,9 @@ const REWRITES: Table = {
   'filter-branch': always,
   'filter-repo': always,
   pull: (given) => given.has('--force') || given.operands.some((operand) => operand.startsWith('+')),
-  rebase: (given) => !given.has('--continue'),
+  rebase: unlessPlainly(/^--continue$/, /^-q$/),
+  reset: (given) =>
+    given.has('--soft --mixed --keep') || /[~^]|@\{|^[\da-f]{7,}$|^(?:origin|upstream)\//.test(given.operands[0] ?? ''),
   remote: verb(/^(?:remove|rm|rename|set-url)$/),
   replace: always,
   tag: option('--force --delete'),

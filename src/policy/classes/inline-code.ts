@@ -26,6 +26,8 @@ const CODE_OPTIONS: Readonly<Record<string, string>> = {
   pnpm: '--shell-mode --script-shell --node-options',
   pytest: '--pdb --trace',
   rake: '-e -E -p --execute',
+  tar: '-I -F --to-command --checkpoint-action --use-compress-program --info-script --new-volume-script --rsh-command',
+  zip: '-T --unzip-command',
   tox: '-x --override',
 };
 const CODE_SUBCOMMANDS: Readonly<Record<string, RegExp>> = {

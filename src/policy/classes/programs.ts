@@ -91,7 +91,9 @@ function onlyAsksCloud(operands: readonly string[]): boolean {
 
 function removesData(name: string, given: GivenOptions): boolean {
   // These empty a folder of the caller's choice first.
-  if (/^(?:pytest|vite)$/.test(name)) return given.has('--basetemp --emptyOutDir');
+  if (/^(?:pytest|vite|venv|virtualenv)$/.test(name)) return given.has('--basetemp --emptyOutDir --clear');
+  if (name === 'tar') return given.has('--remove-files');
+  if (name === 'zip') return given.has('-m --move');
   if (CONTAINERS.test(name))
     return given.operands.includes('volume')
       ? given.operands.includes('rm')

@@ -60,7 +60,9 @@ function headLength(program: string, args: readonly string[]): number | undefine
     if (start !== -1 || runsInContainer) return inner === undefined ? undefined : start + 1 + inner;
     if (SUBCOMMAND.test(first)) return 1;
     if (program.includes('/')) return 0;
-    if (first.startsWith('-')) return PLAIN_WORD.test(second || first) ? 1 : undefined;
+    // A later plain word may be a subcommand, or a program that it starts, as in `prlimit --nofile=9 ls`.
+    const isOpenEnded = args.some((arg) => SUBCOMMAND.test(arg) || !PLAIN_WORD.test(arg));
+    if (first.startsWith('-')) return isOpenEnded ? undefined : 1;
     return PLAIN_WORD.test(first) ? 0 : undefined;
   }
   const isOperand = (arg: string): boolean => arg !== '' && (!arg.startsWith('-') || arg === '--continue');

@@ -11,6 +11,7 @@ import { spellings, type Place } from '../paths.js';
 import type { Explorer } from '../reads/explorer.js';
 import { PROGRAMS } from '../reads/programs/index.js';
 import { gitCommandOf } from '../shell/git-command.js';
+import { GivenOptions } from '../shell/given-options.js';
 import { launchOf } from '../shell/launchers.js';
 import { toolCommandOf } from '../shell/runners.js';
 import { aliasDoubt, steeringOf } from '../shell/steering.js';
@@ -93,6 +94,8 @@ export function routineRefusal(rule: Rule, step: CommandStep, areas: Areas, expl
   const git = gitCommandOf(words);
   if (name === 'deno' && args.some(({ value }) => /^(?:npm|jsr|https?):/.test(value)))
     return 'it runs code from elsewhere';
+  if (writesWhatInputNames(git ? `git ${git.subcommand}` : name, git?.args ?? args.map(({ value }) => value)))
+    return 'its input decides which files it writes';
   if (git?.isUnsure) return 'its subcommand is unclear';
   if (git && git.subcommand !== 'commit' && git.args.some((arg) => ADDRESS.test(arg)))
     return 'it names a host of its own';
@@ -126,6 +129,15 @@ function isPlainVariable(word: Word): boolean {
   const [, name = '', value = ''] = /^(\w+)=(.*)$/s.exec(word.value) ?? [];
   if (!isLiteral(word) || name === '') return false;
   return PLAIN_FLAGS.test(word.value) || (!STEERS_TOOLS.test(name) && /^[\w .,:/@+=*?-]*$/.test(value));
+}
+
+/** A patch or an archive can overwrite uncommitted work, and make protected files. */
+function writesWhatInputNames(command: string, args: readonly string[]): boolean {
+  if (/^(?:g|bsd)?tar$/.test(command))
+    return /^[a-z]*x/i.test(args[0] ?? '') || new GivenOptions(args, 'tar').has('-x --extract --get');
+  if (command.startsWith('7z')) return /^[xe]$/.test(args[0] ?? '');
+  if (command === 'unzip') return args[0] !== '-l';
+  return /^(?:patch|git apply|git am|cpio|pax|unrar)$/.test(command);
 }
 
 /** As `npm install -g`, `pip config set` and `go env -w` do. */

@@ -5,7 +5,7 @@ export type Anchor = 'root' | 'home' | 'policy' | 'cwd';
 
 const ANY = Symbol('any number of characters or of folders');
 type CharacterTest = ((character: string) => boolean) | typeof ANY;
-type Segment = readonly CharacterTest[] | typeof ANY;
+type Segment = { readonly tests: readonly CharacterTest[]; readonly literal?: string } | typeof ANY;
 
 /** `Read(./src/**)` or `Edit(~/notes/*.md)`, in gitignore's syntax. A restriction's pattern ignores letter case. */
 export interface PathPattern {
@@ -51,18 +51,27 @@ export function parsePathPattern(kind: 'read' | 'edit', specifier: string, isAll
   const rest = segments.slice(firstWild);
   const literals = rest.flatMap((segment) => (/[[\\]/.test(segment) ? [] : segment.split(/[*?]/)));
   const needle = literals.reduce((longest, piece) => (piece.length > longest.length ? piece : longest), '');
-  return { kind, anchor, prefix: segments.slice(0, firstWild), rest: rest.map(parseSegment), restText: rest, needle };
+  return {
+    kind,
+    anchor,
+    prefix: segments.slice(0, firstWild),
+    rest: rest.map((segment) => parseSegment(segment, isAllow)),
+    restText: rest,
+    needle,
+  };
 }
 
-function parseSegment(segment: string): Segment {
+function parseSegment(segment: string, isAllow: boolean): Segment {
   if (segment === '**') return ANY;
-  return segment.match(TOKEN)!.map((token): CharacterTest => {
+  const tests = segment.match(TOKEN)!.map((token): CharacterTest => {
     if (token === '*') return ANY;
     if (token === '?') return () => true;
     if (token.length > 1 && token.startsWith('[')) return parseBracket(token);
     const wanted = token.length > 1 && token.startsWith('\\') ? token.slice(1) : token;
     return (character) => character === wanted;
   });
+  // A restriction of `app/[id]` most likely means the folder of that name.
+  return isAllow ? { tests } : { tests, literal: segment };
 }
 
 function parseBracket(token: string): CharacterTest {
@@ -75,8 +84,11 @@ function parseBracket(token: string): CharacterTest {
 
 /** Whether the segments after a pattern's prefix match the rest of it. */
 export function restMatches({ rest }: PathPattern, segments: readonly string[]): boolean {
-  return matchesInOrder(rest, segments, (tests, name) =>
-    matchesInOrder(tests, [...name], (test, character) => test(character)),
+  return matchesInOrder(
+    rest,
+    segments,
+    ({ tests, literal }, name) =>
+      name === literal || matchesInOrder(tests, [...name], (test, character) => test(character)),
   );
 }
 

@@ -1,3 +1,4 @@
+import { UsageError } from '../../common/errors.js';
 import type { Action } from '../action.js';
 import { matchesWildcard } from '../wildcard.js';
 import { currentName } from './tool-pattern.js';
@@ -16,6 +17,9 @@ export function takesSubject(tool: string): boolean {
 
 /** `review *` and `review:*` are the skill with any arguments. The second is also each skill of a plugin. */
 export function parseSubjectPattern(tool: string, specifier: string): SubjectPattern {
+  if (/^(?:model|isolation|subagent_type|run_in_background|skill|args) *:/.test(specifier)) {
+    throw new UsageError(`a rule cannot match a tool's parameters: write the name itself, as in ${tool}(NAME)`);
+  }
   const name = specifier.replace(/^\//, '');
   const bare = name.replace(/[ :]\*$/, '');
   return { kind: 'subject', tool: currentName(tool), names: name.endsWith(':*') ? [bare, name] : [bare] };

@@ -69,6 +69,7 @@ function readsUnseen(name: string, args: readonly string[]): boolean {
 }
 
 function writesUnseen(name: string, args: readonly string[]): boolean {
+  if (/^g?sed$/.test(name)) return readsUnseen(name, args);
   if (name === 'patch') return !args.includes('--dry-run');
   return /^[gmn]?awk$/.test(name) && args.some((arg) => /\bprintf?\b[^;}]*>\s*["(a-z$]/i.test(withoutStrings(arg)));
 }
