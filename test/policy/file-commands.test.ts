@@ -85,6 +85,7 @@ describe('with fileCommands', () => {
     rm -r fresh
     rm -r fresh/deep
     rm mixed/*.ts
+    for f in mixed/*; do rm "$f"; done
     rm -r config
     rm -r .worktrees
     cd mixed && rm -fr ../fresh/

@@ -36,6 +36,8 @@ it.each(rows`
   Edit(./docs/**) ⇒ sort -o docs/a.md README.md ⇒ ask
   Edit(./docs/**) ⇒ sed -n 'w docs/new.md' README.md ⇒ ask
   Edit(./docs/**) ⇒ uniq README.md docs/a.md ⇒ ask
+  Edit(./docs/**) ⇒ git apply a.diff ⇒ ask
+  Edit(./docs/**) ⇒ git apply --check a.diff ⇒ allow
   Edit(./docs/**) ⇒ patch -p1 ⇒ ask
   Edit(./docs/**) ⇒ find src -delete ⇒ allow
   Edit(./**) ⇒ git merge origin/main topic ⇒ allow

@@ -40,6 +40,7 @@ export const git: Preset = {
       'git fetch --upload-pack=./x origin',
       'git fetch https://git.example/a',
       'git -c core.hooksPath=x commit',
+      'git -c fetch.pruneTags=true fetch -p',
       'git -C ~ commit',
       'git add -f .env',
     ],

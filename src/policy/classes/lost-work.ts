@@ -62,7 +62,9 @@ function sweptBy(
   const given = new GivenOptions(expanded.args, 'rm');
   const isRecursive = given.has('--recursive');
   if (isRecursive && known.length < words.length) return undefined;
-  const matched = new Set(expanded.matched);
+  // A variable may be a loop's, as in `for f in src/*; do rm "$f"; done`.
+  const looped = known.filter(({ source }) => source.includes('$')).map(({ value }) => value);
+  const matched = new Set([...expanded.matched, ...looped]);
   const places: Place[] = [];
   for (const path of given.operands) {
     const found = useOf('edit', path, folder, explorer);

@@ -10,7 +10,7 @@ import { useOf } from '../file-uses.js';
 import { spellings, type Place } from '../paths.js';
 import type { Explorer } from '../reads/explorer.js';
 import { PROGRAMS } from '../reads/programs/index.js';
-import { gitCommandOf } from '../shell/git-command.js';
+import { gitCommandOf, gitOptionValues } from '../shell/git-command.js';
 import { GivenOptions } from '../shell/given-options.js';
 import { launchOf } from '../shell/launchers.js';
 import { toolCommandOf } from '../shell/runners.js';
@@ -39,6 +39,7 @@ const PLAIN_FLAGS =
 /** These run each task that they are given. */
 const TAKES_TASKS = /^(?:make|just|task|turbo(?: run)?|mise run)(?= |$)/;
 const TAKES_VALUE = /^(?:-[CF]|--filter)$/;
+const ROUTINE_SETTING = /^(?:(?:user|color|advice)\.|commit\.gpgsign=|core\.(?:quotepath|pager|editor)=)/i;
 const CODE_FILE = /\.(?:py|[cm]?[jt]sx?|go|rs|rb|php|sh)$/;
 const TAKES_TEXT = /^(?:-[a-z]*m|--message)$/;
 const ADDRESS = /^(?:--?[\w-]+=)?(?:[a-z+]+:\/\/|[\w.-]+@[\w.-]+:|[\w-]+\.[\w.-]+:)/;
@@ -96,6 +97,9 @@ export function routineRefusal(rule: Rule, step: CommandStep, areas: Areas, expl
     return 'it runs code from elsewhere';
   if (writesWhatInputNames(git ? `git ${git.subcommand}` : name, git?.args ?? args.map(({ value }) => value)))
     return 'its input decides which files it writes';
+  const settings = gitCommandOf(step.words) ?? git;
+  if (settings && !gitOptionValues(settings, '-c').every((each) => ROUTINE_SETTING.test(each)))
+    return 'it changes how git works';
   if (git?.isUnsure) return 'its subcommand is unclear';
   if (git && git.subcommand !== 'commit' && git.args.some((arg) => ADDRESS.test(arg)))
     return 'it names a host of its own';

@@ -41,3 +41,10 @@ export function gitPrintsFiles({ subcommand, args, isUnsure }: GitCommand): bool
       return /^(?:add|checkout|reset|restore)$/.test(subcommand) && has(/^(?:-p$|--patch)/);
   }
 }
+
+/** A patch names the files that it changes, and the command does not. */
+export function appliesPatch({ subcommand, args }: GitCommand): boolean {
+  const onlyLooks =
+    /^--(?:check|stat|numstat|summary)$/.test(args[0] ?? '') && !args.some((arg) => arg.startsWith('--ap'));
+  return subcommand === 'am' || (subcommand === 'apply' && !onlyLooks);
+}

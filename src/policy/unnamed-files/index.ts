@@ -10,7 +10,7 @@ import { readSed } from '../sed-command.js';
 import { gitCommandOf } from '../shell/git-command.js';
 import { baseName, type CommandStep } from '../shell/step.js';
 import { COPIER, sourcesOf } from './copiers.js';
-import { gitPrintsFiles } from './git.js';
+import { appliesPatch, gitPrintsFiles } from './git.js';
 
 /** A file in a folder that a command packs or copies. Its options may leave the file out. */
 export interface CopiedFile {
@@ -43,7 +43,7 @@ export function* unnamedFiles(step: CommandStep, explorer: Explorer): Generator<
   ) {
     yield { use: 'unknown', edits: false, why: `what ${git ? 'git' : name} reads cannot be told` };
   }
-  if (writesUnseen(name, args)) {
+  if (git ? appliesPatch(git) : writesUnseen(name, args)) {
     yield { use: 'unknown', edits: true, why: `what ${name} writes cannot be told` };
   }
   yield* mentionsInCode(step, explorer);
