@@ -71,6 +71,8 @@ function describe(report: Omit<ReplayReport, 'suggestions'>): string[] {
     `Prompts: ${prompts} of ${calls} commands and edits (${report.promptsPer100} per 100); ${approved} approved, ${denied} denied`,
     rememberedRules > 0 &&
       `That is with every offer to remember accepted (${rememberedRules} rules). With none: ${report.promptsWithoutRemembering} prompts`,
+    report.confined > 0 &&
+      `Approved because they would run in the sandbox: ${report.confined}. To count without one, set confine: false`,
     otherCalls.calls > 0 &&
       `Reads, fetches and MCP tools, counted apart: ${otherCalls.prompts} of ${otherCalls.calls} ask`,
     `Sessions: ${report.sessions}. Lines that could not be read: ${report.unreadableLines} of ${report.lines}`,

@@ -16,6 +16,7 @@ const PER_SESSION = [
   'inject',
   'unattended',
   'deadlineMs',
+  'sandbox',
 ] as const satisfies readonly (keyof Config)[];
 
 /** Follows the config and policy files. They are looked at when asked for, so there is no watcher that could miss. */

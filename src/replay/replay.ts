@@ -22,6 +22,8 @@ export interface ReplayReport extends Counts {
   /** How many would have asked a person who accepts no offer to remember. */
   readonly promptsWithoutRemembering: number;
   readonly rememberedRules: number;
+  /** How many are approved only because they would run in the sandbox. */
+  readonly confined: number;
   /** Reads, searches, fetches and MCP tools. */
   readonly otherCalls: Counts;
   readonly sessions: number;
@@ -62,7 +64,7 @@ export class Replay {
   readonly #otherCalls: Counts = noCounts();
   readonly #causes: Causes = new Causes();
   readonly #suggestions: Suggestions = new Suggestions();
-  readonly #totals = { lines: 0, unreadableLines: 0, savedByRemembering: 0 };
+  readonly #totals = { lines: 0, unreadableLines: 0, savedByRemembering: 0, confined: 0 };
   #open: OpenSession | undefined;
 
   constructor(config: Config, options: ReplayOptions) {
@@ -85,7 +87,7 @@ export class Replay {
 
   report(): ReplayReport {
     const { calls, prompts } = this.#counts;
-    const { savedByRemembering, ...lines } = this.#totals;
+    const { savedByRemembering, ...totals } = this.#totals;
     return {
       ...this.#counts,
       promptsPer100: calls === 0 ? 0 : Math.round((1000 * prompts) / calls) / 10,
@@ -94,7 +96,7 @@ export class Replay {
       otherCalls: this.#otherCalls,
       sessions: this.#roots.size,
       sessionsWithoutFolder: this.#withoutFolder.size,
-      ...lines,
+      ...totals,
       causes: this.#causes.list(),
       suggestions: this.#suggestions.best(MOST_SUGGESTIONS),
     };
@@ -116,7 +118,8 @@ export class Replay {
 
     const needed = this.#person.rulesNeeded(ruling);
     this.#suggestions.add(needed);
-    if (ruling.verdict === 'allow' && needed.length > 0) this.#totals.savedByRemembering++;
+    if (ruling.verdict === 'allow' && ruling.cause === 'confined') this.#totals.confined++;
+    else if (ruling.verdict === 'allow' && needed.length > 0) this.#totals.savedByRemembering++;
     if (ruling.verdict === 'ask') this.#causes.add(action, ruling);
     this.#person.answer(ruling, session);
     this.#options.onCall?.(action, ruling);

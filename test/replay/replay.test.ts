@@ -124,3 +124,8 @@ it.each([
 ])('REPLAY-6 refuses %j %j', (files, args, cause) => {
   expect(replay(files, ...args)).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(cause) });
 });
+
+it('REPLAY-8 says how many approvals rest on the sandbox', () => {
+  const files = { 'a.jsonl': claude(tempDir(), ['python3 -c "print(1)"', 'git push']), 'c.yaml': 'confine: auto' };
+  expect(replay(files, '--json', '--config', 'c.yaml').report).toMatchObject({ approved: 1, confined: 1, prompts: 1 });
+});
