@@ -5,11 +5,11 @@ import { wordsOf } from './shell/options.js';
 // less the ones that mostly hold no secret, such as `*.log`, `*.sql` and `settings.py`.
 
 /** Folders that hold nothing but credentials. */
-const STORES = wordsOf(`.ssh .aws .gnupg .kube .oci .auth .envs .secrets .password-store .terraform.d .config/gh
+const STORES = enclosing(`.ssh .aws .gnupg .kube .oci .auth .envs .secrets .password-store .terraform.d .config/gh
   .config/gcloud .config/doctl .config/rclone .config/sops .config/github-copilot .local/share/keyrings library/keychains`);
 
 /** Folders that hold credentials, or else code: a package that handles them, or a Python environment. */
-const STORES_OR_PACKAGES = wordsOf('secret secrets credential credentials .env');
+const STORES_OR_PACKAGES = enclosing('secret secrets credential credentials .env');
 
 const NAMES = new Set(
   wordsOf(`.netrc _netrc .npmrc .pypirc .git-credentials .gitcookies .pgpass pgpass.conf .my.cnf .mylogin.cnf .htpasswd
@@ -21,12 +21,19 @@ const NAMES = new Set(
 );
 
 /** Names that are too common to count outside these folders. */
-const PATHS = wordsOf(`.docker/config.json .m2/settings.xml .gradle/gradle.properties .bundle/config .dbt/profiles.yml
-  .config/hub etc/shadow`);
+const PATHS = new Map(
+  wordsOf(`.docker/config.json .m2/settings.xml .gradle/gradle.properties .bundle/config .dbt/profiles.yml
+  .config/hub etc/shadow`).map((path) => path.split('/') as [string, string]),
+);
 
-/** Where `auth.json` holds the texts of a login page, and Helm's `secret.yaml` only placeholders. */
-const TEXT_FOLDER = /\/(?:locales?|i18n|langs?|translations|messages|templates)\//;
-const ONLY_TEXT_THERE = /^auth\.json$|(?:^|[._-])secrets?\.(?:ya?ml|json)$/;
+/** Where such a name holds the texts of a login page, or only the placeholders of a Helm chart. */
+const TEXTS = [
+  {
+    folder: /\/(?:locales?|i18n|langs?|translations|messages)\/(?:[a-z]{2}(?:[_-]\w+)?\/)?$/,
+    names: /^(?:auth|secrets?)\.json$/,
+  },
+  { folder: /\/templates\/$/, names: /(?:^|[._-])secrets?\.ya?ml$/ },
+];
 
 const ENDINGS = new Set(
   wordsOf(`env pem key keypair p8 p12 pfx pkcs8 pkcs12 ppk jks jceks keystore keyring keychain keychain-db keytab kdb kdbx
@@ -67,20 +74,20 @@ const BACKUP = /(?:\.(?:bak|backup|old|orig|save|swp|tmp)|~)$/;
 export function isCredential(path: string): boolean {
   const trimmed = path.replace(/(?<!\/)\/+$/, '');
   const slash = trimmed.lastIndexOf('/');
-  return isIn(STORES, fold(`/${trimmed}/`)) || credentialsIn(trimmed.slice(0, slash + 1))(trimmed.slice(slash + 1));
+  return STORES.test(fold(`/${trimmed}/`)) || credentialsIn(trimmed.slice(0, slash + 1))(trimmed.slice(slash + 1));
 }
 
 /** The same test for the files of one folder, by their names. A search needs it for thousands of them. */
 export function credentialsIn(folder: string): (name: string) => boolean {
   const enclosed = fold(`/${folder}/`).replace(/\/\/$/, '/');
-  if (isIn(STORES, enclosed)) return () => true;
-  const mayBeStore = isIn(STORES_OR_PACKAGES, enclosed);
-  const holdsTexts = TEXT_FOLDER.test(enclosed);
-  const here = PATHS.filter((path) => enclosed.endsWith(`/${path.slice(0, path.indexOf('/'))}/`));
+  if (STORES.test(enclosed)) return () => true;
+  const mayBeStore = STORES_OR_PACKAGES.test(enclosed);
+  const texts = mayBeStore ? undefined : TEXTS.find(({ folder }) => folder.test(enclosed))?.names;
+  const here = PATHS.get(enclosed.slice(enclosed.lastIndexOf('/', enclosed.length - 2) + 1, -1));
   return (written) => {
     const name = fold(written);
-    if (NAMES.has(name) || here.some((path) => path.endsWith(`/${name}`))) return true;
-    if (isSource(name) || (holdsTexts && !mayBeStore && ONLY_TEXT_THERE.test(name))) return false;
+    if (NAMES.has(name) || name === here) return true;
+    if (isSource(name) || texts?.test(name)) return false;
     return (mayBeStore ? !MANIFEST.test(name) : isCredentialName(name)) && !TEMPLATE.test(name);
   };
 }
@@ -99,6 +106,7 @@ function endingOf(name: string): string {
   return name.slice(name.lastIndexOf('.') + 1);
 }
 
-function isIn(folders: readonly string[], enclosed: string): boolean {
-  return folders.some((folder) => enclosed.includes(`/${folder}/`));
+/** Matches a path, with a slash at each end, that has one of these folders in it. */
+function enclosing(folders: string): RegExp {
+  return new RegExp(`/(?:${wordsOf(folders).join('|').replaceAll('.', '\\.')})/`);
 }

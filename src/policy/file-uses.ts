@@ -38,7 +38,7 @@ export function* usesOfAccess(access: Access, folder: string | undefined, explor
     return yield found;
   }
   yield { use: 'name', place: found.place };
-  for (const place of explorer.search(found.place, sieve)) yield contentOf(place);
+  for (const place of explorer.search(found.place, sieve, explorer.isCleared)) yield contentOf(place);
 }
 
 function contentOf(place: Place | undefined): FileUse {

@@ -11,8 +11,6 @@ export interface Place {
   readonly tidied: string;
   /** Those two, and the last link itself. */
   readonly targets: readonly string[];
-  /** Set if the place is just this name in this folder, with no link to follow. */
-  readonly entry?: { readonly folder: Place; readonly name: string };
 }
 
 /** Joins without taking out `..`, which after a link does not lead back. */
@@ -34,7 +32,7 @@ export function locate(absolute: string, facts: Facts): Place | undefined {
 export function entryOf(folder: Place, name: string): Place {
   const real = under(folder.real, name);
   const written = folder.written === folder.real ? real : under(folder.written, name);
-  return { written, real, tidied: real, targets: [real], entry: { folder, name } };
+  return { written, real, tidied: real, targets: [real] };
 }
 
 /** Every name of a place: what a restriction has to look at. */

@@ -13,6 +13,7 @@ it.each(
   /h/.config/gh /h/.config/gh/hosts.yml /h/.config/gcloud/a/b /h/.codex/auth.json /w/.npmrc/ secrets.ts.key
   aws_credentials .secret_key secret_key_base api_key.txt db_password.txt token.txt gcp-key.json accessKeys.csv auth.json
   .kamal/secrets-common .bundle/config playwright/.auth/user.json /h/.azure/msal_token_cache.json templates/.env
+  /templates/app/config/secrets.yaml messages/k8s/secrets.yaml /lang/project/auth.json
   .env.example.local .env.counterexample`.split(/\s+/),
 )('READS-16 %s is a credential', (path) => {
   expect(isCredential(path)).toBe(true);

@@ -98,7 +98,8 @@ function readsOf(
   run: Run,
 ): ReturnType<Program['reads']> {
   const { step, folder, workspace, explorer } = run;
-  const read = program.reads({ args, approximate, folder, piped: step.piped, workspace, facts: explorer.facts });
+  const { piped, earlierGit = [] } = step;
+  const read = program.reads({ args, approximate, folder, piped, earlierGit, workspace, facts: explorer.facts });
   // It could stop in the middle of a line, and `read` would take the rest of `x.env` for a name.
   const takesInput =
     step.sharesLoopInput && typeof read === 'object' && read.some(({ path }) => /^(?:-|\/dev\/stdin)$/.test(path));

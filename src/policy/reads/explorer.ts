@@ -12,6 +12,10 @@ export interface Expansion {
   readonly listed: readonly string[];
 }
 
+/** Given a folder, it tells by a file's name whether the file is cleared. */
+export type Clearance = (folder: Place) => (name: string) => boolean;
+
+const NOTHING: Clearance = () => () => false;
 const WILDCARD = new RegExp(`[${STAR}${ONE_CHARACTER}]`);
 const ANY_DEPTH = STAR + STAR;
 
@@ -22,7 +26,11 @@ export class Explorer {
   private steps = 0;
   private late = false;
 
-  constructor(readonly facts: Facts) {}
+  constructor(
+    readonly facts: Facts,
+    /** The files that whoever asks need not hear of. Leaving them out early is what keeps a large search quick. */
+    readonly isCleared: Clearance = NOTHING,
+  ) {}
 
   expand(glob: string, folder: string): Expansion | undefined {
     const key = `${folder}\0${glob}`;
@@ -70,14 +78,16 @@ export class Explorer {
   }
 
   /** The files that a search of `start` reads. `undefined` stands for files that cannot be told. */
-  *search(start: Place, sieve: Sieve): Generator<Place | undefined> {
+  *search(start: Place, sieve: Sieve, clearance = NOTHING): Generator<Place | undefined> {
     const queue = [{ folder: start, outer: sieve, above: [start.real] }];
     for (const { folder, outer, above } of queue) {
       const entries = this.list(folder.real);
       if (entries === undefined) return yield undefined;
       const inner = outer.enter(folder.real);
+      const isCleared = clearance(folder);
       for (const entry of entries) {
         if (this.isLate()) return yield undefined;
+        if (entry.kind === 'file' && isCleared(entry.name)) continue;
         if (entry.kind === 'link' && !inner.followsLinks) continue;
         const place = this.placeOf(folder, entry);
         if (place === undefined) return yield undefined;
@@ -93,14 +103,15 @@ export class Explorer {
 
   /** The places of files that are given by their paths below `top`, such as those that git lists. */
   *named(top: string, files: readonly string[]): Generator<Place | undefined> {
-    const folders = new Map<string, Place | undefined>();
+    const folders = new Map<string, { place: Place; isCleared: (name: string) => boolean }>();
     for (const file of files) {
       const slash = file.lastIndexOf('/');
-      const parent = file.slice(0, slash + 1);
-      if (!folders.has(parent)) folders.set(parent, locate(`${top}/${parent}`, this.facts));
-      const folder = folders.get(parent);
-      if (folder === undefined || this.isLate()) return yield undefined;
-      yield entryOf(folder, file.slice(slash + 1));
+      const [parent, name] = [file.slice(0, slash + 1), file.slice(slash + 1)];
+      let folder = folders.get(parent);
+      const place = folder?.place ?? locate(`${top}/${parent}`, this.facts);
+      if (place === undefined || this.isLate()) return yield undefined;
+      if (folder === undefined) folders.set(parent, (folder = { place, isCleared: this.isCleared(place) }));
+      if (!folder.isCleared(name)) yield entryOf(place, name);
     }
   }
 

@@ -9,6 +9,8 @@ export interface Invocation {
   readonly piped: boolean;
   /** Some arguments stand for a set that may be smaller when it runs: `?.txt` is judged as `*.txt`. */
   readonly approximate: boolean;
+  /** The words of the git commands that may run before it in the same script. */
+  readonly earlierGit: readonly (readonly Word[])[];
   /** The real path of the session's `cwd`. */
   readonly workspace: string;
   readonly facts: Facts;

@@ -1,5 +1,4 @@
 import type { Part } from '../parts.js';
-import type { Place } from '../paths.js';
 import type { Situation } from '../situation.js';
 import { commandReads } from './command-reads.js';
 import { Explorer } from './explorer.js';
@@ -14,7 +13,10 @@ export class Prover {
     private readonly roots: Roots,
     private readonly situation: Situation,
   ) {
-    this.explorer = new Explorer(situation.facts);
+    this.explorer = new Explorer(situation.facts, (folder) => {
+      const isReadable = roots.readableIn(folder);
+      return /\/\.git(?:\/|$)/i.test(folder.real) ? () => false : isReadable;
+    });
   }
 
   /** Why a part is not proven, or `undefined` if it is. */
@@ -29,13 +31,13 @@ export class Prover {
       if (found.use === 'edit' || found.use === 'mention') return 'it writes a file';
       const refusal = this.roots.refusal(found.place, found.use);
       if (refusal !== undefined) return refusal;
-      if (found.use === 'content' && this.holdsLogin(found.place)) return "it reads git's config, which holds a login";
+      if (found.use === 'content' && this.holdsLogin(found.place.real))
+        return "it reads git's config, which holds a login";
     }
     return undefined;
   }
 
-  private holdsLogin({ real: path, entry }: Place): boolean {
-    if (entry && !/^config/i.test(entry.name)) return false;
+  private holdsLogin(path: string): boolean {
     if (!/\/\.git\/(?:.*\/)?config(?:\.worktree)?$/i.test(path)) return false;
     const text = this.situation.facts.readText(path);
     return text === undefined || mayHoldLogin(text);

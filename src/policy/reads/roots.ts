@@ -12,7 +12,6 @@ interface Root {
 /** What `--allow-reads` lets one session read. */
 export class Roots {
   private roots: readonly Root[] | undefined;
-  private readonly folders = new WeakMap<Place, (name: string) => boolean>();
 
   constructor(
     private readonly scope: Omit<Scope, 'injected'>,
@@ -23,23 +22,18 @@ export class Roots {
 
   /** Why a read is not approved, or `undefined` if it is. */
   refusal(place: Place, depth: Depth): string | undefined {
-    if (place.entry && this.readableIn(place.entry.folder)(place.entry.name)) return undefined;
     const paths = depth === 'content' ? spellings(place) : spellings(place).map((path) => this.sourceIn(path, place));
     if (paths.some(isCredential)) return 'it reads a credential';
     const isReadable = [place.real, place.tidied].every((real) => this.holds(real, depth) || this.isGranted(real));
     return isReadable ? undefined : "it reads outside the session's folders";
   }
 
-  /** A search meets thousands of files, so what depends on their folder is worked out once. */
-  private readableIn(folder: Place): (name: string) => boolean {
-    let isReadable = this.folders.get(folder);
-    if (isReadable === undefined) {
-      const tests = [...new Set([folder.written, folder.real])].map(credentialsIn);
-      const isHeld = this.holds(folder.real, 'tree');
-      isReadable = (name) => isHeld && !tests.some((test) => test(name));
-      this.folders.set(folder, isReadable);
-    }
-    return isReadable;
+  /** Whether a file of a folder is sure to be readable. A search meets thousands, so the folder is looked at once. */
+  readableIn(folder: Place): (name: string) => boolean {
+    if (!this.holds(folder.real, 'tree')) return () => false;
+    const byReal = credentialsIn(folder.real);
+    const byWritten = folder.written === folder.real ? undefined : credentialsIn(folder.written);
+    return (name) => !byReal(name) && !byWritten?.(name);
   }
 
   /** A folder called `secrets` that holds source code is a package, and is as readable as that code. */

@@ -55,8 +55,10 @@ export function recordCommand(command: SimpleCommand, folders: Folders, setting:
     piped: feed !== undefined,
     sharesLoopInput,
     setsKnownVariable,
+    earlierGit: setting.repeats ? setting.gitCommands : [...setting.gitCommands],
   };
   recorder.add(step);
+  if (!launch && words.some((word) => baseName(word) === 'git')) setting.gitCommands.push(words);
 
   const hazard =
     program && !isLiteral(program)

@@ -82,9 +82,10 @@ type LoopVariables = Readonly<Record<string, Word>>;
 /** Nodes that run any number of times. If they move the shell, a later round may start anywhere. */
 function repeated(nodes: readonly SyntaxNode[], own: LoopVariables, folders: Folders, setting: Setting): Outcome {
   for (const node of nodes) forgetWhatItSets(node, setting);
-  const after = union(folders, round(nodes, own, folders, setting));
+  const inner = { ...setting, repeats: true };
+  const after = union(folders, round(nodes, own, folders, inner));
   if (after.every((folder) => folders.includes(folder))) return stays(folders);
-  return stays(round(nodes, own, union(after, UNKNOWN_FOLDER), setting));
+  return stays(round(nodes, own, union(after, UNKNOWN_FOLDER), inner));
 }
 
 function round(nodes: readonly SyntaxNode[], own: LoopVariables, folders: Folders, setting: Setting): Folders {

@@ -48,6 +48,7 @@ export function readScript(source: string, folder: string, facts: Facts, matches
     unbounded: false,
     variables: Variables.atStart(facts.home),
     stepOf: new Map(),
+    gitCommands: [],
   };
   try {
     if (source.length > LIMITS.commandLength)

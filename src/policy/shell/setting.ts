@@ -12,6 +12,10 @@ export interface Setting extends Pick<CommandStep, 'launcher' | 'unbounded' | 's
   /** The shell may not be Bash. */
   readonly posix: boolean;
   readonly variables: Variables;
+  /** The words of each git command so far. */
+  readonly gitCommands: (readonly Word[])[];
+  /** It is in a loop that is not written out, so a later command also runs before it. */
+  readonly repeats?: boolean;
   /** The step that each command became when it was last walked. */
   readonly stepOf: Map<Command, CommandStep>;
   /** The files that a loop's glob stands for, if they can be known. */

@@ -60,6 +60,8 @@ export interface CommandStep {
   readonly piped: boolean;
   /** Its standard input is what a `while read` around it reads. */
   readonly sharesLoopInput?: boolean | undefined;
+  /** The words of the git commands that may run before it in the same script. */
+  readonly earlierGit?: readonly (readonly Word[])[];
   /** It is only `name=value`, with a name that no program heeds and a value that holds no variable from outside. */
   readonly setsKnownVariable?: boolean | undefined;
 }

@@ -3,8 +3,10 @@ import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
 import { scratch } from './scratch.js';
 
-function repository() {
-  const tree = scratch({ 'work/a.txt': 'a\n', 'work/src/b.txt': 'b\n', 'work/.env': 'HIDDEN=1\n' });
+const WRITING_GIT = ['add', 'commit', 'rm', 'branch', 'stash'].map((subcommand) => `Bash(git ${subcommand} *)`);
+
+function repository(allowed: string[] = []) {
+  const tree = scratch({ 'work/a.txt': 'a\n', 'work/src/b.txt': 'b\n', 'work/.env': 'HIDDEN=1\n' }, allowed);
   tree.sh('git init -q; git add .; git commit -qm one; echo 2 >> a.txt; git commit -qam two; echo 3 >> a.txt');
   return tree;
 }
@@ -79,6 +81,31 @@ it('READS-18 READS-19 works out what git prints for the command that it is hande
   expect(prove('git ls-files | xargs cat')).toBe('ask');
   sh('echo HIDDEN=2 >> .env; git commit -qam three');
   expect(commands.map((command) => prove(command))).toEqual(commands.map(() => 'ask'));
+});
+
+it.each([
+  ['git add -A && git diff --cached', 'echo HIDDEN=2 > prod.env'],
+  ['git add -N . && git diff', 'echo HIDDEN=2 > prod.env'],
+  ['git add -A && git grep HIDDEN -- :!.env', 'echo HIDDEN=2 > prod.env'],
+  ['git add -A && git ls-files :!.env | xargs cat', 'echo HIDDEN=2 > prod.env'],
+  ['for f in $(ls); do git diff --cached; git add -A; done', 'echo HIDDEN=2 > prod.env'],
+  ['git commit -qam more && git show', 'echo HIDDEN=2 >> .env'],
+  ['git commit -qam more && git show HEAD~', 'echo HIDDEN=2 >> .env; git commit -qm env .env'],
+  ['git add -f . && git diff --cached', 'echo HIDDEN=2 > .dev.vars; echo .dev.vars > .gitignore'],
+  ['git rm -qr --cached . && git diff --cached', 'true'],
+  ['git branch old HEAD~ && git show old', 'true'],
+  ['git stash -q && git diff HEAD stash', 'echo HIDDEN=2 >> .env'],
+])('READS-22 %s prints what the first command has brought in, and is pending', (command, setup) => {
+  const { sh, prove } = repository(WRITING_GIT);
+  sh(setup);
+  expect([prove(command), sh(command).includes('HIDDEN=')]).toEqual(['ask', true]);
+});
+
+it('READS-22 approves a patch after git add and git commit where no credential can come in', () => {
+  const { prove } = repository(WRITING_GIT);
+  expect(
+    prove('git add -A && git diff --cached && git commit -m more && git show && git stash && git log --stat'),
+  ).toBe('allow');
 });
 
 it('READS-8 sees the credential that a merge has renamed', () => {

@@ -7,10 +7,10 @@ import { worktreeGrants } from '../../../src/workspace/worktree.js';
 import { plant } from '../../policy/support.js';
 import { tempDir } from '../../support/temp.js';
 
-const POLICY = compilePolicy({ rules: [], settings: { allowReads: true, approveAll: false, ownFiles: [] } });
-
 /** A scratch tree with a home of its own, which the prover's git queries see too. The session is in `work`. */
-export function scratch(files: Record<string, string>) {
+export function scratch(files: Record<string, string>, allowed: readonly string[] = []) {
+  const rules = allowed.map((text) => ({ text, verdict: 'allow' as const, file: '/policy.yaml', line: 1 }));
+  const policy = compilePolicy({ rules, settings: { allowReads: true, approveAll: false, ownFiles: [] } });
   const base = tempDir();
   plant(base, {
     'home/.gitconfig': '[user]\nname = a\nemail = a@example.test\n[init]\ndefaultBranch = main\n',
@@ -31,7 +31,7 @@ export function scratch(files: Record<string, string>) {
     const facts = readDisk(env.HOME, Date.now() + 3_600_000);
     const scope = { cwd, additionalDirectories: [], injected: new Set<string>(), readGrants: worktreeGrants(cwd) };
     return (command: string) =>
-      evaluate({ kind: 'shell', command, cwd, nameSource: 'name', origin: { kind: 'main' } }, scope, POLICY, facts)
+      evaluate({ kind: 'shell', command, cwd, nameSource: 'name', origin: { kind: 'main' } }, scope, policy, facts)
         .decision.verdict;
   };
   return {

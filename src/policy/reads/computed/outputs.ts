@@ -5,6 +5,7 @@ import { under } from '../../paths.js';
 import { has, type Arguments } from '../../shell/options.js';
 import type { Access } from '../access.js';
 import type { Explorer } from '../explorer.js';
+import { changesOf } from '../git/earlier-changes.js';
 import { strictParser, type Invocation } from '../program.js';
 import { parseFind } from '../programs/find.js';
 import { PROGRAMS } from '../programs/index.js';
@@ -68,8 +69,9 @@ function findOutput({ args, approximate, folder, explorer }: Run): Output | unde
 /** These print names, and the broker runs them as they stand. */
 const GIT_NAMES = /^(?:merge-base|rev-parse|rev-list|log|ls-files|ls-tree|diff|branch|symbolic-ref|describe)$/;
 
-function gitOutput({ args, approximate, folder, facts }: Run): Output | undefined {
+function gitOutput({ args, approximate, earlierGit, folder, facts }: Run): Output | undefined {
   const [subcommand = ''] = args;
+  if (changesOf(earlierGit).length > 0) return undefined;
   if (approximate || !GIT_NAMES.test(subcommand) || (subcommand === 'diff' && !args.includes('--name-only')))
     return undefined;
   // It would write the index.

@@ -83,7 +83,14 @@ export class Resolver {
     const { workspace, explorer } = this;
     const folder = this.onlyFolder(step.folders);
     const given = folder === undefined ? undefined : this.argumentsOf(step.words.slice(1), folder);
-    const invocation = given && { ...given, folder: folder!, piped: step.piped, workspace, facts: explorer.facts };
+    const invocation = given && {
+      ...given,
+      folder: folder!,
+      piped: step.piped,
+      earlierGit: step.earlierGit ?? [],
+      workspace,
+      facts: explorer.facts,
+    };
     const output = invocation && step.words[0] && outputOf(systemName(step.words[0]), invocation, input, explorer);
     this.outputs.set(step, output);
     return output;

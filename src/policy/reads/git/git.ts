@@ -5,6 +5,7 @@ import { accesses } from '../access.js';
 import { program, type Program } from '../program.js';
 import type { GitCall } from './call.js';
 import { CONTENTS } from './contents.js';
+import { CHANGED_EARLIER, filesAddedEarlier } from './earlier-changes.js';
 import { HISTORY } from './history.js';
 import { LISTINGS } from './listings.js';
 import { repositoryRefusal } from './settings.js';
@@ -40,12 +41,16 @@ export const git = program(OPTIONS, (parsed, invocation) => {
   const repository = facts.kindOf(folder) === 'missing' ? absent(folder) : facts.repository(folder);
   if (repository === undefined) return 'git would not run in an ordinary working tree';
   const refusal = facts.kindOf(folder) === 'missing' ? undefined : repositoryRefusal(repository, facts);
-  const read = refusal ?? subcommand.reads({ ...invocation, args: words.slice(length), folder, repository });
+  const call = { ...invocation, args: words.slice(length), folder, repository };
+  const read = refusal ?? subcommand.reads(call);
   if (typeof read !== 'object') return read;
+  const printsFiles = read.some(({ depth, path }) => depth === 'content' && path !== '/dev/stdin');
+  const added = printsFiles ? filesAddedEarlier(call) : [];
+  if (added === undefined) return CHANGED_EARLIER;
   // A session in a subfolder may see the history of its own repository, but not of one around a granted folder.
   return [
     ...accesses('name', isInside(workspace, repository.top) ? [folder] : [folder, repository.top]),
-    ...read.map((access) => ({ unfollowed: true, ...access })),
+    ...[...read, ...added].map((access) => ({ unfollowed: true, ...access })),
   ];
 });
 

@@ -28,7 +28,8 @@ const PRINTABLE = [
 const UNUSED_BY_READS = wordsOf(`core.editor core.sshcommand sequence.editor merge.tool diff.tool credential.* http.*
   url.*.insteadof url.*.pushinsteadof commit.* blame.ignorerevsfile`);
 
-const SECRET_KEY = /(?:pass(?:w(?:or)?d|phrase)?|token|secret|api-?key|auth|cookie|extraheader)\s*=/i;
+const SECRET_KEY =
+  /(?:pass(?:w(?:or)?d|phrase)?|token|secret|api-?key|auth|cookie|extraheader|sshcommand)\s*=|helper\s*=\s*"?!|proxy\s*=.*@/i;
 
 /** What the user may not have set: it runs a program that the workspace could steer, or it widens a diff. */
 const ACTIVE = wordsOf(`core.fsmonitor diff.external diff.*.command diff.*.textconv diff.submodule filter.*
