@@ -53,6 +53,7 @@ describe('with fileCommands', () => {
 
   it.each(lines`
     mkdir ../a
+    touch ./-oa
     touch linked/out/a
     cp ../outside/a .
     cp config/.env a

@@ -103,6 +103,8 @@ export class Permissions {
     const { reads, edits, moves } = changes;
     const { areas, situation, explorer } = this;
     if (edits.some((place) => spellings(place).some(isCredential))) return 'it changes a credential';
+    if (edits.some(({ real }) => /\/-[^/]*$/.test(real)))
+      return 'a later glob could pass the name of its file for an option';
     const unreadable = reads.map((place) => areas.readable.refusal(place, 'content')).find((why) => why !== undefined);
     const leaving = moves.filter(({ to }) => areas.rootOf(to.real) === undefined).map(({ from }) => from);
     if (holdsWork(leaving, situation, explorer)) return 'it moves work out of the workspace';
