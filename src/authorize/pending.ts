@@ -1,12 +1,14 @@
 import { EventEmitter } from 'node:events';
 import { BoundedMap } from '../common/bounded-map.js';
 import { outcomeOf } from './choose-option.js';
-import type { Answer, Answerer, PendingRequest } from './request.js';
+import type { Answer, Answerer, CallDetails, PendingRequest } from './request.js';
 
 export type ResolveResult = 'resolved' | 'not_found' | 'already_resolved' | 'option_not_offered' | 'audit_failed';
 
 export interface PendingEvents {
   pending: [request: PendingRequest];
+  /** The agent has given a waiting call's input only now. */
+  amended: [request: PendingRequest];
   answered: [request: PendingRequest, answer: Answer];
 }
 
@@ -52,6 +54,15 @@ export class PendingRequests extends EventEmitter<PendingEvents> {
       deadlineMs === undefined ? undefined : setTimeout(() => this.reject(request.id, 'deadline'), deadlineMs);
     this.#open.set(request.id, { ...waiter, request, timer });
     this.emit('pending', request);
+  }
+
+  /** Replaces what is shown of a request that is still open. */
+  amend(id: string, details: Partial<CallDetails>): void {
+    const entry = this.#open.get(id);
+    if (entry === undefined) return;
+    const request = { ...entry.request, ...details };
+    this.#open.set(id, { ...entry, request });
+    this.emit('amended', request);
   }
 
   /** Oldest first. */

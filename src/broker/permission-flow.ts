@@ -12,7 +12,7 @@ import type { Message, RequestId } from '../acp/wire/message.js';
 import { DROP, type Routing } from '../acp/wire/routing.js';
 import type { AgentPrompt } from '../authorize/call.js';
 import type { Outcome } from '../authorize/outcome.js';
-import { type JsonObject, stringAt } from '../common/json.js';
+import { isObject, type JsonObject, stringAt } from '../common/json.js';
 import type { BrokerParts } from './parts.js';
 
 type Changes = Parameters<AgentPrompt['show']>[1];
@@ -33,6 +33,7 @@ export class PermissionFlow {
     const rawInputText = update.rawInput === undefined ? undefined : exactInput(message, ['update']);
     const size = message.text.length;
     this.#parts.sessions.toolCalls.observe({ sessionId, toolCallId, update, claims, flaw, rawInputText, size });
+    if (update.rawInput !== undefined) this.#showLateInput(sessionId, toolCallId);
   }
 
   request(agentId: RequestId, message: Message): Routing {
@@ -59,7 +60,10 @@ export class PermissionFlow {
     };
     const details = { title, description, rawInput, rawInputText, diffs, content, locations };
     // An inbox may be all that shows the prompt, and the session's frames must not wait for a person.
-    const onPending = (): void => held.decide(DROP);
+    const onPending = (): void => {
+      held.decide(DROP);
+      if (toolCallId !== undefined) this.#showLateInput(sessionId, toolCallId);
+    };
     authorizer
       .authorize(action, session, {
         entry: 'permission',
@@ -74,6 +78,17 @@ export class PermissionFlow {
       })
       .catch(fail);
     return held.routing();
+  }
+
+  /** OpenCode asks about an MCP call with an empty input, and gives the arguments a moment later. */
+  #showLateInput(sessionId: string, toolCallId: string): void {
+    const { authorizer, sessions } = this.#parts;
+    const { rawInput, rawInputText } = sessions.toolCalls.get(sessionId, toolCallId);
+    if (isEmpty(rawInput)) return;
+    for (const request of authorizer.pending.list()) {
+      const isAboutCall = request.sessionId === sessionId && request.toolCallId === toolCallId;
+      if (isAboutCall && isEmpty(request.rawInput)) authorizer.pending.amend(request.id, { rawInput, rawInputText });
+    }
   }
 
   #wholeCall({ sessionId, toolCallId, toolCall = {}, flaw, rawInputText }: PermissionRequest): ToolCall {
@@ -102,4 +117,8 @@ export class PermissionFlow {
     }
     return text === message.text ? undefined : text;
   }
+}
+
+function isEmpty(input: unknown): boolean {
+  return input === undefined || (isObject(input) && Object.keys(input).length === 0);
 }

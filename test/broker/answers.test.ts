@@ -189,3 +189,16 @@ it('ANSWER-2 restores an id that the host has rounded', async () => {
     expect.stringMatching(/"id":9007199254740993,.*"yes"/),
   ]);
 });
+
+it("API-3 shows a waiting call's input that comes after its request, and never replaces one", async () => {
+  const rig = await embed();
+  const { id } = await rig.open();
+  const amended: unknown[] = [];
+  rig.broker.on('amended', ({ rawInput }) => amended.push(rawInput));
+  await rig.ask(id, { toolCallId: 'late', title: 'tasks_create', kind: 'other', rawInput: {} });
+  for (const rawInput of [{ name: 'first' }, { name: 'second' }]) {
+    rig.update(id, { sessionUpdate: 'tool_call_update', toolCallId: 'late', rawInput });
+  }
+  await rig.settle();
+  expect([amended, rig.broker.pending()[0].rawInput]).toEqual([[{ name: 'first' }], { name: 'first' }]);
+});

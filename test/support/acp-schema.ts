@@ -21,6 +21,8 @@ export function schemaErrors(protocol: number, frame, method: string | undefined
   const fits = (name: string) => $defs[name]['x-method'] === method && name.endsWith('Response') === isResponse;
   const name = frame.error ? 'Error' : method && Object.keys($defs).find(fits);
   if (frame.jsonrpc !== '2.0') return ['it is not JSON-RPC 2.0'];
+  // The protocol leaves methods that start with an underscore to each agent.
+  if (!name && method?.startsWith('_')) return [];
   if (!name) return [`the schema has no definition for ${method}`];
   const validate = ajv.getSchema(`acp#/$defs/${name}`);
   const valid = validate(frame.error ?? (isResponse ? frame.result : frame.params));
