@@ -8,8 +8,8 @@ import { hookOutput, PASS } from './agents/pre-tool-use.js';
 import { type Receiver, receiveOn, type Reply } from './channel/listener.js';
 import { needsHook } from './environment.js';
 import { hooksOf } from './index.js';
-import type { Installation } from './installation.js';
-import { Judge } from './judge.js';
+import type { HookInstallation } from './installation.js';
+import { HookedCalls } from './hooked-calls.js';
 import { RejectionNotes } from './rejection-notes.js';
 import { Warnings } from './warnings.js';
 
@@ -19,14 +19,10 @@ export async function start(context: FeatureContext): Promise<Feature> {
   return feature;
 }
 
-export function load(): typeof start {
-  return start;
-}
-
 class Enforcement implements Feature {
   readonly #context: FeatureContext;
-  readonly #installation: Installation;
-  readonly #judge: Judge;
+  readonly #installation: HookInstallation;
+  readonly #calls: HookedCalls;
   readonly #warnings: Warnings;
   readonly #rejections: RejectionNotes;
   #listening: Promise<() => void> | undefined;
@@ -35,7 +31,7 @@ class Enforcement implements Feature {
     const hooks = hooksOf(context);
     this.#context = context;
     this.#installation = hooks.installation;
-    this.#judge = new Judge(context, hooks);
+    this.#calls = new HookedCalls(context, hooks);
     this.#rejections = new RejectionNotes(context);
     this.#warnings = new Warnings(context, hooks.installation);
   }
@@ -110,11 +106,11 @@ class Enforcement implements Feature {
 
   async #answer(input: JsonObject, session: Session, signal: AbortSignal): Promise<Reply> {
     const hook = this.#installation.hook!;
-    const stopped = { call: hook.read(input, session, this.#context.agent), session, signal };
+    const asked = { call: hook.read(input, session, this.#context.agent), session, signal };
     switch (input.hook_event_name) {
       case 'PermissionRequest': {
-        const endsTurn = hook.refusalEndsTurn?.(stopped.call, session) === true;
-        return hook.reply(endsTurn ? await this.#judge.beforePrompt(stopped) : { kind: 'pass' });
+        const endsTurn = hook.refusalEndsTurn?.(asked.call, session) === true;
+        return hook.reply(endsTurn ? await this.#calls.beforePrompt(asked) : { kind: 'pass' });
       }
       case 'PostToolBatch': {
         const additionalContext = this.#rejections.take(session);
@@ -122,10 +118,10 @@ class Enforcement implements Feature {
       }
       case 'SearchResult': {
         const paths = arrayAt(input, 'paths').map(String);
-        return { code: 0, text: JSON.stringify(await this.#judge.guardedAmong(paths, stopped)) };
+        return { code: 0, text: JSON.stringify(await this.#calls.guardedAmong(paths, asked)) };
       }
       default:
-        return hook.reply(await this.#judge.beforeCall(stopped));
+        return hook.reply(await this.#calls.beforeCall(asked));
     }
   }
 }

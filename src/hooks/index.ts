@@ -4,7 +4,7 @@ import type { Outcome } from '../authorize/outcome.js';
 import type { JsonObject } from '../common/json.js';
 import type { FeatureContext } from '../feature.js';
 import type { Action } from '../policy/action.js';
-import { Installation } from './installation.js';
+import { HookInstallation } from './installation.js';
 
 /** A shell command that the hook has stopped before it runs. Anything on this machine can make one up. */
 export interface HookedCommand {
@@ -35,11 +35,11 @@ export type HookAnswer =
 export type ShellHandler = (command: HookedCommand) => Promise<HookAnswer | undefined>;
 
 export class Hooks {
-  readonly installation: Installation;
+  readonly installation: HookInstallation;
   shellHandler: ShellHandler | undefined;
 
   constructor(context: FeatureContext) {
-    this.installation = new Installation(context);
+    this.installation = new HookInstallation(context);
   }
 
   /** Why it is not certain that each shell command passes the hook and can be replaced, in this session or in any. */

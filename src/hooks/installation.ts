@@ -18,7 +18,7 @@ const NOT_IN_SESSION = 'the session was opened without the hook. Open a new one'
 const NOT_LOADED = 'the agent has not loaded the hook. Is it started with plugins turned off?';
 
 /** Puts the hook into each session, and knows whether it is in force there. */
-export class Installation {
+export class HookInstallation {
   /** The port that the agent's environment names, if the hook was put there. */
   readonly environmentPort: number | undefined;
   /** The agent's hook has said that it is loaded. */

@@ -1,15 +1,15 @@
 import type { Session } from '../acp/session.js';
 import type { FeatureContext } from '../feature.js';
 import { hasRestrictions } from '../policy/policy.js';
-import type { Installation } from './installation.js';
+import type { HookInstallation } from './installation.js';
 
 /** Says when deny and ask rules cannot hold for every call: at the start, and again whenever the mode changes. */
 export class Warnings {
   readonly #context: FeatureContext;
-  readonly #installation: Installation;
+  readonly #installation: HookInstallation;
   readonly #last: WeakMap<object, string> = new WeakMap();
 
-  constructor(context: FeatureContext, installation: Installation) {
+  constructor(context: FeatureContext, installation: HookInstallation) {
     this.#context = context;
     this.#installation = installation;
   }

@@ -101,16 +101,22 @@ it.each(CLAUDES)("ENFORCE-5 %s: the host's and the user's hooks run, and their d
   for (const log of ['user.log', 'host.log']) expect(readFileSync(join(root, log), 'utf8')).toContain('asked/yes');
 });
 
-it('ENFORCE-5 an approval does not lift plan mode, and Codex keeps its config as it was', async () => {
-  const claude = await startGuarded(CLAUDE, { mode: 'plan' });
-  const opencode = await startGuarded(OPENCODE, { mode: 'plan' });
-  const codex = await startGuarded(CODEX);
-  const config = () => readFileSync(join(codex.env.HOME, '.codex/config.toml'), 'utf8');
-  for (const { agent, cwd, host, sessionId } of [claude, opencode]) {
-    await host.turn(sessionId, [agent.write(join(cwd, 'asked/file'))], 'allow_once', () => true, 1);
-    expect(existsSync(join(cwd, 'asked/file'))).toBe(false);
-  }
-  expect(config()).toBe(codex.agent.home(codex.model.url)['.codex/config.toml']);
+it.each([
+  [CLAUDE, 'plan', 'free', 'reject_once'],
+  ['claude-agent-acp-0.49.0', 'dontAsk', 'asked/file', 'allow_once'],
+])('ENFORCE-5 %s: a call that the hook passes still meets the mode %s', async (name, mode, path, choice) => {
+  const { agent, cwd, host, sessionId } = await startGuarded(name, { mode });
+  const { unmade } = await host.turn(sessionId, [agent.write(join(cwd, path))], choice);
+  expect(host.transcript().filter(({ from }) => from === 'hook')).toMatchObject([{ reply: '0 \n' }]);
+  expect([unmade, existsSync(join(cwd, path))]).toEqual([0, false]);
+});
+
+it("ENFORCE-5 Codex trusts the hook without a word in the user's config", async () => {
+  const { agent, env, host, model, sessionId } = await startGuarded(CODEX);
+  expect((await host.turn(sessionId, [agent.shell(PUSH)])).modelSaw).toContain(REASON);
+  const file = '.codex/config.toml';
+  expect(readFileSync(join(env.HOME, file), 'utf8')).not.toContain('hooks');
+  expect(readFileSync(join(env.HOME, file), 'utf8')).toContain(agent.home(model.url)[file]);
 });
 
 it.each([CLAUDE, CODEX, OPENCODE])('ENFORCE-9 %s with --enforce all: what nothing approves asks', async (name) => {

@@ -16,14 +16,14 @@ const MAX_SETTLED = 64;
 const MAX_TITLE_LENGTH = 1000;
 
 /** One request of a hook. */
-export interface Stopped {
+export interface HookRequest {
   readonly call: HookedCall;
   readonly session: Session;
   readonly signal: AbortSignal;
 }
 
 /** Takes hooked calls to the authorizer, and turns each outcome into what the hook is to do. */
-export class Judge {
+export class HookedCalls {
   readonly #context: FeatureContext;
   readonly #hooks: Hooks;
   /** Commands and patches that a person has approved or a feature has replaced. Being here approves nothing. */
@@ -35,9 +35,9 @@ export class Judge {
   }
 
   /** The agent is about to use a tool. */
-  async beforeCall(stopped: Stopped): Promise<Verdict> {
-    const { call, session } = stopped;
-    const handled = await this.#handleShell(stopped);
+  async beforeCall(asked: HookRequest): Promise<Verdict> {
+    const { call, session } = asked;
+    const handled = await this.#handleShell(asked);
     if (handled) return handled;
     // Claude always asks before it leaves plan mode, and that request is judged like any other.
     if (this.#context.config.enforce === 'off' || call.action.name === 'ExitPlanMode') return PASS;
@@ -48,7 +48,7 @@ export class Judge {
       this.#context.authorizer.policyFor(session),
       this.#hooks.installation.hook!,
     );
-    const verdict = verdictOf(await this.#authorize(stopped, narrowed?.action ?? call.action));
+    const verdict = verdictOf(await this.#authorize(asked, narrowed?.action ?? call.action));
     if (verdict.kind === 'pass') return { kind: 'pass', input: narrowed?.input };
     return narrowed?.advice ? { kind: 'block', message: `${verdict.message} ${narrowed.advice}` } : verdict;
   }
@@ -57,35 +57,36 @@ export class Judge {
    * Codex is about to ask, and offers no way to refuse that lets its turn go on. Where the broker may have to refuse
    * in a person's place, the question is therefore settled here, and Codex's own request then finds the answer.
    */
-  async beforePrompt(stopped: Stopped): Promise<Verdict> {
+  async beforePrompt(asked: HookRequest): Promise<Verdict> {
     const { config, authorizer } = this.#context;
-    const { call, session } = stopped;
+    const { call, session } = asked;
     const mayRefuse = rejectsUnanswered(config);
     if (!mayRefuse && !this.#hooks.installation.hook!.runsAfterRequest) return PASS;
     if (this.#settled.get(session)?.delete(stringAt(call.input, 'command') ?? '')) return PASS;
     const foreseen = await authorizer.authorize(call.action, session, { entry: 'dry' });
     if (foreseen.ruling?.verdict === 'allow') return PASS;
     if (!mayRefuse && foreseen.verdict === 'pass' && !foreseen.isRestricted) return PASS;
-    return verdictOf(await authorizer.authorize(call.action, session, requestOf(stopped, call.action)));
+    return verdictOf(await authorizer.authorize(call.action, session, requestOf(asked, call.action)));
   }
 
   /** Those of a search's files that a deny or ask rule guards. */
-  async guardedAmong(paths: readonly string[], { call, session }: Stopped): Promise<string[]> {
-    const guarded: string[] = [];
-    for (const path of paths) {
-      const read: Action = { kind: 'read', paths: [path], nameSource: 'kind', origin: call.action.origin };
-      const outcome = await this.#context.authorizer.authorize(read, session, { entry: 'dry' });
-      if (outcome.verdict !== 'pass' || outcome.isRestricted) guarded.push(path);
-    }
-    return guarded;
+  async guardedAmong(paths: readonly string[], asked: HookRequest): Promise<string[]> {
+    const read: Action = { kind: 'read', paths, nameSource: 'kind', origin: asked.call.action.origin };
+    const outcome = await this.#context.authorizer.authorize(read, asked.session, { entry: 'dry' });
+    if (outcome.verdict === 'pass' && !outcome.isRestricted) return [];
+    if (paths.length <= 1) return [...paths];
+    // Few files are guarded, so halving finds them in few decisions.
+    const half = paths.length >> 1;
+    const halves = [paths.slice(0, half), paths.slice(half)];
+    return (await Promise.all(halves.map((part) => this.guardedAmong(part, asked)))).flat();
   }
 
-  async #handleShell(stopped: Stopped): Promise<Verdict | undefined> {
-    const { call, session, signal } = stopped;
+  async #handleShell(asked: HookRequest): Promise<Verdict | undefined> {
+    const { call, session, signal } = asked;
     const { action, toolCallId, input, planning } = call;
     if (action.kind !== 'shell') return undefined;
     const authorize = (other: Action = action, request?: Partial<Request>): Promise<Outcome> =>
-      this.#authorize(stopped, other, request);
+      this.#authorize(asked, other, request);
     const answer = await this.#hooks.shellHandler?.({
       session,
       action,
@@ -100,13 +101,13 @@ export class Judge {
     return { kind: 'pass', input: { ...input, command: answer.command }, skipPrompt: answer.skipPrompt };
   }
 
-  async #authorize(stopped: Stopped, action: Action, more?: Partial<Request>): Promise<Outcome> {
+  async #authorize(asked: HookRequest, action: Action, more?: Partial<Request>): Promise<Outcome> {
     const { config, authorizer } = this.#context;
-    const { call, session } = stopped;
+    const { call, session } = asked;
     // A question goes to a person anyway.
     const restrictionsOnly = config.enforce !== 'all' || call.isBookkeeping || action.kind === 'question';
     const outcome = await authorizer.authorize(action, session, {
-      ...requestOf(stopped, action),
+      ...requestOf(asked, action),
       restrictionsOnly,
       ...more,
     });
@@ -121,7 +122,7 @@ export class Judge {
   }
 }
 
-function requestOf({ call, signal }: Stopped, action: Action): Request {
+function requestOf({ call, signal }: HookRequest, action: Action): Request {
   const { toolCallId, alias, input, afterPermission } = call;
   const locations = 'paths' in action ? action.paths.map((path) => ({ path })) : undefined;
   return {
