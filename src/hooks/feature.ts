@@ -5,7 +5,7 @@ import { UsageError } from '../common/errors.js';
 import { arrayAt, type JsonObject } from '../common/json.js';
 import type { Feature, FeatureContext } from '../feature.js';
 import { hookOutput, PASS } from './agents/pre-tool-use.js';
-import { type Receiver, receiveOn, type Reply } from './channel/listener.js';
+import { bindProcessPort, type Receiver, receiveOn, type Reply } from './channel/listener.js';
 import { needsHook } from './environment.js';
 import { hooksOf } from './index.js';
 import type { HookInstallation } from './installation.js';
@@ -94,8 +94,9 @@ class Enforcement implements Feature {
     if (cause !== undefined) throw new UsageError(`--enforce all cannot hold: ${cause}`);
   }
 
-  #listen(): Promise<unknown> {
-    return (this.#listening ??= receiveOn(this.#installation.port, this.#receive));
+  async #listen(): Promise<void> {
+    if (this.#installation.environmentPort === undefined) await bindProcessPort();
+    await (this.#listening ??= receiveOn(this.#installation.port, this.#receive));
   }
 
   readonly #receive: Receiver = (tag, input) => {

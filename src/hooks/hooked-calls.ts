@@ -12,7 +12,7 @@ import { rejectsUnanswered } from './rejection-notes.js';
 import { withoutGuardedFiles } from './search.js';
 
 const PASS: Verdict = { kind: 'pass' };
-const MAX_SETTLED = 64;
+const MAX_ANSWERED = 64;
 const MAX_TITLE_LENGTH = 1000;
 
 /** One request of a hook. */
@@ -27,7 +27,7 @@ export class HookedCalls {
   readonly #context: FeatureContext;
   readonly #hooks: Hooks;
   /** Commands and patches that a person has approved or a feature has replaced. Being here approves nothing. */
-  readonly #settled: WeakMap<Session, BoundedMap<string, true>> = new WeakMap();
+  readonly #alreadyAnswered: WeakMap<Session, BoundedMap<string, true>> = new WeakMap();
 
   constructor(context: FeatureContext, hooks: Hooks) {
     this.#context = context;
@@ -62,7 +62,7 @@ export class HookedCalls {
     const { call, session } = asked;
     const mayRefuse = rejectsUnanswered(config);
     if (!mayRefuse && !this.#hooks.installation.hook!.runsAfterRequest) return PASS;
-    if (this.#settled.get(session)?.delete(stringAt(call.input, 'command') ?? '')) return PASS;
+    if (this.#alreadyAnswered.get(session)?.delete(stringAt(call.input, 'command') ?? '')) return PASS;
     const foreseen = await authorizer.authorize(call.action, session, { entry: 'dry' });
     if (foreseen.ruling?.verdict === 'allow') return PASS;
     if (!mayRefuse && foreseen.verdict === 'pass' && !foreseen.isRestricted) return PASS;
@@ -97,7 +97,7 @@ export class HookedCalls {
       authorize,
     });
     if (answer?.kind !== 'replace') return answer;
-    this.#noteSettled(session, answer.command);
+    this.#noteAnswered(session, answer.command);
     return { kind: 'pass', input: { ...input, command: answer.command }, skipPrompt: answer.skipPrompt };
   }
 
@@ -111,14 +111,14 @@ export class HookedCalls {
       restrictionsOnly,
       ...more,
     });
-    if (outcome.verdict === 'allow' && outcome.answer) this.#noteSettled(session, stringAt(call.input, 'command'));
+    if (outcome.verdict === 'allow' && outcome.answer) this.#noteAnswered(session, stringAt(call.input, 'command'));
     return outcome;
   }
 
-  #noteSettled(session: Session, command: string | undefined): void {
+  #noteAnswered(session: Session, command: string | undefined): void {
     if (command === undefined) return;
-    if (!this.#settled.has(session)) this.#settled.set(session, new BoundedMap(MAX_SETTLED));
-    this.#settled.get(session)!.set(command, true);
+    if (!this.#alreadyAnswered.has(session)) this.#alreadyAnswered.set(session, new BoundedMap(MAX_ANSWERED));
+    this.#alreadyAnswered.get(session)!.set(command, true);
   }
 }
 

@@ -27,5 +27,6 @@ const mountPoints = ['/tmp/.git', '/tmp/.codex', '/tmp/.agents'].filter((path) =
 process.on('exit', () => {
   for (const path of mountPoints) if (existsSync(path) && readdirSync(path).length === 0) rmdirSync(path);
 });
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
 // The shell stays as process 1, where it collects the orphans.
 run('unshare', [...isolated, 'sh', '-c', 'ip link set lo up && "$@"; exit $?', 'sh', process.execPath, ...vitest]);

@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { agentEnvironment } from '../../src/index.js';
 import { embed } from '../support/embedded.js';
 import { CODEX } from '../support/frames.js';
+import { launch } from '../support/spawned.js';
 import { tempDir } from '../support/temp.js';
 import { until } from '../support/wait.js';
 import { hooked, OPENCODE, policyFile, RULES, runHook, settingsIn } from './support.js';
@@ -155,6 +156,28 @@ it('ENFORCE-10 warns of an agent without a hook at the start, and when its mode 
     expect.stringContaining('mode default, reads'),
     expect.stringContaining('mode yolo, any call'),
   ]);
+});
+
+it.each([false, true])(
+  "ENFORCE-14 a broker that a hooked agent starts leaves the first one's port alone; with rules: %s",
+  async (hasRules) => {
+    const outer = await hooked({ agentName: CODEX });
+    const inner = await launch(hasRules ? ['--policy', policyFile(RULES)] : [], { env: outer.env });
+    const { params } = await inner.call('session/new', { cwd: outer.cwd, mcpServers: [] });
+    expect(settingsIn(params) !== undefined).toBe(hasRules);
+    expect(JSON.stringify(params)).not.toContain(`/${outer.env.ACP_BROKER_HOOK_PORT} `);
+  },
+);
+
+it("ENFORCE-1 a workspace's own restrictions bring the hook, with no option at all", async () => {
+  const rig = await launch();
+  const cwd = tempDir({ '.acp-broker.yaml': 'version: 1\ndeny: [Bash(git push *)]\n' });
+  const call = await rig.call('session/new', { cwd, mcpServers: [] });
+  await call.respond({ sessionId: 'guarded' });
+  const { command } = settingsIn(call.params).hooks.PreToolUse[0].hooks[0];
+  expect((await runHook(command, { tool_name: 'Bash', tool_input: { command: 'git push' } })).blocked).toContain(
+    'git push',
+  );
 });
 
 it('ENFORCE-9 refuses an agent that has no hook', async () => {

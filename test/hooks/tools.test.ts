@@ -54,6 +54,8 @@ const CALLS: Record<string, [string, object, string][]> = {
     ['issue-tracker_list', {}, 'pass'],
     ['grep', { pattern: 'x', path: '.env' }, 'deny'],
     ['grep', { pattern: 'x' }, 'pass'],
+    ['task', { subagent_type: 'explore' }, 'deny'],
+    ['task', { subagent_type: 'general' }, 'pass'],
   ],
 };
 

@@ -8,7 +8,7 @@ import { setMember } from '../../acp/wire/json-text.js';
 import type { Message } from '../../acp/wire/message.js';
 import { messageOf } from '../../common/errors.js';
 import { arrayAt, at, isObject, type JsonObject, objectAt, stringAt, tryParse } from '../../common/json.js';
-import { AGENT_PATIENCE_S } from '../channel/command.js';
+import { HOOK_TIMEOUT_S } from '../channel/command.js';
 import type { Environment, SessionSetup } from './agent-hook.js';
 
 const OPTIONS = ['params', '_meta', 'claudeCode', 'options'];
@@ -28,7 +28,7 @@ export function addHook(request: Message, { command, cwd, agent, explainsRejecti
   if (hookless !== undefined) throw new Error(`the host starts Claude with ${hookless}, which turns all hooks off`);
 
   const given = hostSettings(options.settings ?? at(options, 'extraArgs', 'settings'), cwd);
-  const hook = { type: 'command', command, timeout: AGENT_PATIENCE_S, onFailure: 'block' };
+  const hook = { type: 'command', command, timeout: HOOK_TIMEOUT_S, onFailure: 'block' };
   // Hooks that the host had switched off stay off.
   const hooks: Record<string, unknown> = given.disableAllHooks === true ? {} : { ...objectAt(given, 'hooks') };
   hooks.PreToolUse = [...arrayAt(hooks, 'PreToolUse'), { matcher: '*', hooks: [hook] }];

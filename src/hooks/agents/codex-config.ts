@@ -1,7 +1,7 @@
 // Codex's adapter takes settings as JSON in its environment, and lays them over those of the user and the workspace.
 import { createHash } from 'node:crypto';
 import { arrayAt, at, type JsonObject, objectAt, stringAt } from '../../common/json.js';
-import { AGENT_PATIENCE_S, hookCommand } from '../channel/command.js';
+import { HOOK_TIMEOUT_S, hookCommand } from '../channel/command.js';
 import type { AskAgent, EnvironmentSetup } from './agent-hook.js';
 import { jsonVariable } from './json-variable.js';
 
@@ -18,7 +18,7 @@ export function codexEnvironment({ port, env, searchesWeb }: EnvironmentSetup): 
   for (const [event, label] of Object.entries(EVENTS)) {
     const others = arrayAt(hooks, event).filter((group) => at(arrayAt(group, 'hooks')[0], 'command') !== command);
     // The keys are in alphabetical order, as they must be for the hash.
-    const group = { hooks: [{ async: false, command, timeout: AGENT_PATIENCE_S, type: 'command' }], matcher: MATCHER };
+    const group = { hooks: [{ async: false, command, timeout: HOOK_TIMEOUT_S, type: 'command' }], matcher: MATCHER };
     hooks[event] = [...others, group];
     state[`/<session-flags>/config.toml:${label}:${others.length}:0`] = {
       enabled: true,

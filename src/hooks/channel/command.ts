@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
 /** How long the agent waits for the hook: 23 days, just under what a timer holds. Some agents then run the call. */
-export const AGENT_PATIENCE_S = 2_000_000;
+export const HOOK_TIMEOUT_S = 2_000_000;
 /** How long the hook waits for a sign of life from the broker. */
 const SILENCE_S = 60;
 

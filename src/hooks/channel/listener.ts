@@ -2,9 +2,10 @@
 // Until then, empty lines show that the broker is alive. Anything on this machine can connect, so a request is only
 // ever a question: nothing that it says is taken as proof, or as a person's answer.
 import { once } from 'node:events';
-import { createServer, type Socket } from 'node:net';
+import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { codeOf, messageOf, UsageError } from '../../common/errors.js';
 import { isObject, type JsonObject, tryParse } from '../../common/json.js';
+import { adoptPort, portHandedOut } from './port.js';
 
 /** Exit code 0 puts the text on stdout. Exit code 2 blocks the call, and the text is the reason. */
 export interface Reply {
@@ -15,25 +16,38 @@ export interface Reply {
 /** Gives what answers a request, if the request belongs to one of this broker's sessions. */
 export type Receiver = (tag: string, input: JsonObject) => ((signal: AbortSignal) => Promise<Reply>) | undefined;
 
+interface Listener {
+  readonly port: number;
+  readonly receivers: Set<Receiver>;
+}
+
 const MAX_REQUEST_BYTES = 32 * 1024 * 1024;
 const MAX_CONNECTIONS = 256;
 const REQUEST_MS = 30_000;
 const HEARTBEAT_MS = 5000;
-/** Well before `AGENT_PATIENCE_S`, after which some agents would run the call. */
+/** Well before `HOOK_TIMEOUT_S`, after which some agents would run the call. */
 const MAX_WAIT_MS = 14 * 24 * 60 * 60 * 1000;
 
 /** A port stays bound for as long as the process lives: an agent may outlive its broker, and must meet no impostor. */
-const listeners = new Map<number, Promise<Set<Receiver>>>();
+const listeners = new Map<number, Promise<Listener>>();
 
 /** Adds a broker to those that answer on a port. Gives the function that removes it. */
 export async function receiveOn(port: number, receiver: Receiver): Promise<() => void> {
   if (!listeners.has(port)) listeners.set(port, listen(port));
-  const receivers = await listeners.get(port)!;
+  const { receivers } = await listeners.get(port)!;
   receivers.add(receiver);
   return () => void receivers.delete(receiver);
 }
 
-async function listen(port: number): Promise<Set<Receiver>> {
+/** Gives this process its port, for a caller that can wait. Nothing else can then take the port in the meantime. */
+export async function bindProcessPort(): Promise<void> {
+  if (portHandedOut() !== undefined) return;
+  const listener = await listen(0);
+  listeners.set(listener.port, Promise.resolve(listener));
+  adoptPort(listener.port);
+}
+
+async function listen(port: number): Promise<Listener> {
   const receivers = new Set<Receiver>();
   const server = createServer({ noDelay: true }, (socket) => serve(socket, receivers)).unref();
   server.maxConnections = MAX_CONNECTIONS;
@@ -45,7 +59,7 @@ async function listen(port: number): Promise<Set<Receiver>> {
   }
   // A connection that cannot be accepted blocks its call, which is all that can be done about it.
   server.on('error', () => {});
-  return receivers;
+  return { port: (server.address() as AddressInfo).port, receivers };
 }
 
 function serve(socket: Socket, receivers: ReadonlySet<Receiver>): void {

@@ -8,7 +8,12 @@ export const PORT_VARIABLE = 'ACP_BROKER_HOOK_PORT';
 
 let ownPort: number | undefined;
 
-/** The port that the brokers of this process share. It is needed, without waiting, before any of them exists. */
+/** Makes a port that is already bound the one that the brokers of this process share, unless they have one. */
+export function adoptPort(port: number): void {
+  ownPort ??= port;
+}
+
+/** The port that the brokers of this process share. An embedder needs it, without waiting, before any of them exists. */
 export function processPort(): number {
   if (ownPort === undefined) {
     // Only without a host does Node bind at once. The probe is closed before it could accept anything.
@@ -19,10 +24,10 @@ export function processPort(): number {
   return ownPort;
 }
 
-/** The port in an agent's environment, if the hook was put there. */
+/** The port in an agent's environment. One that this process inherited is that of the broker above it, and not its own. */
 export function portIn(env: Environment | undefined): number | undefined {
   const text = env?.[PORT_VARIABLE] ?? '';
-  return /^[1-9]\d{0,4}$/.test(text) ? Number(text) : undefined;
+  return /^[1-9]\d{0,4}$/.test(text) && text !== process.env[PORT_VARIABLE] ? Number(text) : undefined;
 }
 
 /** The port that an environment may have been given, for a broker that was not told its agent's. */
