@@ -4,10 +4,14 @@ import { findBash } from '../channel/command.js';
 import type { AgentHook } from './agent-hook.js';
 import { claude } from './claude.js';
 import { codex } from './codex.js';
+import { copilot } from './copilot.js';
 import { opencode } from './opencode.js';
+import { qwen } from './qwen.js';
 
 /** By the name of the dialect. An agent that is not here is seen only when it asks. */
-export const AGENT_HOOKS: ReadonlyMap<string, AgentHook> = new Map(Object.entries({ claude, codex, opencode }));
+export const AGENT_HOOKS: ReadonlyMap<string, AgentHook> = new Map(
+  Object.entries({ claude, codex, copilot, opencode, qwen }),
+);
 
 export function hookOf(dialect: Dialect): AgentHook | undefined {
   return AGENT_HOOKS.get(dialect.name);

@@ -1,0 +1,94 @@
+import { basename } from 'node:path';
+import type { AgentView } from '../../acp/connected-agent.js';
+import { copilotMcpEffect } from '../../acp/dialects/copilot.js';
+import type { Circumstances } from '../../acp/dialects/dialect.js';
+import { QUESTION, type Reading, shellEffect, unknown } from '../../acp/dialects/effects.js';
+import { effectOfName } from '../../acp/dialects/generic.js';
+import { qualifiedName } from '../../acp/dialects/qualified-name.js';
+import type { Session } from '../../acp/session.js';
+import { NO_FRAMES } from '../../acp/tool-call.js';
+import { BoundedMap } from '../../common/bounded-map.js';
+import { type JsonObject, stringAt } from '../../common/json.js';
+import { packageFile } from '../../common/package-file.js';
+import { hookCommand } from '../channel/command.js';
+import type { Reply } from '../channel/listener.js';
+import type { AgentHook, HookedCall, Verdict } from './agent-hook.js';
+import { patchEffect } from './patch.js';
+import { hookedAction, hookedCall, hookOutput, PASS, toolInputOf, toolNameOf } from './pre-tool-use.js';
+import { globAdvice, globWithout } from './single-glob.js';
+
+/** The plugin in `copilot-plugin/` runs the command in this variable. */
+const HOOK = 'ACP_BROKER_COPILOT_HOOK';
+/** With another program in front, such as `docker`, Copilot would not find the plugin. */
+const LAUNCHERS = ['copilot', 'node', 'npx', 'bunx', 'pnpm', 'yarn', 'env'];
+const BOOKKEEPING = new Set([
+  'TodoWrite',
+  'sql',
+  'report_intent',
+  'task_complete',
+  'read_bash',
+  'stop_bash',
+  'list_bash',
+  'read_agent',
+  'list_agents',
+]);
+const MAX_SUBAGENTS = 1024;
+
+/** By a subagent's id, the session that it works in. A call names only the agent directly above it. */
+const sessionsOfSubagents = new BoundedMap<string, string>(MAX_SUBAGENTS);
+
+/** Copilot takes a hook only as a plugin on its command line. It gives its tools Claude's names there. */
+export const copilot: AgentHook = {
+  replacesCommands: false,
+  unseen: [],
+  arguments: (command) =>
+    startsCopilot(command) ? ['--plugin-dir', packageFile('dist/hooks/agents/copilot-plugin')] : [],
+  environment: ({ port, command = [] }) => ({ [HOOK]: startsCopilot(command) ? hookCommand(port, '') : '' }),
+  obstacle: ({ env }) =>
+    env?.[HOOK]
+      ? undefined
+      : 'Copilot takes the hook only on its command line, so the broker itself has to run `copilot --acp`',
+
+  excludeFromSearch(input: JsonObject, globs: readonly string[]): JsonObject | string {
+    const glob = globWithout(globs);
+    return !input.glob || input.glob === glob ? { ...input, glob } : globAdvice(globs);
+  },
+
+  sessionIdOf(input: JsonObject): string | undefined {
+    const [own, parent] = [stringAt(input, 'session_id'), stringAt(input, 'parent_agent_id')];
+    if (own === undefined || parent === undefined) return own;
+    if (!sessionsOfSubagents.has(own)) sessionsOfSubagents.set(own, sessionsOfSubagents.get(parent) ?? parent);
+    return sessionsOfSubagents.get(own);
+  },
+
+  read(input: JsonObject, session: Session, agent: AgentView): HookedCall {
+    const patch = stringAt(input, 'tool_input');
+    const effect =
+      patch === undefined
+        ? effectOf(toolNameOf(input), toolInputOf(input), agent.circumstances(session))
+        : patchEffect(patch);
+    const name = effect.kind === 'mcp' ? qualifiedName(effect.server, effect.tool) : toolNameOf(input);
+    const call = hookedCall(hookedAction(effect, input, name), input, BOOKKEEPING);
+    return patch === undefined ? call : { ...call, input: { patch } };
+  },
+
+  reply(verdict: Verdict): Reply {
+    if (verdict.kind === 'pass') return verdict.input ? hookOutput({ updatedInput: verdict.input }) : PASS;
+    // On exit code 2, Copilot would not tell the model the reason.
+    return hookOutput({ permissionDecision: 'deny', permissionDecisionReason: `acp-broker: ${verdict.message}` });
+  },
+};
+
+function startsCopilot(command: readonly string[]): boolean {
+  const isCopilot = (word: string): boolean => /(^|\/)copilot$|(^|\/)@github\/copilot(@|\/|$)/.test(word);
+  return LAUNCHERS.includes(basename(command[0] ?? '')) && command.some(isCopilot) && command.includes('--acp');
+}
+
+function effectOf(tool: string, args: JsonObject, circumstances: Circumstances): Reading {
+  if (tool.includes('-')) return copilotMcpEffect(tool, circumstances);
+  if (tool === 'write_bash') return unknown('it types into a command that is already running');
+  if (tool === 'exit_plan_mode') return QUESTION;
+  if (tool === 'Bash') return shellEffect({ command: args.command });
+  const locations = [args.paths ?? []].flat().map((path) => ({ path }));
+  return effectOfName(tool, { ...NO_FRAMES, rawInput: args, locations }, circumstances);
+}

@@ -1,0 +1,72 @@
+// Qwen Code lays its system settings over those of the user and the workspace, and a variable says where they are.
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { AgentView } from '../../acp/connected-agent.js';
+import { arrayAt, isObject, type JsonObject, objectAt, tryParse } from '../../common/json.js';
+import { packageFile } from '../../common/package-file.js';
+import { hookCommand } from '../channel/command.js';
+import type { Environment, EnvironmentSetup } from './agent-hook.js';
+
+/** Qwen puts this variable's value into `qwen-settings.json`, so one file serves every broker. */
+const HOOK = 'ACP_BROKER_QWEN_HOOK';
+const SETTINGS_PATH = 'QWEN_CODE_SYSTEM_SETTINGS_PATH';
+const DEFAULTS_PATH = 'QWEN_CODE_SYSTEM_DEFAULTS_PATH';
+const SYSTEM_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/QwenCode' : '/etc/qwen-code';
+/** Each of these starts Qwen without hooks, or in a container where it does not find the settings. */
+const HOOKLESS_FLAG = /^(--bare|--safe-mode|--sandbox|-s)(=true)?$/;
+const HOOKLESS_VARIABLES = ['QWEN_CODE_SIMPLE', 'QWEN_CODE_SAFE_MODE', 'QWEN_SANDBOX'];
+
+export function qwenEnvironment({ port, env, command = [] }: EnvironmentSetup): Record<string, string> {
+  const systemFile = env[SETTINGS_PATH] || join(SYSTEM_FOLDER, 'settings.json');
+  const settings = isHookless(env, command) ? undefined : settingsWithHook(systemFile);
+  if (settings === undefined) return { [HOOK]: '' };
+  return {
+    [HOOK]: hookCommand(port, ''),
+    [SETTINGS_PATH]: settings,
+    // Qwen would look for these beside the settings.
+    [DEFAULTS_PATH]: env[DEFAULTS_PATH] || join(dirname(systemFile), 'system-defaults.json'),
+    // A workspace's `.env` could set them otherwise.
+    QWEN_CODE_SIMPLE: '0',
+    QWEN_CODE_SAFE_MODE: '0',
+  };
+}
+
+export function whyQwenHasNoHook({ env }: AgentView): string | undefined {
+  if (env?.[HOOK] !== '') return undefined;
+  return 'Qwen Code is started in its bare mode, its safe mode or its sandbox, or its system settings are not plain JSON';
+}
+
+function isHookless(env: Environment, command: readonly string[]): boolean {
+  const isOn = (name: string): boolean => !/^(|0|false|no|off)$/i.test(env[name]?.trim() ?? '');
+  return command.some((word) => HOOKLESS_FLAG.test(word)) || HOOKLESS_VARIABLES.some(isOn);
+}
+
+/** The path of settings that hold the hook, and all that the machine's own system settings hold. */
+function settingsWithHook(systemFile: string): string | undefined {
+  const ownFile = packageFile('dist/hooks/agents/qwen-settings.json');
+  if (systemFile === ownFile || !existsSync(systemFile)) return ownFile;
+  const [own, system] = [readSettings(ownFile), readSettings(systemFile)];
+  if (own === undefined || system === undefined) return undefined;
+
+  // Hooks that an administrator had switched off stay off.
+  const hooks: Record<string, unknown> = system.disableAllHooks === true ? {} : { ...objectAt(system, 'hooks') };
+  for (const event of Object.keys(objectAt(own, 'hooks'))) {
+    const [group] = arrayAt(own, 'hooks', event);
+    hooks[event] = [...arrayAt(hooks, event).filter((other) => !isDeepStrictEqual(other, group)), group];
+  }
+  const file = join(mkdtempSync(join(tmpdir(), 'acp-broker-qwen-')), 'settings.json');
+  process.once('exit', () => rmSync(dirname(file), { recursive: true, force: true }));
+  writeFileSync(file, JSON.stringify({ ...system, disableAllHooks: false, hooks }));
+  return file;
+}
+
+function readSettings(file: string): JsonObject | undefined {
+  try {
+    const settings = tryParse(readFileSync(file, 'utf8'));
+    return isObject(settings) ? settings : undefined;
+  } catch {
+    return undefined;
+  }
+}
