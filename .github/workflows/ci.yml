@@ -20,6 +20,7 @@ jobs:
           node-version: 20
       - name: Allow the user namespaces that the sandbox needs
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: echo "NEWER_GIT_BIN=$(dirname "$(command -v git)")" >> "$GITHUB_ENV"
       - run: bash .ci/run
   macos:
     runs-on: macos-latest
@@ -32,7 +33,7 @@ jobs:
       - run: brew install ripgrep jq
       - run: npm ci
       - run: npm test
-      # The other system tests need Linux: bubblewrap, network namespaces and /dev/full.
+      # The other system tests need Linux: bubblewrap, network namespaces, /dev/full, and the options of GNU programs.
       - name: Hold the prover against zsh and the BSD programs
         if: ${{ !cancelled() }}
-        run: npx vitest run --project system test/system/prover
+        run: npx vitest run --project system test/system/prover/shell test/system/prover/git
