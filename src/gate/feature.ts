@@ -6,7 +6,7 @@ import type { Timeouts } from '../mcp/upstream/timeouts.js';
 import { GatedSession } from './gated-session.js';
 import { readTimeouts } from './read-timeouts.js';
 
-/** Adds to a session's part of the gate, with `addTools` and `addScreen`. Its real servers are gated by then. */
+/** Adds to a session's part of the gate, with `addTools` and `addFilter`. Its real servers are gated by then. */
 export type GateExtension = (session: Session, gated: GatedSession) => void;
 
 /** `--gate`, and the broker's own MCP server. */

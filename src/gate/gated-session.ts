@@ -69,7 +69,7 @@ export class GatedSession {
   }
 
   /** Adds a check that sees each request for a real server before its tool calls are judged. None can be removed. */
-  addScreen(filterFor: (server: string) => RequestFilter): void {
+  addFilter(filterFor: (server: string) => RequestFilter): void {
     this.#filters.push(filterFor);
   }
 

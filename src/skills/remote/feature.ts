@@ -7,7 +7,7 @@ import type { CommandList } from '../command-list.js';
 import type { ActiveSkill } from './consent.js';
 import { cacheFolder, ManifestCache } from './manifest-cache.js';
 import { openCatalogs } from './open-catalogs.js';
-import { screenReads } from './screen-reads.js';
+import { readFilter } from './read-filter.js';
 import { SessionSkills } from './session-skills.js';
 import { SkillTools } from './skill-tools.js';
 
@@ -34,7 +34,7 @@ function startServerSkills(context: FeatureContext, gate: Gate, commands: Comman
     const catalogs = openCatalogs(gated.targets, { cache, log: context.log, changed: () => commands.changed(session) });
     const skills = new SessionSkills(context, commands, session, catalogs);
     sessions.set(session, skills);
-    gated.addScreen((server) => screenReads(server, skills, gated.callGuard));
+    gated.addFilter((server) => readFilter(server, skills, gated.callGuard));
     gated.addTools(new SkillTools(skills, gated.callGuard).tools);
     skills.freshen();
   });

@@ -10,8 +10,8 @@ import type { SessionSkills } from './session-skills.js';
 const READ = 'resources/read';
 const READS = [READ, 'resources/directory/read'];
 
-/** Screens the agent's own reads of a gated server's resources, which otherwise cross unasked. */
-export function screenReads(server: string, skills: SessionSkills, callGuard: CallGuard): RequestFilter {
+/** Checks the agent's own reads of a gated server's resources, which otherwise cross unasked. */
+export function readFilter(server: string, skills: SessionSkills, callGuard: CallGuard): RequestFilter {
   return async (exchange) => {
     const { method, params = {} } = exchange.request;
     if (!READS.includes(method)) return;
