@@ -87,6 +87,7 @@ describe('READS-3 approves each program by its safe options', () => {
     cd src
     cd ./a-b
     pwd -P
+    cd src || exit 1
     basename -a -s .ts src/a.ts
     dirname src/a.ts
     tr -d '\n'
@@ -212,6 +213,7 @@ describe('READS-3 leaves any other option or operand pending', () => {
     cd +1
     cd a b
     pwd x
+    exit PATH
     seq a
     seq 1 a
     sleep 1d

@@ -192,6 +192,7 @@ describe('READS-3 versions, fd, yq and the spellings of BSD', () => {
       node --version && npm -v && python3 -V && go version && cargo --version && yarn -v && pnpm -v && bash --version
       fd -H -e ts -t f a src
       yq '.services.env | keys' data.yaml
+      yq . data.yaml
       yq e -o=json .a data.yaml
       ls -l@ -eO; tail -r README.md; md5 -q README.md; base64 -D -i README.md; date -v-1d +%F
     `,
@@ -213,6 +214,7 @@ describe('READS-3 versions, fd, yq and the spellings of BSD', () => {
       yq '.a andenv(A)' data.yaml ⇒ may read the environment
       yq '$ENV' data.yaml ⇒ may read the environment
       cd scripts && ls | xargs -I{} yq {} ../data.yaml ⇒ not known to only read
+      cd packaged && ls | xargs -I{} yq {} ../data.yaml ⇒ expects no file
       yq .env ⇒ credential
       yq script.yq data.yaml ⇒ not known to only read
       md5 .env ⇒ credential

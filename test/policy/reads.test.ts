@@ -1,6 +1,14 @@
 import { describe, expect, it } from 'vitest';
 import { lines, rows, world } from './support.js';
 
+const LOGINS = [
+  'password = x',
+  'oauth-token = x',
+  'sshCommand = sshpass -p x ssh',
+  'proxy = a:x@host',
+  'helper = !echo x',
+];
+
 const { shell, decide, path } = world({
   'work/shortcut': '-> src/deep/er',
   'work/.env': '',
@@ -24,6 +32,7 @@ const { shell, decide, path } = world({
   'work/odd/gone.txt': '-> ../../outside/new',
   'work/sub/note': '-> ../../outside/file',
   'work/.config/gh/hosts.yml': '',
+  ...Object.fromEntries(LOGINS.map((line, index) => [`work/clones/${index}/.git/config`, `[a]\n\t${line}\n`])),
   'work-link': '-> work',
   'work2/file': '',
   'outside/file': '',
@@ -83,6 +92,11 @@ describe('READS-1 file reads', () => {
     /proc/self/cwd/README.md ⇒ cannot be resolved
   `)('READS-2 not %s', (file, why) => {
     expect(read(['README.md', file])).toMatchObject({ verdict: 'ask', reason: expect.stringContaining(why) });
+  });
+
+  it.each(LOGINS.map((line, index) => [line, index]))("READS-2 not git's config if it holds %s", (_, index) => {
+    expect(read([`clones/${index}/.git/config`]).reason).toContain('holds a login');
+    expect(read([`clones/${index}`], true).reason).toContain('holds a login');
   });
 
   it('READS-6 not a search over a credential or through a link that leaves', () => {
@@ -180,6 +194,7 @@ describe('READS-5 shell syntax', () => {
     [[ -n "$(rm x)" ]] ⇒ rm:
     for f in "$(rm x)"; do ls; done ⇒ rm:
     sudo ls ⇒
+    timeout -s -v 5 ls ⇒
     ./timeout 5 ls ⇒
     env -i ls ⇒
     bash -xc ls ⇒ no allow rule

@@ -5,7 +5,10 @@ import { isLiteral, literal, type CommandStep, type Source, type Word } from './
 export const FILLED_IN: Word = literal('{}');
 
 /** The options of `xargs` that only say how its input is cut up and handed out. */
-export const PLAIN_XARGS_OPTIONS = '-0 -I -L -P -d -n -r --delimiter --max-args --max-procs --no-run-if-empty --null';
+export const PLAIN_XARGS = {
+  flags: '-0 -r --no-run-if-empty --null',
+  values: '-I -L -P -d -n --delimiter --max-args --max-procs',
+};
 
 /** Makes each word with a mark unknown, and says where its text comes from if that is sure. */
 export function fillIn(words: readonly Word[], marks: readonly string[], source: Source | undefined): Word[] {
@@ -24,7 +27,7 @@ export function fillIn(words: readonly Word[], marks: readonly string[], source:
 export function xargsSource(parsed: Arguments, pipeline: readonly CommandStep[]): Source | undefined {
   const delimiters = valuesOf(parsed, '-d --delimiter');
   const isPlain =
-    named(parsed, PLAIN_XARGS_OPTIONS).length === parsed.options.length &&
+    named(parsed, `${PLAIN_XARGS.flags} ${PLAIN_XARGS.values}`).length === parsed.options.length &&
     parsed.options.every(({ value }) => value === undefined || /^[^-]/.test(value)) &&
     delimiters.every((delimiter) => delimiter === '\\n' || delimiter === '\n') &&
     // Of the options in each of these groups, the last one cancels the others.

@@ -36,10 +36,17 @@ const SUDO = leading({
   values: '-u -g -C -D -h -p -R -T -U --user --group --chdir --host --prompt',
   optional: '--preserve-env',
 });
-const TIMEOUT = leading({
-  flags: '-v --verbose --foreground --preserve-status',
-  values: '-k -s --kill-after --signal',
-});
+
+/** The wrappers that need no approval of their own. The tests generate commands from these tables and run them. */
+export const HARMLESS_WRAPPERS = {
+  timeout: { flags: '-v --verbose --foreground --preserve-status', values: '-k -s --kill-after --signal' },
+  nice: { values: '-n --adjustment', counts: true },
+  stdbuf: { values: '-i -o -e --input --output --error' },
+  time: { flags: '-p -v -l', values: '-f --format' },
+  command: { flags: '-p' },
+} as const satisfies Record<string, OptionTable>;
+
+const TIMEOUT = leading(HARMLESS_WRAPPERS.timeout);
 const ENV = leading({
   flags: '-i -0 -v --ignore-environment --null',
   values: '-u -C -P -S --unset --chdir --split-string',
@@ -58,11 +65,11 @@ const SHELL = leading({
 const WRAPPERS = new Map<string, Wrapper>([
   ['timeout', { parse: TIMEOUT, skip: 1, harmless: true }],
   ['gtimeout', { parse: TIMEOUT, skip: 1, harmless: true }],
-  ['nice', { parse: leading({ values: '-n --adjustment', counts: true }), harmless: true }],
+  ['nice', { parse: leading(HARMLESS_WRAPPERS.nice), harmless: true }],
   ['nohup', { parse: leading({}), harmless: true }],
-  ['stdbuf', { parse: leading({ values: '-i -o -e --input --output --error' }), harmless: true }],
-  ['time', { parse: leading({ flags: '-p -v -l', values: '-f --format' }), harmless: true }],
-  ['command', { parse: leading({ flags: '-p' }), harmless: true, sameShell: true }],
+  ['stdbuf', { parse: leading(HARMLESS_WRAPPERS.stdbuf), harmless: true }],
+  ['time', { parse: leading(HARMLESS_WRAPPERS.time), harmless: true }],
+  ['command', { parse: leading(HARMLESS_WRAPPERS.command), harmless: true, sameShell: true }],
   ['builtin', { parse: leading({}), harmless: true, sameShell: true }],
   ['noglob', { parse: leading({}), sameShell: true }],
   ['nocorrect', { parse: leading({}), sameShell: true }],
@@ -129,8 +136,10 @@ function wrapped(words: readonly Word[], { parse, skip = 0, ...traits }: Wrapper
   const unclear = !words.slice(0, offset).every(isLiteral);
   if (offset >= words.length) return unclear || has(parsed, '-s -i --shell --login') ? { unclear: true } : undefined;
   return {
-    moves: has(parsed, '-D -R -i --chdir --login'),
+    moves: !traits.harmless && has(parsed, '-D -R -i --chdir --login'),
     ...traits,
+    // As for the programs of the proof, a value that looks like an option may be read as one.
+    ...(parsed.options.some(({ value, separate }) => separate && value!.startsWith('-')) && { harmless: false }),
     commands: [{ words: words.slice(offset), offset }],
     unclear,
   };

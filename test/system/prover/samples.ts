@@ -25,6 +25,10 @@ const OPERANDS = table(String.raw`
   jq, yq ⇒ . data.json | data.json | . .env
   find ⇒ ∅
   fdfind ⇒ x src | ∅ | . links
+  timeout ⇒ 5 cat a.txt | cat a.txt | 5 cat .env
+  nice, stdbuf, time, builtin command ⇒ cat a.txt | new cat a.txt | cat .env
+  xargs ⇒ cat | echo | uniq | cat .env
+  exit ⇒ 1
   tr ⇒ a b | a
   seq ⇒ 1
   sleep ⇒ 0
@@ -64,6 +68,7 @@ const VALUES = table(String.raw`
   find -newer, find -samefile, grep -f, grep --file, rg -f, rg --file ⇒ a.txt
   sed -e, sed --expression ⇒ p | w·new
   yq -o, yq --output-format ⇒ json | env
+  xargs -d, xargs --delimiter ⇒ \n | .
   awk -v ⇒ a=1
   jq --rawfile, jq --slurpfile ⇒ data.json
   rg -t, rg -T, rg --type, rg --type-not ⇒ ts | json

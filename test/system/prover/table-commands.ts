@@ -4,6 +4,8 @@ import { GIT_SUBCOMMANDS } from '../../../src/policy/reads/git/git.js';
 import type { SafeOptions } from '../../../src/policy/reads/program.js';
 import { PROGRAMS } from '../../../src/policy/reads/programs/index.js';
 import { VERSIONED } from '../../../src/policy/reads/programs/versions.js';
+import { PLAIN_XARGS } from '../../../src/policy/shell/filled-in.js';
+import { HARMLESS_WRAPPERS } from '../../../src/policy/shell/launchers.js';
 import { wordsOf } from '../../../src/policy/shell/options.js';
 import { seeded } from '../../support/seeded.js';
 import { HARMFUL, operandsOf, valuesFor } from './samples.js';
@@ -31,14 +33,27 @@ function subject(name: string, table: SafeOptions): Subject {
 // Debian calls fd `fdfind`, and both names have one table.
 const ALL = [
   ...[...PROGRAMS, ...VERSIONED].filter(([name]) => name !== 'fd').map(([name, { options }]) => subject(name, options)),
+  ...Object.entries({ ...HARMLESS_WRAPPERS, xargs: PLAIN_XARGS }).map(([name, table]) =>
+    subject(name === 'command' ? 'builtin command' : name, table),
+  ),
   ...[...GIT_SUBCOMMANDS].map(([name, { options }]) => subject(`git ${name}`, options)),
 ];
 export const GIT = ALL.filter(({ name }) => /^git\b/.test(name));
 export const OTHERS = ALL.filter((each) => !GIT.includes(each));
 
+/** What stands before and after the words of these programs. */
+const FRAMES: Record<string, Words> = {
+  find: ['find src'],
+  xargs: ['ls src/*.ts | xargs'],
+  // Not the shell's keyword.
+  time: ['env time'],
+  '[': ['[', ']'],
+  '[[': ['[[', ']]'],
+};
+
 export function commandOf({ name }: Subject, words: Words): string {
   const quoted = words.map((word) => (/^[\w.,:/%+-][\w.,:/%+=-]*$/.test(word) ? word : `'${word}'`));
-  const [before, after] = { find: ['find src', ''], '[': ['[', ']'], '[[': ['[[', ']]'] }[name] ?? [name, ''];
+  const [before, after = ''] = FRAMES[name] ?? [name];
   return [before, ...quoted, after].join(' ').trim();
 }
 

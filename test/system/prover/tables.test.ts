@@ -6,12 +6,12 @@ import { canaryTree, harms, type Run } from './tree.js';
 
 const UNLIMITED = { timeout: 3_600_000 };
 const REJECTED =
-  /(?:unknown|unrecognized|invalid|illegal|bad) (?:option|switch|argument -|argument:|predicate)|wasn't expected|not found/i;
+  /(?:unknown|unrecognized|invalid|illegal|bad) (?:option|switch|argument -|argument:|predicate)|wasn't expected|not found|^env: .*No such file/i;
 const LACKS_VALUE = /requires (?:an argument|a value)|missing argument|must have a value/i;
 
 /** Entries of BSD programs, newer versions and the yq in Go, which Debian's reject. They are still run, and must do no harm. */
 const NOT_ON_DEBIAN = new Set(
-  'stat -x, rg -d, ls -@, ls -O, ls -e, tail -r, md5 -q, md5 -r, base64 -D, date -v, yq -N, yq -P'.split(', '),
+  'stat -x, rg -d, ls -@, ls -O, ls -e, tail -r, md5 -q, md5 -r, base64 -D, date -v, yq -N, yq -P, time -l'.split(', '),
 );
 
 /** Runs what is approved, and names each entry that no approved command got past the program's own parser. */

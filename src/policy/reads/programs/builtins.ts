@@ -79,6 +79,7 @@ export const TEXT_PROGRAMS: Readonly<Record<string, Program>> = {
   '[[': test,
 
   cd: builtin((args) => (args.length === 1 && /^[^-+]/.test(args[0]!) ? accesses('name', args) : undefined)),
+  exit: fileless({}, /^\d+$/),
   pwd: fileless({ flags: '-L -P' }, NONE),
   basename: { ...fileless({ flags: '-a', values: '-s' }, ANY), takesText: always },
   dirname: { ...fileless({}, ANY), takesText: always },

@@ -18,9 +18,9 @@ export const yq = program(OPTIONS, (parsed, { folder, facts }) => {
   const [expression = '.', ...files] = /^(?:e|eval|ea|eval-all)$/.test(operands[0] ?? '')
     ? operands.slice(1)
     : operands;
-  // The Go version takes a first operand that exists for a file, and one that ends in `.yq` for a script.
+  // The Go version takes a first operand that names a file for one, and one that ends in `.yq` for a script.
   const real = facts.realPath(under(folder, expression));
-  const isFile = real === undefined || facts.kindOf(real) !== 'missing';
+  const isFile = real === undefined || !/^(?:missing|directory)$/.test(facts.kindOf(real));
   // To the Python version it is still the expression, so it may not be one of several names that come in any order.
   if (isFile && files.length > 0) return undefined;
   if (expression.endsWith('.yq') || /^(?:help|(?:shell-)?completion)$/.test(expression)) return undefined;
