@@ -32,6 +32,13 @@ it.each(rows`
   rtk rm -r src ⇒ discards
   rm src/a.ts ⇒
   find . -delete ⇒ discards
+  find . -name '*.ts' -delete ⇒ discards
+  find . -name '*.pyc' -o -delete ⇒ discards
+  find . -name '*.pyc' -delete ⇒
+  find . -type f -exec rm {} + ⇒ discards
+  find . -name __pycache__ -exec rm -r {} + ⇒
+  git ls-files | xargs rm ⇒ discards
+  git -c alias.a=reset a --hard ⇒ discards inline-code
   npm run db:reset ⇒ discards
   docker compose down -v ⇒ discards outside
   git commit --amend ⇒ rewrites

@@ -54,6 +54,7 @@ describe('with fileCommands', () => {
   it.each(lines`
     mkdir ../a
     touch ./-oa
+    echo > ./-oa
     touch linked/out/a
     cp ../outside/a .
     cp config/.env a

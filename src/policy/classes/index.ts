@@ -12,7 +12,7 @@ import type { Situation } from '../situation.js';
 import { gitClasses } from './git.js';
 import { githubClasses } from './github.js';
 import { isInterpreter, runsInlineCode, seemsToRunCode } from './inline-code.js';
-import { losesWork } from './lost-work.js';
+import { findsOnlyLitter, losesWork } from './lost-work.js';
 import { isChecker, programClasses } from './programs.js';
 
 export type { CommandClass };
@@ -69,6 +69,8 @@ function classesOfWords(typed: readonly Word[]): CommandClass[] {
   const args = rest.map(({ value }) => value);
   if (args.length === 1 && /^--(?:version|help)$/.test(args[0]!)) return [];
   const git = gitCommandOf(words);
+  // An alias that the command itself defines may stand for anything.
+  if (gitCommandOf(typed)?.options.some((option) => /(?:^|=)alias\./i.test(option))) return ['discards', 'inline-code'];
   if (git) return gitClasses(git);
   if (name === 'gh' || name === 'glab') return githubClasses(args);
   if (PROGRAMS.has(name) || FILE_PROGRAM.test(name)) return removesEverything(name, args) ? ['discards'] : [];
@@ -80,8 +82,7 @@ function classesOfWords(typed: readonly Word[]): CommandClass[] {
 
 /** As `rm -rf .` and `find . -delete` do. For `rm -r src`, only the disk can tell what would be lost. */
 function removesEverything(name: string, args: readonly string[]): boolean {
-  if (name === 'find')
-    return args.includes('-delete') && !args.some((arg) => /^-(?:i?name|i?path|i?regex|empty)$/.test(arg));
+  if (name === 'find') return args.includes('-delete') && !findsOnlyLitter(args);
   const given = new GivenOptions(args, name);
   return name === 'rm' && given.has('--recursive') && given.operands.some((path) => /^(?:[./]+\*?|\*)$/.test(path));
 }

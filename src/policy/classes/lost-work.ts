@@ -15,6 +15,7 @@ import type { Situation } from '../situation.js';
 
 /** A tool makes these anew, so they hold no work even where git does not ignore them. */
 const GENERATED = /^(?:node_modules|__pycache__|\.(?:pytest|mypy|ruff)_cache)$/;
+const LITTER = /^(?:\.DS_Store|\*\.(?:py[co]|o|class|log|tmp|orig|bak|tsbuildinfo))$/;
 const STATUS = [
   '--literal-pathspecs',
   'status',
@@ -33,10 +34,27 @@ export function losesWork(step: CommandStep, situation: Situation, explorer: Exp
   const git = gitCommandOf(step.words);
   if (git?.subcommand === 'checkout') return step.folders.some((folder) => checksOutFiles(git, folder, situation));
   if (first === undefined || baseName(first) !== 'rm') return false;
+  // What `xargs` or `find -exec` hands to it may be any number of files.
+  const [launcher, ...args] = step.launcher?.step.words ?? [];
+  if (launcher !== undefined && baseName(launcher) === 'xargs') return true;
+  const isFound = launcher !== undefined && baseName(launcher) === 'find';
+  if (isFound)
+    return (
+      !findsOnlyLitter(args.map(({ value }) => value)) || words.some(({ value }) => !/^(?:-\w+|\{\})$/.test(value))
+    );
   return step.folders.some((folder) => {
     const places = sweptBy(words, folder, situation, explorer);
     return places === undefined || holdsWork(places, situation, explorer);
   });
+}
+
+/** Whether these arguments of `find` pick nothing but what tools leave behind, as `-name '*.pyc'` does. */
+export function findsOnlyLitter(args: readonly string[]): boolean {
+  const action = args.findIndex((arg) => /^-(?:delete|exec|ok)/.test(arg));
+  const tests = args.slice(0, Math.max(action, 0));
+  if (args.some((arg) => /^(?:!|,|-not|-or?)$/.test(arg))) return false;
+  const isLitter = (name = ''): boolean => LITTER.test(name) || GENERATED.test(name);
+  return tests.some((arg, index) => arg === '-empty' || (arg === '-name' && isLitter(tests[index + 1])));
 }
 
 function checksOutFiles(git: GitCommand, folder: string | undefined, { cwd, facts }: Situation): boolean {

@@ -25,6 +25,7 @@ import { toolCovers } from './tool-pattern.js';
 /** The rule that covers a part; or why none may, although one matches; or nothing if none matches. */
 export type Permission = Rule | string | undefined;
 
+const OPTION_LIKE = /\/-[^/]*$/;
 const PROTECTED = "no rule approves an edit of git's, an agent's or the broker's own settings";
 
 /** Holds the allow rules against the parts of one action. A rule has to cover all of a part. */
@@ -103,8 +104,6 @@ export class Permissions {
     const { reads, edits, moves } = changes;
     const { areas, situation, explorer } = this;
     if (edits.some((place) => spellings(place).some(isCredential))) return 'it changes a credential';
-    if (edits.some(({ real }) => /\/-[^/]*$/.test(real)))
-      return 'a later glob could pass the name of its file for an option';
     const unreadable = reads.map((place) => areas.readable.refusal(place, 'content')).find((why) => why !== undefined);
     const leaving = moves.filter(({ to }) => areas.rootOf(to.real) === undefined).map(({ from }) => from);
     if (holdsWork(leaving, situation, explorer)) return 'it moves work out of the workspace';
@@ -155,6 +154,13 @@ export class Permissions {
       this.budget -= this.rules[kind].size;
       if (rule === undefined || this.budget < 0) return undefined;
       if (kind === 'edit' && this.areas.isProtected(found.place)) return PROTECTED;
+      if (
+        kind === 'edit' &&
+        this.action.kind === 'shell' &&
+        this.settings.fileCommands &&
+        OPTION_LIKE.test(found.place.real)
+      )
+        return 'a later glob could pass the name of its file for an option';
       first ??= rule;
     }
     return first;
