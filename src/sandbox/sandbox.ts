@@ -6,6 +6,7 @@ import type { Scope } from '../policy/scope.js';
 import { findLinkedWorktree, type LinkedWorktree, realOrUndefined } from '../workspace/worktree-records.js';
 import { cacheStore, listCaches } from './layout/caches.js';
 import type { Environment, Job, Restriction } from './layout/job.js';
+import { inNestedWorktree } from './layout/nested-worktree.js';
 import { isPlantable, trustedSearchPath } from './layout/search-path.js';
 import type { HostJudge, Proxy } from './network/proxy.js';
 import type { Backend } from './run/backend.js';
@@ -89,7 +90,7 @@ export class Sandbox {
     if (this.obstacle !== undefined) throw new Error(this.obstacle);
     const opened = await this.#open();
     const folder = this.newFolder();
-    const job = this.#jobFor(terms, folder, opened);
+    const job = inNestedWorktree(this.#jobFor(terms, folder, opened), command.cwd);
     for (const path of [job.temp, job.supplies]) mkdirSync(path, { recursive: true });
     const prelude = (await terms.supply?.(job.supplies)) ?? '';
     const refused = new Set<string>();
@@ -102,6 +103,11 @@ export class Sandbox {
     } finally {
       opened.proxy.watchers.delete(refused);
     }
+  }
+
+  /** Call when a program outside may have replaced a guarded file, as `git push -u` replaces `.git/config`. */
+  async renewGuards(): Promise<void> {
+    await (await this.#opened)?.backend.renewGuards();
   }
 
   /** Ends every process that the session's commands started. */
@@ -149,6 +155,7 @@ export class Sandbox {
       spellings: [scope.cwd, ...scope.additionalDirectories, homedir()],
       worktree: this.#worktree,
       restrictions: restrictions.map(({ text, verdict, file, line }) => ({ text, verdict, file, line })),
+      anchors: [scope.cwd],
       foreign: foreignRoots(),
       guarded,
       sealed: [...sealed, sessionsFolder()],

@@ -2,10 +2,10 @@ import type { Session } from '../acp/session.js';
 import type { Approval } from '../authorize/outcome.js';
 import type { FeatureContext } from '../feature.js';
 import { socketFolder } from '../inbox/index.js';
-import type { Restriction } from './layout/job.js';
+import type { Job, Restriction } from './layout/job.js';
 import { HostAnswers } from './network/host-answers.js';
 import { realPaths, Sandbox } from './sandbox.js';
-import { brokerFolders, settingsOf } from './settings.js';
+import { brokerFolders, mayHoldSecrets, settingsOf } from './settings.js';
 
 /** The sandboxes of a broker's sessions. */
 export class Sandboxes {
@@ -25,10 +25,10 @@ export class Sandboxes {
       settings: settingsOf(config),
       judgeHost: (url, isListed) => hosts.judge(url, isListed),
       foreignRoots: () => realPaths(sessions.all().flatMap((other) => (other === session ? [] : rootsOf(other)))),
-      ownFiles: () => ({
-        guarded: authorizer.policyFor(session).settings.ownFiles,
-        sealed: [socketFolder(), ...brokerFolders(), ...(config.audit === undefined ? [] : [config.audit])],
-      }),
+      ownFiles(): Pick<Job, 'guarded' | 'sealed'> {
+        const guarded = authorizer.policyFor(session).settings.ownFiles;
+        return { guarded, sealed: [socketFolder(), ...brokerFolders(), ...guarded.filter(mayHoldSecrets)] };
+      },
     });
     this.#open.set(session, { sandbox, hosts });
   }

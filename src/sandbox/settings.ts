@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import type { SandboxOptions } from '../config/keys/sandbox.js';
+import { readRecord, realOrUndefined } from '../workspace/worktree-records.js';
 
 export type SandboxSettings = Required<NonNullable<SandboxOptions['sandbox']>>;
 
@@ -10,6 +11,7 @@ const USER_FOLDERS = {
   XDG_DATA_HOME: '.local/share',
   XDG_CACHE_HOME: '.cache',
 };
+const SECRET_SETTING = /\b(headers|webhook|nats)"?\s*:|:\/\/[^/\s]*[@?]/;
 
 export function settingsOf({ sandbox }: SandboxOptions): SandboxSettings {
   const { read = [], write = [], caches = [], hosts = [], env = [], unixSockets = false } = sandbox ?? {};
@@ -23,4 +25,9 @@ export function brokerFolders(): string[] {
       .filter((path) => isAbsolute(path))
       .map((path) => join(path, 'acp-broker')),
   );
+}
+
+/** Of the broker's own files, only a config with nothing secret in it stays readable: the project's linter may read it. */
+export function mayHoldSecrets(file: string): boolean {
+  return !/\.(ya?ml|json)$/.test(file) || SECRET_SETTING.test(readRecord(realOrUndefined(file) ?? file) ?? '');
 }

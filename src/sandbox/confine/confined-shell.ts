@@ -83,7 +83,13 @@ export class ConfinedShell {
     const { folders } = this.#sandbox;
     const steps = (approval.ruling.parts ?? []).filter(needsOutside).flatMap(({ step }) => step ?? []);
     const wasSeen = approval.answer !== undefined;
-    const outside = new OutsideParts(steps, { env, trustedPath: this.#sandbox.trustedPath(env), folders, wasSeen });
+    const outside = new OutsideParts(steps, {
+      env,
+      trustedPath: this.#sandbox.trustedPath(env),
+      folders,
+      wasSeen,
+      afterwards: () => this.#sandbox.renewGuards(),
+    });
     try {
       const ending = await this.#sandbox.run(
         { ...request, text: call.action.command, keepsJobs: true },

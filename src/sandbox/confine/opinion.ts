@@ -21,7 +21,9 @@ export function needsOutside({ classes = [] }: PartDecision): boolean {
 /** For a command that is certain to run in the sandbox, but for those of its parts that need the outside. */
 export function confinedOpinion(action: Action, ruling: Ruling): Opinion | undefined {
   // Without parts, the policy ran out of time before it had read the command.
-  if (ruling.verdict !== 'ask' || ruling.parts === undefined || action.caveat !== undefined) return undefined;
+  if (ruling.verdict !== 'ask' || ruling.parts === undefined) return undefined;
+  // No rule approves a call with a caveat, so only a person can let a part of one out.
+  if (action.caveat !== undefined && ruling.parts.some(needsOutside)) return undefined;
   const open = ruling.parts.filter(({ verdict }) => verdict !== 'allow');
   const asking = open.find(stillAsks);
   if (asking === undefined) return { effect: 'vouch', grounds: CONFINED };

@@ -59,7 +59,7 @@ export class OutsideParts {
       const program = approvedProgram(step, request, this.terms);
       // A step in a loop runs as often as the loop does.
       if (step.unbounded || !step.words.every(isLiteral)) await this.#offer(step, pointer);
-      return runUnconfined(program, request);
+      return runUnconfined(program, request).finally(this.terms.afterwards);
     };
     const channel = await Channel.open(mkdtempSync(`${pointer}-`), this.terms.trustedPath, serve);
     this.#channels.push(channel);

@@ -31,6 +31,9 @@ export function commandEnvironment(job: Job, masked: readonly string[]): Record<
   const searched = (job.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
   return {
     TERM: 'dumb',
+    // A check for updates would ask about a host that the work does not need.
+    npm_config_update_notifier: 'false',
+    PIP_DISABLE_PIP_VERSION_CHECK: '1',
     ...npmSettings(job, masked),
     ...Object.fromEntries(inherited),
     ...(process.platform === 'linux' ? {} : cacheVariables(job.caches, job.home)),

@@ -21,6 +21,8 @@ export interface Job {
   readonly spellings: readonly string[];
   readonly worktree: LinkedWorktree | undefined;
   readonly restrictions: readonly Restriction[];
+  /** The folders that a rule's relative path starts at. */
+  readonly anchors: readonly string[];
   /** The roots of other sessions. */
   readonly foreign: readonly string[];
   /** The broker's own files: never writable. */

@@ -90,7 +90,7 @@ export function layOut(job: Job, gitSources: readonly string[], cache: SurveyCac
     readable: [...system, ...[...roots, ...tools].filter(isAllowed), job.supplies],
     writable: [...writable, job.temp],
     unwritable: real([...guards.unwritable, ...rules.named.edit]).filter((path) => isInsideAny(path, writable)),
-    masked: [...unreadable, ...credentials],
+    masked: [...unreadable, ...credentials, ...sealed.filter((path) => statsOf(path)?.isFile())],
     credentials,
     links: [
       ...[...new Set(siblings)].map(signOfLife),

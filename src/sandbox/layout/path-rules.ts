@@ -6,7 +6,8 @@ import { type FindRule, PathIndex } from '../../policy/rules/path-index.js';
 import { parseMatcher, type Rule, splitRule } from '../../policy/rules/rule.js';
 import type { Job, Restriction } from './job.js';
 
-export type RuleKind = 'read' | 'edit';
+const KINDS = ['read', 'edit'] as const;
+type RuleKind = (typeof KINDS)[number];
 
 /** Bare rules, and what each would be with a pattern. They cover the workspace: the system's programs must stay. */
 const BARE: Readonly<Record<string, string>> = { Read: 'Read(./**)', Edit: 'Edit(//**)', Write: 'Edit(//**)' };
@@ -16,7 +17,7 @@ export class PathRules {
   readonly named: Record<RuleKind, string[]> = { read: [], edit: [] };
   /** The folders at which a pattern's wildcards begin, such as `/opt/data` for `Read(//opt/data/*.csv)`. */
   readonly bases: string[] = [];
-  readonly #finders: Partial<Record<RuleKind, FindRule>> = {};
+  readonly #finders: Record<RuleKind, FindRule[]> = { read: [], edit: [] };
 
   constructor(job: Job, facts: Facts) {
     const indexes = { read: new PathIndex(), edit: new PathIndex() };
@@ -27,23 +28,21 @@ export class PathRules {
       const starts = {
         root: ['/'],
         home: [job.home],
-        cwd: [job.workspace],
-        policy: [dirname(rule.file), job.workspace],
+        cwd: job.anchors,
+        policy: [dirname(rule.file), ...job.anchors],
       };
       const { literal, isWhole } = literalStart(rule.text);
       const paths = starts[pattern.anchor].map((start) => join(start, ...literal));
       (isWhole ? this.named[pattern.kind] : this.bases).push(...paths);
     }
-    for (const kind of ['read', 'edit'] as const) {
-      if (indexes[kind].size > 0)
-        this.#finders[kind] = indexes[kind].wideFinder(job.spellings[0] ?? job.workspace, facts);
+    for (const kind of KINDS) {
+      if (indexes[kind].size > 0) this.#finders[kind] = job.anchors.map((cwd) => indexes[kind].wideFinder(cwd, facts));
     }
   }
 
   /** The stricter kind of rule that covers a path. What may not be read may not be changed either. */
   covering(path: string): RuleKind | undefined {
-    if (this.#finders.read?.(path)) return 'read';
-    return this.#finders.edit?.(path) ? 'edit' : undefined;
+    return KINDS.find((kind) => this.#finders[kind].some((find) => find(path)));
   }
 }
 

@@ -33,6 +33,12 @@ export function findMisplaced(mounts: readonly Mount[], inside: string, outside:
   return mounts.find((mount) => !isInPlace(mount))?.path ?? pins.find((path) => !made.has(path));
 }
 
+/** The guards that are gone. The kernel drops a mount when a process that does not see it replaces the file beneath. */
+export function findLost(mounts: readonly Mount[], inside: string): Mount[] {
+  const made = new Set(parse(inside).map(({ path }) => path));
+  return mounts.filter(({ kind, path }) => (kind === 'read' || kind === 'blocked') && !made.has(path));
+}
+
 function parse(mountinfo: string): Mounted[] {
   const unescape = (text: string): string =>
     text.replace(/\\([0-7]{3})/g, (_, octal: string) => String.fromCharCode(parseInt(octal, 8)));

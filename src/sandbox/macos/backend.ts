@@ -41,6 +41,8 @@ export async function openMacBackend({ caches, store }: BackendOptions): Promise
         kill: () => tree.terminate(0, 'SIGKILL'),
       };
     },
+    // Seatbelt guards a path, whichever file is there.
+    renewGuards: async () => {},
     async close() {
       listener.close();
       await Promise.all([...trees].map((tree) => tree.terminate(0, 'SIGKILL')));

@@ -59,8 +59,8 @@ export class Plans {
     this.#scaffold.releaseAll();
   }
 
-  #surveyCache({ workspace, spellings, restrictions }: Job): SurveyCache {
-    const key = JSON.stringify([workspace, spellings, restrictions]);
+  #surveyCache({ workspace, anchors, restrictions }: Job): SurveyCache {
+    const key = JSON.stringify([workspace, anchors, restrictions]);
     const cache = this.#surveys.get(key) ?? new Map();
     this.#surveys.set(key, cache);
     return cache;

@@ -22,6 +22,8 @@ export interface Backend {
   readonly isOpen: boolean;
   /** Starts `program` in a sandbox. Its file descriptor 3 is a socket, whose other end is `child.stdio[3]`. */
   spawn(launch: Launch, program: readonly string[], stdio: Stdio): SandboxProcess;
+  /** Guards once more, for the commands that are running, the files that were replaced from outside. */
+  renewGuards(): Promise<void>;
   /** Ends every process of the session. */
   close(): Promise<void>;
 }

@@ -120,7 +120,12 @@ async function supervise(command: Command, sandbox: SandboxProcess): Promise<Pic
   const control = (sandbox.child.stdio[3] as Socket).on('error', () => {}).setEncoding('utf8');
   const exit = once(sandbox.child, 'exit');
   const isReady = await Promise.race([once(control, 'data').then(() => true), exit.then(() => false)]);
-  if (isReady) await sandbox.verify();
+  try {
+    if (isReady) await sandbox.verify();
+  } catch (error) {
+    control.destroy();
+    throw error;
+  }
 
   let cwd = '';
   control.on('data', (text: string) => (cwd = (cwd + text).slice(-MAX_PATH_LENGTH)));

@@ -31,7 +31,9 @@ async function start(name: string, { files = {}, home = {}, config = {}, protoco
     protocol,
     env: { ...TOOLCHAINS, IS_SANDBOX: '1', API_TOKEN: 'CANARY' },
   });
-  const { sessionId } = (await host.open([])).result;
+  const { result, error } = await host.open([]);
+  expect(error).toBeUndefined();
+  const { sessionId } = result;
   const shell = (command: string, input = {}) => {
     const call = (stage.agent.plainShell ?? stage.agent.shell)(command);
     return { ...call, input: { ...call.input, ...(name === CODEX && { yield_time_ms: 30_000 }), ...input } };

@@ -1,8 +1,9 @@
-import { chmodSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { launch } from '../../support/spawned.js';
 import { tempDir, writeFiles } from '../../support/temp.js';
+import { until, within } from '../../support/wait.js';
 import { confined } from './confine-support.js';
 import { checkouts } from './support.js';
 
@@ -164,4 +165,18 @@ it('CONFINE-12 refuses a session whose folder is the home', async () => {
   const rig = await launch(['--confine'], { env: { HOME: home } });
   rig.host.send({ id: 'new', method: 'session/new', params: { cwd: home, mcpServers: [] } });
   expect((await rig.host.nextResponse('new')).error.message).toContain('open the session in a project');
+});
+
+it('SANDBOX-22 guards again a file that an outside part or an editor has replaced', async () => {
+  const { home, primary, git } = project();
+  const { run } = await confined(primary, { home, config: { allow: ['Bash(git push *)'] } });
+  expect((await run('git push -qu origin main && echo planted >> .git/config')).err).toContain('Read-only file system');
+  expect(git(primary, 'config', 'branch.main.remote')).toBe('origin');
+
+  const watching = run('touch started; until [ -e saved ]; do sleep 0.05; done; until [ -c .env ]; do sleep 0.05; done; cat .env');
+  await until('the command to start', () => existsSync(join(primary, 'started')));
+  writeFiles(primary, { 'draft': 'PRIVATE' });
+  renameSync(join(primary, 'draft'), join(primary, '.env'));
+  writeFiles(primary, { saved: '' });
+  expect((await within('the guard to come back', watching)).out).toBe('');
 });

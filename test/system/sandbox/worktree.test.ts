@@ -173,3 +173,13 @@ it("SANDBOX-7 commits to a packed branch that shares its prefix with another che
   ).toMatchObject({ ok: true });
   expect([mine, sibling].map((top) => git(top, 'log', '-1', '--format=%s'))).toEqual(['Mine', 'First']);
 });
+
+it("SANDBOX-23 commits in a worktree of Claude's from a session in the primary", async () => {
+  const { home, primary, git } = checkouts();
+  const cwd = join(primary, '.claude/worktrees/task');
+  git(primary, 'worktree', 'add', '-q', cwd);
+  const { run } = await (await sandboxed(home)).open(primary);
+  expect(await run('echo more >> README.md && git commit -qam Second', { cwd })).toMatchObject({ ok: true });
+  expect(git(cwd, 'log', '-1', '--format=%s')).toBe('Second');
+  expect((await run('echo {} > ../../settings.json', { cwd })).text).toContain('Read-only file system');
+});

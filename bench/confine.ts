@@ -1,0 +1,91 @@
+// The time of a confined command, from the hook to its exit, beside the sandbox library's own command, `srt`.
+// It needs Node 22.12, bubblewrap, and for `srt` also socat and ripgrep.
+import { execFile } from 'node:child_process';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { PassThrough } from 'node:stream';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+// The built broker, since the sandbox starts processes from its own files.
+import { createBroker } from '../dist/index.js';
+import { median, millisecondsOf } from './measure.js';
+
+const ROUNDS = 9;
+const [FOLDERS, FILES_PER_FOLDER] = [4000, 10];
+const SRT = fileURLToPath(new URL('../node_modules/@anthropic-ai/sandbox-runtime/dist/cli.js', import.meta.url));
+
+const root = realpathSync(mkdtempSync(join(tmpdir(), 'acp-broker-bench-')));
+const [small, large, home] = ['small', 'large', 'home'].map((name) => join(root, name)) as [string, string, string];
+for (const folder of [small, large, home]) mkdirSync(folder);
+process.env.HOME = home;
+for (let folder = 0; folder < FOLDERS; folder++) {
+  const path = join(large, 'src', `package-${folder % 100}`, `module-${folder}`);
+  mkdirSync(path, { recursive: true });
+  for (let file = 0; file < FILES_PER_FOLDER; file++) writeFileSync(join(path, `file-${file}.js`), '');
+}
+writeFileSync(
+  join(large, 'sum.test.js'),
+  "require('node:test')('adds', () => require('node:assert').equal(1 + 1, 2));",
+);
+const [policy, settings] = [join(root, 'policy.yaml'), join(root, 'srt.json')];
+writeFileSync(policy, 'version: 1\ndeny: [Read(.env), Edit(locked/**), Bash(git push *)]\n');
+const filesystem = { denyRead: [home], allowWrite: ['.'], denyWrite: ['locked'] };
+writeFileSync(settings, JSON.stringify({ network: { allowedDomains: [], deniedDomains: [] }, filesystem }));
+
+const [host, agent] = [0, 1].map(() => ({ input: new PassThrough(), output: new PassThrough() }));
+const broker = await createBroker({ confine: true, policy, dialect: 'claude', host: host!, agent: agent! });
+const [toHost, toAgent] = [host!, agent!].map(({ output }) => createInterface(output)[Symbol.asyncIterator]());
+
+/** Plays one request of the host's and the agent's answer. Gives the params that the agent got. */
+async function exchange(method: string, params: object, result: object): Promise<any> {
+  host!.input.write(`${JSON.stringify({ jsonrpc: '2.0', id: method, method, params })}\n`);
+  const { value } = await toAgent!.next();
+  agent!.input.write(`${JSON.stringify({ jsonrpc: '2.0', id: method, result })}\n`);
+  await toHost!.next();
+  return JSON.parse(value).params;
+}
+
+/** Throws unless the program exits with 0. */
+async function run(cwd: string, program: string, args: string[], input = ''): Promise<string> {
+  const running = promisify(execFile)(program, args, { cwd });
+  running.child.stdin!.on('error', () => {}).end(input);
+  return (await running).stdout;
+}
+
+async function measure(cwd: string, command: string): Promise<object> {
+  const opened = await exchange('session/new', { cwd, mcpServers: [] }, { sessionId: cwd });
+  const hook = opened._meta.claudeCode.options.settings.hooks.PreToolUse[0].hooks[0].command;
+  const ways = [
+    () => run(cwd, 'bash', ['-c', command]),
+    () => run(cwd, process.execPath, [SRT, '--settings', settings, '-c', command]),
+    async () => {
+      const call = JSON.stringify({ cwd, tool_name: 'Bash', tool_input: { command } });
+      const { updatedInput } = JSON.parse(await run(cwd, '/bin/sh', ['-c', hook], call)).hookSpecificOutput;
+      await run(cwd, 'bash', ['-c', updatedInput.command]);
+    },
+  ];
+  // In turns, so that a busy machine slows each way alike.
+  const times = ways.map((): number[] => []);
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const [index, way] of ways.entries()) times[index]!.push(await millisecondsOf(way));
+  }
+  const [bare, srt, confined] = times.map((each) => Math.round(median(each)));
+  const first = Math.round(times[2]![0]!);
+  return {
+    'bare ms': bare,
+    'srt ms': srt,
+    'confined ms': confined,
+    'x srt': +(confined! / srt!).toFixed(2),
+    'first in session, ms': first,
+  };
+}
+
+await exchange('initialize', { protocolVersion: 1 }, { protocolVersion: 1 });
+console.table({
+  'true, empty workspace': await measure(small, 'true'),
+  'node --test, 40,000 files': await measure(large, 'node --test sum.test.js'),
+});
+await broker.close();
+rmSync(root, { recursive: true });
