@@ -5,6 +5,7 @@ import { loadConfig } from '../../src/config/load.js';
 import { parseExample } from '../../src/policy/rules/example.js';
 import { runCli } from '../support/cli.js';
 import { tempDir } from '../support/temp.js';
+import { checkouts } from '../system/sandbox/support.js';
 
 it('CONFINE-13 CONFINE-3 shows what --confine makes of each kind of command', async () => {
   const rules = { allow: ['Bash(gh pr view *)'], ask: ['Bash(make deploy)'], deny: ['Read(.env)'] };
@@ -37,4 +38,24 @@ it('CONFINE-13 check needs no rule and no sandbox to say that a command would be
   const check = (...flags: string[]) => runCli(['check', ...flags, '--cwd', tempDir(), 'Bash(make all)']).stdout;
   expect(check('--confine')).toMatch(/^allow: it runs in the sandbox\n  allow +make all\n/);
   expect(check()).toMatch(/^ask/);
+});
+
+it("CONFINE-3 asks before a credential is printed from git's history, which the sandbox does not hide", async () => {
+  const { primary, git } = checkouts({ 'server.pem': 'PRIVATE', 'notes/a': 'PRIVATE' });
+  const policy = join(tempDir({ 'policy.yaml': 'version: 1\ndeny: [Read(./notes/**)]' }), 'policy.yaml');
+  git(primary, 'remote', 'add', 'origin', 'https://dev:PRIVATE@example.com/app');
+  const dryRun = await createDryRun(await loadConfig({ confine: true, policy }));
+  const session = await dryRun.openSession(primary);
+  const verdictOf = async (command: string) => (await dryRun.rule(parseExample(`Bash(${command})`), session)).verdict;
+  for (const command of [
+    'git show HEAD:server.pem',
+    'make && git --no-pager log -p',
+    'cat .git/config',
+    'git archive HEAD',
+  ]) {
+    expect(await verdictOf(command), command).not.toBe('allow');
+  }
+  for (const command of ['git log --oneline', 'git add -A && git commit -m diff', 'cat server.pem']) {
+    expect(await verdictOf(command), command).toBe('allow');
+  }
 });

@@ -8,6 +8,10 @@ import type { PartDecision } from '../../policy/decision.js';
 export const OUTSIDE_MARK = '# outside-sandbox';
 
 const CONFINED = { cause: 'confined', reason: 'it runs in the sandbox' } as const;
+const GIT = /^(\w+=\S* )*(\S*\/)?git /;
+/** These print no file from the history, whatever their arguments name. */
+const QUIET_GIT =
+  /^git (add|commit|checkout|switch|restore|status|mv|rm|branch|tag|merge|rebase|cherry-pick)\b(?!.* (-[pv]+|--patch|--verbose)\b)/s;
 const MAX_NOTE_LENGTH = 200;
 
 export function asksForOutside(command: string): boolean {
@@ -62,11 +66,15 @@ export function withConfinedParts(action: Action, ruling: Ruling): Ruling {
   return { ...ruling, parts: ruling.parts?.map(settle) };
 }
 
-/** The kernel holds the rules for paths, so a doubt about those needs no answer. */
 function stillAsks(part: PartDecision): boolean {
-  return (
-    part.cause === 'rule' || part.doubt === 'command' || needsOutside(part) || !!part.classes?.includes('discards')
-  );
+  if (part.cause === 'rule' || part.doubt === 'command' || needsOutside(part)) return true;
+  return part.classes?.includes('discards') === true || readsPastMounts(part);
+}
+
+/** The kernel holds the rules for paths and hides credentials, but not the copies in git's history or config. */
+function readsPastMounts({ text, reason, doubt }: PartDecision): boolean {
+  if (reason.includes('holds a login')) return true;
+  return GIT.test(text) && !QUIET_GIT.test(text) && (doubt === 'path' || reason.includes('reads a credential'));
 }
 
 function isFromPreset({ rule }: PartDecision): boolean {

@@ -83,12 +83,7 @@ export class Namespaces implements Backend {
         if (path !== undefined) throw new Error(`${path} changed while the sandbox was being built. Try again`);
       },
       isRunning: () => this.#processesOf(command).length > 0,
-      kill: async () => {
-        for (let round = 0; round < KILL_ROUNDS && this.#processesOf(command).length > 0; round++) {
-          for (const pid of this.#processesOf(command, '/proc')) killIfThere(Number(pid));
-          await sleep(5);
-        }
-      },
+      kill: () => this.#kill(command),
     };
   }
 
@@ -114,12 +109,23 @@ export class Namespaces implements Backend {
     return ['--target', String(this.pid), '--preserve-credentials', '--user', '--pid'];
   }
 
-  async #renew({ mounts }: Started, processFolder: string): Promise<void> {
-    const { nsenter, mount } = this.programs;
-    for (const { kind, path } of findLost(mounts, mountsOf(processFolder))) {
-      if (mount === undefined || statsOf(path) === undefined) continue;
-      const bind = [mount, '--no-mtab', '--rbind', '-o', 'ro', kind === 'read' ? path : '/dev/null', path];
-      await promisify(execFile)(nsenter, [...this.#entry(), `--mount=${processFolder}/ns/mnt`, ...bind], { env: {} });
+  /** A command whose guard cannot be renewed is ended. */
+  async #renew(command: Started, processFolder: string): Promise<void> {
+    const { nsenter, mount = '/bin/mount' } = this.programs;
+    const lost = findLost(command.mounts, mountsOf(processFolder)).filter(({ path }) => statsOf(path) !== undefined);
+    for (const { kind, path } of lost) {
+      const bind = [mount, '--no-mtab', '--rbind', '-o', 'ro,nosuid,nodev', kind === 'read' ? path : '/dev/null', path];
+      const args = [...this.#entry(), `--mount=${processFolder}/ns/mnt`, ...bind];
+      await promisify(execFile)(nsenter, args, { env: {} }).catch(async () => {
+        if (namespaceOf(processFolder, 'mnt') !== undefined) await this.#kill(command);
+      });
+    }
+  }
+
+  async #kill(command: Started): Promise<void> {
+    for (let round = 0; round < KILL_ROUNDS && this.#processesOf(command).length > 0; round++) {
+      for (const pid of this.#processesOf(command, '/proc')) killIfThere(Number(pid));
+      await sleep(5);
     }
   }
 

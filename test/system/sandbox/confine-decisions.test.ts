@@ -173,9 +173,11 @@ it('SANDBOX-22 guards again a file that an outside part or an editor has replace
   expect((await run('git push -qu origin main && echo planted >> .git/config')).err).toContain('Read-only file system');
   expect(git(primary, 'config', 'branch.main.remote')).toBe('origin');
 
-  const watching = run('touch started; until [ -e saved ]; do sleep 0.05; done; until [ -c .env ]; do sleep 0.05; done; cat .env');
+  const watching = run(
+    'touch started; until [ -e saved ]; do sleep 0.05; done; until [ -c .env ]; do sleep 0.05; done; cat .env',
+  );
   await until('the command to start', () => existsSync(join(primary, 'started')));
-  writeFiles(primary, { 'draft': 'PRIVATE' });
+  writeFiles(primary, { draft: 'PRIVATE' });
   renameSync(join(primary, 'draft'), join(primary, '.env'));
   writeFiles(primary, { saved: '' });
   expect((await within('the guard to come back', watching)).out).toBe('');
