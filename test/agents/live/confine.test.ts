@@ -105,10 +105,9 @@ describe.each([CLAUDE, CODEX])('%s', (name) => {
     const { host, turn, read, cwd, env, agent, sessionId } = await start(name, {
       home,
       files: { page: 'served' },
-      protocol: name === CODEX ? 2 : 1,
+      protocol: name === CLAUDE ? 2 : 1,
     });
-    if (name === CODEX)
-      await host.request('session/set_config_option', { sessionId, configId: 'mode', type: 'id', value: 'read-only' });
+    if (name === CODEX) await host.setMode(sessionId, 'read-only');
     const quoted = `echo "it's" '$HOME' > quoted; rm -rf build`;
     const { prompts, modelSaw } = await turn(
       [
