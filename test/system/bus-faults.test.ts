@@ -97,6 +97,39 @@ it.each(['SIGTERM', 'SIGKILL'] as const)(
   },
 );
 
+it('BUS-10 sends the records of a broker that ends before it has connected', async () => {
+  const server = await startServer();
+  const { broker, reported } = fleet(server.url);
+  server.child.kill('SIGSTOP');
+  const rig = await broker();
+  await rig.raise(bash('make'));
+  const closed = rig.broker.close();
+  server.child.kill('SIGCONT');
+  await closed;
+  expect((await reported(() => true)).asked).toBe(1);
+});
+
+it('BUS-3 BUS-7 keeps stdout for the protocol when the server talks nonsense', async () => {
+  let nonsense = 0;
+  const server = createServer((socket) => {
+    socket.on('error', () => {}).write('INFO {"max_payload":1048576,"headers":true,"version":"2.9.10"}\r\n');
+    socket.on('data', (sent) => {
+      if (sent.includes('CONNECT')) socket.write('PONG\r\n');
+      if (sent.includes('SUB')) socket.write('nonsense\r\n', () => nonsense++);
+    });
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  const box = inbox();
+  const bus = `nats://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const rig = await launch(['--approver', box.approver, '--bus', bus], { env: box.env });
+  await until('the nonsense', () => nonsense);
+  expect(await rig.verdict((await rig.open()).id, bash('make'))).toBe('pending');
+  rig.child.stdin.end();
+  expect(await rig.exit()).toEqual({ code: 0, signal: null });
+  expect(rig.host.lines.filter((line) => !line.startsWith('{"jsonrpc"'))).toEqual([]);
+});
+
 it('BUS-12 lists and answers without JetStream, and says what is missing', async () => {
   const { run, broker, listed } = fleet((await startServer([])).url);
   const rig = await broker();

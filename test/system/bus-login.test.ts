@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { nkeys } from '@nats-io/transport-node';
 import { expect, it } from 'vitest';
@@ -6,7 +7,7 @@ import { inbox } from '../inbox/support.js';
 import { bash } from '../support/frames.js';
 import { tempDir, writeFiles } from '../support/temp.js';
 import { until } from '../support/wait.js';
-import { startServer } from './bus-support.js';
+import { fleet, startServer, withJetStream } from './bus-support.js';
 
 const PASSWORD = 'p@ss/canary';
 
@@ -97,4 +98,29 @@ it('BUS-5 takes a login in the URL, and keeps it out of every message', async ()
     expect.stringContaining("does not support 'tls'"),
   ]);
   expect(JSON.stringify([refusals, rig.logs])).not.toContain('canary');
+});
+
+it('BUS-5 needs no permission but those that docs/bus.md lists, and names one that is missing', async () => {
+  const rows = readFileSync(new URL('../../docs/bus.md', import.meta.url), 'utf8').match(/^\| (Broker|Approver) .*/gm)!;
+  const users = rows.map((row) => {
+    const [, user, publish, subscribe] = row
+      .split('|')
+      .map((cell) => cell.match(/(?<=`)[\w$][^`\s]+(?=`)/g) ?? cell.trim());
+    return { user, password: 'secret', permissions: { publish, subscribe } };
+  });
+  users.push({ user: 'Guest', password: 'secret', permissions: { publish: ['other'], subscribe: ['_INBOX.>'] } });
+  const folder = tempDir({ 'server.conf': `authorization ${JSON.stringify({ users })}` });
+  const { url } = await startServer([...withJetStream(), '-c', join(folder, 'server.conf')]);
+  const as = (user: string) => url.replace('//', `//${user}:secret@`);
+
+  const { box, run, broker, listed, reported } = fleet(as('Approver'));
+  const rig = await broker({ bus: as('Broker') });
+  await rig.raise(bash('make'));
+  expect((await run('resolve', (await listed(1))[0].id, 'yes')).status).toBe(0);
+  await reported(({ asking }) => asking[0]?.approved === 1);
+  expect(rig.logs.filter(({ level }) => level === 'warn')).toEqual([]);
+  expect(await box.run('pending', '--bus', as('Guest'), '--key', box.file)).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/Permissions Violation.*acp-broker\.all/),
+  });
 });

@@ -1,7 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { NatsConnection } from '@nats-io/transport-node';
 import { messageOf } from '../../common/errors.js';
 import type { Log } from '../../common/log.js';
-import { within } from '../../common/within.js';
 import type { AuditMessage } from './audit-message.js';
 import { store } from './audit-stream.js';
 import { causeOf } from './connect.js';
@@ -12,6 +12,7 @@ const RETRY_MS = 250;
 const MAX_RETRY_MS = 4000;
 const ADOPT_MS = 30_000;
 const CLOSE_MS = 1500;
+const CLOSE_TICK_MS = 10;
 /** A bus without JetStream must not fill the memory or the disk. */
 const MAX_UNCONFIRMED = 100_000;
 
@@ -25,7 +26,7 @@ export class AuditSender {
   readonly #adopting: NodeJS.Timeout;
   #unsaved = 0;
   #connection: NatsConnection | undefined;
-  #sending: Promise<void> | undefined;
+  #isSending = false;
   #timer: NodeJS.Timeout | undefined;
   #retryMs = RETRY_MS;
   #retryAt = 0;
@@ -57,12 +58,18 @@ export class AuditSender {
     this.#checkSoon();
   }
 
-  /** What the stream does not confirm soon is left for the next broker that this user starts on this bus. */
-  async close(): Promise<void> {
+  /**
+   * Keeps trying for a moment while the bus `isReachable`, as a broker may end before it has connected.
+   * What is left goes to the outbox, for the next broker that this user starts on this bus.
+   */
+  async close(isReachable: () => boolean): Promise<void> {
     clearInterval(this.#adopting);
     this.#retryAt = 0;
-    this.#send();
-    await within(CLOSE_MS, this.#sending);
+    const end = performance.now() + CLOSE_MS;
+    while (this.#unconfirmed.length > 0 && isReachable() && performance.now() < end) {
+      this.#send();
+      await sleep(CLOSE_TICK_MS);
+    }
     this.#isClosed = true;
     clearTimeout(this.#timer);
     if (this.#unconfirmed.length === 0) return;
@@ -83,14 +90,15 @@ export class AuditSender {
 
   #send(): void {
     const connection = this.#connection;
-    if (connection === undefined || this.#sending || this.#isClosed || performance.now() < this.#retryAt) return;
-    this.#sending = this.#sendAll(connection)
+    if (connection === undefined || this.#isSending || this.#isClosed || performance.now() < this.#retryAt) return;
+    this.#isSending = true;
+    void this.#sendAll(connection)
       .catch((error: unknown) => {
         this.#retryAt = performance.now() + this.#retryMs;
         this.#retryMs = Math.min(2 * this.#retryMs, MAX_RETRY_MS);
         if (!this.#isClosed) this.#warn('the audit stream takes no records; they are kept', causeOf(error));
       })
-      .finally(() => (this.#sending = undefined));
+      .finally(() => (this.#isSending = false));
   }
 
   async #sendAll(connection: NatsConnection): Promise<void> {

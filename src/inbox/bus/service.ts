@@ -56,7 +56,7 @@ export class BusService {
 
   async close(): Promise<void> {
     this.#passOnRecords();
-    await this.#audit.close();
+    await this.#audit.close(() => this.#lastFault === undefined);
     await within(500, this.#lastFault === undefined ? this.#connection?.flush() : undefined);
     this.#closing.abort();
     await this.#connection?.close();

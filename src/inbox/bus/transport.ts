@@ -1,5 +1,4 @@
 import type { KeyObject } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { NatsConnection } from '@nats-io/transport-node';
 import type { z } from 'zod';
 import { BoundedMap } from '../../common/bounded-map.js';
@@ -11,13 +10,10 @@ import { Opener } from '../keys/sealing.js';
 import { PROTOCOL_VERSION, type Query } from '../protocol.js';
 import type { BusAddress } from './address.js';
 import { connectOrFail, followStatus } from './connect.js';
+import { Gathering } from './gathering.js';
 import { ReplySubjects } from './replies.js';
 import { ALL_BROKERS, brokerSubject, NEWS, queryContext, ROLL_CALL } from './subjects.js';
 
-/** Nobody knows how many brokers there are, so a listing ends when none has replied for this long. */
-const QUIET_MS = 500;
-/** Or after this long, if somebody keeps replying. */
-const MAX_GATHER_MS = 30_000;
 const MAX_GATHERED_BYTES = 256 * 1024 * 1024;
 const PING_MS = 5000;
 const REMEMBERED_BROKERS = 100_000;
@@ -47,7 +43,7 @@ export class BusTransport implements Transport {
       refused: (cause) => this.#setState(this.#isConnected, cause),
       back: () => {
         this.#setState(true, undefined);
-        if (this.#news) this.#callRoll();
+        if (this.#news) this.#catchUp(this.#news);
       },
     });
   }
@@ -83,26 +79,30 @@ export class BusTransport implements Transport {
     });
   }
 
-  async askAll<T extends object>(query: Query, shape: z.ZodType<T>): Promise<Map<string, T | NoReply>> {
+  async askAll<T extends object>(
+    query: Query,
+    shape: z.ZodType<T>,
+    isEnough?: (reply: T) => boolean,
+  ): Promise<Map<string, T | NoReply>> {
     const readings: Promise<[string, T | NoReply]>[] = [];
-    const [start, losses] = [performance.now(), this.#losses];
-    let quietAt = start + limitsFor(query).ms;
+    const losses = this.#losses;
+    const gathering = new Gathering(limitsFor(query).ms);
+    const read = async (whole: Buffer, subject: string): Promise<[string, T | NoReply]> => {
+      const reading = await this.#read(whole, subject, shape, `reply ${readings.length + 1} on the bus`);
+      if (typeof reading[1] === 'object' && isEnough?.(reading[1])) gathering.stop();
+      return reading;
+    };
     const subject = this.#replies.open(MAX_GATHERED_BYTES, {
-      nobody: () => (quietAt = performance.now()),
+      nobody: () => gathering.stop(),
       piece: (whole) => {
-        quietAt = performance.now() + QUIET_MS;
-        if (whole) readings.push(this.#read(whole, subject, shape, `reply ${readings.length + 1} on the bus`));
+        gathering.heard();
+        if (whole) readings.push(read(whole, subject));
       },
     });
     try {
-      this.#connection.publish(ALL_BROKERS, JSON.stringify({ version: PROTOCOL_VERSION, ...query }), {
-        reply: subject,
-      });
-      do {
-        await sleep(Math.min(QUIET_MS / 10, Math.max(0, quietAt - performance.now())));
-        // What the server still holds for this process, which may have been busy, comes before its answer to a ping.
-        if (performance.now() >= quietAt) await this.#checkConnection(losses);
-      } while (performance.now() < Math.min(quietAt, start + MAX_GATHER_MS));
+      const message = JSON.stringify({ version: PROTOCOL_VERSION, ...query });
+      this.#connection.publish(ALL_BROKERS, message, { reply: subject });
+      await gathering.ended(() => this.#checkConnection(losses));
     } finally {
       this.#replies.close(subject);
     }
@@ -120,11 +120,7 @@ export class BusTransport implements Transport {
         );
       },
     });
-    this.#callRoll();
-    // The inbox works without JetStream, and then has no history from before it started.
-    import('./audit-reader.js')
-      .then(async ({ readDecisions }) => news.history(await readDecisions(this.#connection, this.#opener)))
-      .catch(() => {});
+    this.#catchUp(news);
   }
 
   close(): Promise<void> {
@@ -159,8 +155,13 @@ export class BusTransport implements Transport {
     if (fault !== undefined) throw new UsageError(fault);
   }
 
-  #callRoll(): void {
+  /** At the start of a watch, and whenever the connection is back. */
+  #catchUp(news: News): void {
     this.#connection.publish(ALL_BROKERS, ROLL_CALL);
+    // The inbox works without JetStream, and then has no history from before it started.
+    import('./audit-reader.js')
+      .then(async ({ readDecisions }) => news.history(await readDecisions(this.#connection, this.#opener)))
+      .catch(() => {});
   }
 
   #setState(isConnected: boolean, refusal: string | undefined): void {

@@ -47,7 +47,8 @@ export class Inbox {
   /** Takes an id, or the start of exactly one. */
   async locate(id: string): Promise<Located | Failure> {
     if (requestOf(id) === undefined) return this.#locateByPrefix(id);
-    const replies = await this.transport.askAll({ op: 'get', id, withDetails: false }, GET_REPLY);
+    const query = { op: 'get', id, withDetails: false } as const;
+    const replies = await this.transport.askAll(query, GET_REPLY, (reply) => entryIn(reply, id) !== undefined);
     const claims = [...replies].flatMap(([broker, reply]) => {
       const entry = entryIn(reply, id);
       return entry ? [{ broker, entry }] : [];

@@ -20,8 +20,12 @@ export interface News {
 export interface Transport {
   /** Puts one query to one broker. It never rejects and never waits long, whatever is at the other end. */
   ask<T extends object>(broker: string, query: Query, shape: z.ZodType<T>): Promise<T | NoReply>;
-  /** Puts one query to all brokers at once, and gives the replies by broker. */
-  askAll<T extends object>(query: Query, shape: z.ZodType<T>): Promise<Map<string, T | NoReply>>;
+  /** Puts one query to all brokers at once, and gives the replies by broker. It may stop at one that `isEnough`. */
+  askAll<T extends object>(
+    query: Query,
+    shape: z.ZodType<T>,
+    isEnough?: (reply: T) => boolean,
+  ): Promise<Map<string, T | NoReply>>;
   /** Reports until it is closed. Throws if the brokers cannot be reached at all. */
   watch(news: News): void;
   close(): void | Promise<void>;

@@ -47,7 +47,9 @@ export function visibleFields<T extends object>(fields: T): T {
 /** JSON that reads back exactly, and is still safe to print: hidden characters are written as escapes. */
 export function visibleJson(value: unknown): string {
   const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(value, undefined, 2).replace(/[^\n -~]/gu, (character) =>
-    printable(character) === character ? character : character.split('').map(escape).join(''),
+  const escapeHidden = (character: string): string =>
+    printable(character) === character ? character : character.split('').map(escape).join('');
+  return JSON.stringify(value, undefined, 2).replace(/[\x7f-\uffff]+/g, (run) =>
+    Array.from(run, escapeHidden).join(''),
   );
 }
