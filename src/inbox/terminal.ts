@@ -16,7 +16,7 @@ export function formatEntry(raw: Entry, now: number, isOnBus: boolean): string {
     field('Workspace', cwd ?? 'unknown'),
     field('Session', `${entry.sessionTag} (${entry.sessionId})`),
   ];
-  if (title !== tool && raw.title !== raw.details?.[0]?.text) lines.push(field('Title', title));
+  if (title !== tool && !raw.details?.some(({ text }) => text === raw.title)) lines.push(field('Title', title));
   lines.push(field('Why', reason), ...parts.map((part) => field('', `${part.text}: ${part.reason}`)));
   if (details === null) {
     const size = `${Math.ceil(entry.detailsBytes / 1024).toLocaleString('en')} kB`;

@@ -14,8 +14,8 @@ const options = [
 ];
 const remembering = [
   ...options,
-  { optionId: 'acp-broker:session', name: 'Allow Edit(src/**) for this session', kind: 'allow_always' },
-  { optionId: 'acp-broker:project', name: 'Allow Edit(src/**) in this project', kind: 'allow_always' },
+  { optionId: 'acp-broker:session', name: 'Allow editing src/** in this session', kind: 'allow_always' },
+  { optionId: 'acp-broker:project', name: 'Allow editing src/** in this project', kind: 'allow_always' },
 ];
 const path = '/home/dev/billing/src/retry.ts';
 const retry = (wait: string) => `for (const attempt of attempts) {\n  await sleep(${wait});\n}\n`;

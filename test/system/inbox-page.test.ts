@@ -213,3 +213,19 @@ it('INBOX-36 INBOX-37 reveals masked values on request, and shows no codes', asy
   await ready('make');
   expect(new Set(await page.locator('.session').allInnerTexts()).size).toBe(2);
 });
+
+it('INBOX-45 puts arguments that come after the request on its card, in its place', async () => {
+  const { box, rig, page, card, ready, raise, answered } = await openInbox();
+  const asked = await rig.raise({ ...named('mcp__ssh__run'), toolCallId: 'late' });
+  await raise('second');
+  const [early] = await box.entries();
+  rig.update(rig.session, { sessionUpdate: 'tool_call_update', toolCallId: 'late', rawInput: { host: 'db-2' } });
+  await ready('db-2');
+  expect(await page.locator('.card').evaluateAll((cards) => cards.map(({ ariaLabel }) => ariaLabel))).toEqual([
+    'mcp__ssh__run: mcp__ssh__run',
+    'Bash: second',
+  ]);
+  expect([await box.client.locate(early.id), await page.locator('#recent li').count()]).toEqual(['stale', 0]);
+  await card('db-2').locator('.allow').click();
+  expect(await answered(asked)).toEqual(['yes']);
+});

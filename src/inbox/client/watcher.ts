@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { POLL_MS } from '../protocol.js';
+import { POLL_MS, requestOf } from '../protocol.js';
 import { History } from './history.js';
 import { type Located, oldestFirst } from './inbox.js';
 import { type Entry, LIST_REPLY } from './replies.js';
@@ -109,10 +109,11 @@ export class Watcher extends EventEmitter<{ change: [] }> {
       this.history.add(reply.recent);
     }
     if (broker.entries !== entries) {
-      const kept = new Set(broker.entries.map(({ id }) => id));
+      // By the broker's own id: the other half of an id changes when the agent adds the arguments.
+      const kept = new Set(broker.entries.map(({ id }) => requestOf(id)));
       for (const entry of broker.entries) this.history.stillWaiting(entry);
       for (const entry of entries) {
-        if (!kept.has(entry.id) && !this.locate(entry.id)) this.history.vanished(entry);
+        if (!kept.has(requestOf(entry.id)) && !this.locate(entry.id)) this.history.vanished(entry);
       }
     }
     if (broker.entries !== entries || broker.isSilent !== isSilent) this.emit('change');

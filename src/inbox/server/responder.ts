@@ -53,6 +53,7 @@ export class Responder extends EventEmitter<{ change: []; decided: [Decided] }> 
       this.#changed();
       setImmediate(() => this.#prepare(id));
     });
+    pending.on('amended', () => this.#changed());
     pending.on('answered', (request, answer) => {
       const decided = decidedOf(request, answer, source);
       this.#changed();

@@ -4,7 +4,7 @@ import type { Log } from '../../common/log.js';
 import type { Responder } from '../server/responder.js';
 import { listen, type Listener } from './listener.js';
 
-const CHECK_MS = 200;
+const CHECK_MS = 500;
 
 /** Keeps a broker's socket in the folder. A broker can outlive its socket, since temporary folders get swept. */
 export async function serveOnSocket(folder: string, responder: Responder, log: Log): Promise<() => Promise<void>> {

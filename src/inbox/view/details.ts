@@ -17,8 +17,10 @@ export function detailsOf(request: PendingRequest): MaskableBlock[] {
 }
 
 /** Where the title is the command, or may be all that is known of one, it is masked as a command. */
-export function maskTitle({ action, title }: PendingRequest, text: string): string {
-  if (action.kind === 'unknown' || (action.kind === 'shell' && action.command === title)) return maskCommand(text);
+export function maskTitle({ action, title, rawInput }: PendingRequest, text: string): string {
+  // Gemini gives an MCP tool's `command` argument as the title, and no input.
+  const mayBeCommand = action.kind === 'unknown' || (action.kind === 'mcp' && rawInput === undefined);
+  if (mayBeCommand || (action.kind === 'shell' && action.command === title)) return maskCommand(text);
   return action.kind === 'shell' ? maskLabel(text) : maskText(text);
 }
 
@@ -33,7 +35,7 @@ function leadingBlocks(request: PendingRequest): MaskableBlock[] {
   const command = action.kind === 'shell' ? [block('command', 'Command', action.command, maskCommand)] : [];
   if (command[0]?.text === title) return command;
   const whole = block('text', 'Title', title, (text) => maskTitle(request, text));
-  return title.length > MAX_TITLE || whole.masked !== title ? [...command, whole] : command;
+  return title.length > MAX_TITLE || title.includes('\n') || whole.masked !== title ? [...command, whole] : command;
 }
 
 /** The places that the request touches, and that neither a diff nor the input names. */

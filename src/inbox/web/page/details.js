@@ -1,4 +1,4 @@
-/** @import { Entry } from './api.js' */
+/** @import { Block, Entry } from './api.js' */
 import { fetchDetails } from './api.js';
 import { renderBlock } from './blocks.js';
 import { element, shortcut, toast } from './dom.js';
@@ -49,14 +49,14 @@ export class Details {
     return details ?? null;
   }
 
-  /** @param {import('./api.js').Block[]} blocks */
+  /** @param {Block[]} blocks */
   #replace(blocks) {
     this.element.replaceChildren();
     this.#show(blocks);
     this.#onResize();
   }
 
-  /** @param {import('./api.js').Block[]} blocks */
+  /** @param {Block[]} blocks */
   #show(blocks) {
     for (const block of blocks) this.element.append(renderBlock(block));
     if (!this.#entry.revealedDigest) return;

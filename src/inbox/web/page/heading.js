@@ -8,7 +8,7 @@ export function heading(entry) {
   const times = element('span', 'times', ...(expiresAt ? [clock(expiresAt, { until: true })] : []), clock(createdAt));
   const workspace = element('h2', '', marked(cwd === null ? 'Unknown workspace' : lastPart(cwd)));
   const names = element('div', 'names', workspace, element('span', 'tool', marked(toolText(tool))));
-  const repeats = title === tool || title === details?.[0]?.text.replaceAll('\n', '\\n');
+  const repeats = title === tool || details?.some(({ text }) => text.replaceAll('\n', '\\n') === title);
   return [
     element('header', '', names, times),
     source(entry),

@@ -1,4 +1,4 @@
-/** @import { Update } from './api.js' */
+/** @import { Entry, Update } from './api.js' */
 import { Card } from './card.js';
 import { byId, element } from './dom.js';
 
@@ -25,20 +25,22 @@ export class List {
   /** Gives the cards that are news. @param {Update} update */
   apply({ waiting, added, recent }) {
     const wasEmpty = this.#cards.size === 0;
-    const wasIdle = this.#countWaiting() === 0;
+    const stillWaiting = new Set(waiting);
+    const outdated = [...this.#cards.values()].filter((card) => card.isWaiting && !stillWaiting.has(card.entry.id));
     const fresh = [];
     for (const entry of added) {
       const known = this.#cards.get(entry.id);
-      if (!known) fresh.push(this.#add(entry));
-      else if (known.isLost) known.revive();
+      const earlier = outdated.find((card) => requestOf(card.entry.id) === requestOf(entry.id));
+      if (known?.isLost) known.revive();
+      else if (!known && earlier) this.#replace(earlier, entry);
+      else if (!known) fresh.push(this.#add(entry));
     }
-    const stillWaiting = new Set(waiting);
     for (const [id, card] of this.#cards) {
-      if (!stillWaiting.has(id)) card.end(recent.find(({ request }) => id.startsWith(`${request}-`)));
+      if (!stillWaiting.has(id)) card.end(recent.find(({ request }) => request === requestOf(id)));
     }
     if (document.hidden) this.clear();
     this.#refresh();
-    if (fresh[0] && wasIdle) this.#welcome(fresh[0], wasEmpty);
+    if (fresh[0] && fresh.length === this.#countWaiting()) this.#welcome(fresh[0], wasEmpty);
     const news = this.#isFirstUpdate ? [] : fresh;
     this.#isFirstUpdate = false;
     return news;
@@ -83,7 +85,7 @@ export class List {
     this.#refresh();
   }
 
-  /** @param {import('./api.js').Entry} entry */
+  /** @param {Entry} entry */
   #add(entry) {
     const card = new Card(entry, (change) => (change === 'resized' ? this.#holdAll() : this.#refresh()));
     card.element.addEventListener('focusin', () => this.select(card));
@@ -92,7 +94,17 @@ export class List {
     return card;
   }
 
-  /** Brings the only request that waits into view. @param {Card} card @param {boolean} wasEmpty */
+  /** The agent has sent more about a request. @param {Card} old @param {Entry} entry */
+  #replace(old, entry) {
+    const card = this.#add(entry);
+    old.element.replaceWith(card.element);
+    const cards = [...this.#cards.values()].filter((each) => each !== card).map((each) => (each === old ? card : each));
+    this.#cards = new Map(cards.map((each) => [each.entry.id, each]));
+    if (this.selected === old) this.select(card);
+    this.#holdAll();
+  }
+
+  /** Brings a new request into view when no older one waits. @param {Card} card @param {boolean} wasEmpty */
   #welcome(card, wasEmpty) {
     if (!wasEmpty) return card.scrollIntoView();
     this.select(card);
@@ -119,4 +131,9 @@ export class List {
       this.#lingering = undefined;
     }
   }
+}
+
+/** The part of an id that stays when what is shown changes. @param {string} id */
+function requestOf(id) {
+  return id.split('-')[0];
 }

@@ -1,0 +1,84 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import { expect, it, onTestFinished } from 'vitest';
+import { z } from 'zod';
+import { missingFrom, NESTED_INPUT } from '../../inbox/nested-call.js';
+import { inbox } from '../../inbox/support.js';
+import { writeFiles } from '../../support/temp.js';
+import { until } from '../../support/wait.js';
+import { AGENTS } from './agents.js';
+import { record } from './record.js';
+import { setStage, startHost } from './stage.js';
+
+const RUNS = [
+  ...Object.keys(AGENTS).map((name) => [name, 1] as const),
+  ['claude-agent-acp-0.101.0', 2],
+  ['codex-acp-2.13.0', 2],
+] as const;
+
+/** An MCP server whose tool `run` takes nested arguments, and keeps those of each call. */
+async function sshServer() {
+  const calls: unknown[] = [];
+  const options = z.object({ timeout: z.number(), hops: z.array(z.object({ via: z.string() })), note: z.string() });
+  const http = createServer(async (request, response) => {
+    if (request.method !== 'POST') return response.writeHead(405).end();
+    const server = new McpServer({ name: 'ssh', version: '1.0.0' });
+    const inputSchema = { command: z.string(), host: z.string(), options };
+    server.registerTool('run', { description: 'Runs a command on a host', inputSchema }, (input) => {
+      calls.push(input);
+      return { content: [{ type: 'text', text: 'done' }] };
+    });
+    const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
+    await server.connect(transport);
+    await transport.handleRequest(request, response);
+  });
+  await once(http.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => http.close().closeAllConnections());
+  const url = `http://127.0.0.1:${(http.address() as AddressInfo).port}/mcp`;
+  return { calls, entry: { type: 'http', name: 'ssh', url, headers: [] } };
+}
+
+/** Has the model make one call. The host answers only when the inbox has shown the request, which this gives. */
+async function shownFor(stage, protocol: number, servers: object[], call: object, choice: string) {
+  const box = inbox();
+  const host = await startHost(stage, ['--approver', box.approver], { protocol, env: { ACP_BROKER_DIR: box.folder } });
+  const { sessionId } = (await host.open(servers)).result;
+  let isShown = false;
+  const turn = host.turn(sessionId, [call], choice, () => isShown);
+  await until('the request in the inbox', async () => (await box.entries())[0], 60_000);
+  // OpenCode sends the arguments a moment after it has asked.
+  await sleep(1000);
+  const [entry] = await box.entries();
+  isShown = true;
+  await turn;
+  return { host, entry };
+}
+
+it.each(RUNS)('INBOX-45 %s, protocol %i: the card of an MCP call holds all its arguments', async (name, protocol) => {
+  const [stage, ssh] = [await setStage(name), await sshServer()];
+  const call = { ...stage.agent.mcp('ssh', 'run'), input: NESTED_INPUT };
+  const { host, entry } = await shownFor(stage, protocol, [ssh.entry], call, 'allow_once');
+  expect(ssh.calls).toEqual([NESTED_INPUT]);
+  record(stage, `inbox-nested-v${protocol}`, host, {});
+  expect(missingFrom(entry)).toEqual([]);
+});
+
+it('INBOX-35 codex-acp-2.13.0 on protocol 1: the card names the files that are deleted and renamed', async () => {
+  const stage = await setStage('codex-acp-2.13.0');
+  writeFiles(stage.cwd, { 'gone.txt': 'one\n', 'old.txt': 'two\n' });
+  const changes = '*** Delete File: gone.txt\n*** Update File: old.txt\n*** Move to: new.txt\n@@\n two\n';
+  const call = { name: 'apply_patch', input: `*** Begin Patch\n${changes}*** End Patch\n` };
+  const { host, entry } = await shownFor(stage, 1, [], call, 'allow_once');
+  expect(['gone.txt', 'old.txt', 'new.txt'].filter((name) => existsSync(join(stage.cwd, name)))).toEqual(['new.txt']);
+  record(stage, 'inbox-files-v1', host, {});
+  expect(entry.details!.slice(0, 2).map(({ label }) => label.replaceAll(`${stage.cwd}/`, ''))).toEqual([
+    'gone.txt (deleted)',
+    'new.txt (renamed from old.txt)',
+  ]);
+});
