@@ -82,7 +82,8 @@ function classesOfWords(typed: readonly Word[]): CommandClass[] {
 
 /** As `rm -rf .` and `find . -delete` do. For `rm -r src`, only the disk can tell what would be lost. */
 function removesEverything(name: string, args: readonly string[]): boolean {
-  if (name === 'find') return args.includes('-delete') && !findsOnlyLitter(args);
+  const deletes = args.some((arg, index) => arg === '-delete' && args[index - 1] !== '-name');
+  if (name === 'find') return deletes && !findsOnlyLitter(args);
   const given = new GivenOptions(args, name);
   return name === 'rm' && given.has('--recursive') && given.operands.some((path) => /^(?:[./]+\*?|\*)$/.test(path));
 }
