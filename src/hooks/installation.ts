@@ -15,6 +15,7 @@ const CONFIRM_MS = 20_000;
 const NOT_IN_ENVIRONMENT =
   'the agent was started without the hook, which it takes only from its environment. Restart it; an embedder passes it agentEnvironment()';
 const NOT_IN_SESSION = 'the session was opened without the hook. Open a new one';
+const UNCONFIRMED = 'the agent does not confirm that it has the hook (Codex can do so only on ACP version 1)';
 const NOT_LOADED = 'the agent has not loaded the hook. Is it started with plugins turned off?';
 
 /** Puts the hook into each session, and knows whether it is in force there. */
@@ -109,7 +110,7 @@ export async function confirmedObstacle(
   cwd: string,
 ): Promise<string | undefined> {
   if (hook?.confirm === undefined || port === undefined) return undefined;
-  let obstacle: string | undefined = 'the agent does not confirm that it has the hook';
+  let obstacle: string | undefined = UNCONFIRMED;
   await within(
     CONFIRM_MS,
     hook.confirm(ask, port, cwd).then((answer) => (obstacle = answer)),

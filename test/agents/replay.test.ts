@@ -6,8 +6,9 @@ import { readJsonLines } from '../support/json-lines.js';
 import { tempDir } from '../support/temp.js';
 
 const RECORDINGS = join(import.meta.dirname, 'recordings');
+const FILES = readdirSync(RECORDINGS).filter((file) => file.endsWith('.jsonl'));
 
-it.each(readdirSync(RECORDINGS))('AGENT-5 replays %s to the same decisions', async (file) => {
+it.each(FILES)('AGENT-5 replays %s to the same decisions', async (file) => {
   const [{ options, decisions }, ...entries] = readJsonLines(join(RECORDINGS, file));
   const audit = join(tempDir(), 'audit.jsonl');
   const protocol = entries.find(({ frame }) => frame.result?.protocolVersion).frame.result.protocolVersion;
@@ -29,7 +30,7 @@ it.each(readdirSync(RECORDINGS))('AGENT-5 replays %s to the same decisions', asy
 
 it('AGENT-6 the docs list each recorded agent at its version', () => {
   const docs = readFileSync(join(import.meta.dirname, '../../docs/agents.md'), 'utf8').split('\n');
-  for (const file of readdirSync(RECORDINGS)) {
+  for (const file of FILES) {
     const [, name, version] = /^(.*)-(\d+\.\d+\.\d+)\./.exec(file)!;
     expect(
       docs.some((line) => [name, version, 'Recorded'].every((word) => line.includes(word))),
