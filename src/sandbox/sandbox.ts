@@ -18,8 +18,8 @@ export interface SandboxParts {
   readonly scope: Pick<Scope, 'cwd' | 'additionalDirectories' | 'readGrants'>;
   readonly settings: SandboxSettings;
   readonly judgeHost: HostJudge;
-  /** Where to keep the caches, if not in the project's own store. */
-  readonly cacheStore?: string;
+  /** A trial run needs none, and should leave nothing in the home. */
+  readonly hasCaches: boolean;
   /** The roots of the other sessions that are open. */
   foreignRoots(): string[];
   ownFiles(): Pick<Job, 'guarded' | 'sealed'>;
@@ -45,7 +45,7 @@ interface Opened {
 export class Sandbox {
   /** The folders that commands can write. */
   readonly folders: readonly string[];
-  readonly #options: SandboxParts;
+  readonly #parts: SandboxParts;
   // Looked up once, before a command has had the chance to put a link in a folder's place.
   readonly #workspace: string | undefined;
   readonly #worktree: LinkedWorktree | undefined;
@@ -55,9 +55,9 @@ export class Sandbox {
   #isClosed = false;
   #count = 0;
 
-  constructor(options: SandboxParts) {
-    const { scope, settings } = options;
-    this.#options = options;
+  constructor(parts: SandboxParts) {
+    const { scope, settings } = parts;
+    this.#parts = parts;
     this.#workspace = realPaths([scope.cwd])[0];
     this.#worktree = this.#workspace === undefined ? undefined : findLinkedWorktree(this.#workspace);
     const own = realPaths([scope.cwd, ...scope.additionalDirectories]);
@@ -82,7 +82,7 @@ export class Sandbox {
   /** A `PATH` without the folders where a command of any session could plant a program. */
   trustedPath(env: Environment = process.env): string {
     // A session that was opened at the home or the root runs no command.
-    const others = this.#options.foreignRoots().filter((folder) => !isInside(this.#home, folder));
+    const others = this.#parts.foreignRoots().filter((folder) => !isInside(this.#home, folder));
     return trustedSearchPath(env.PATH, [...this.folders, ...others]);
   }
 
@@ -128,11 +128,12 @@ export class Sandbox {
     return (this.#opened = previous.then(async (opened) => {
       if (opened?.backend.isOpen) return opened;
       await shut(opened);
-      const { settings, judgeHost } = this.#options;
+      const { settings, judgeHost, hasCaches } = this.#parts;
+      const folder = join(this.#sessionFolder(), 'caches');
+      const project = this.#worktree?.primary ?? this.#workspace!;
       const options = {
-        caches: listCaches(this.#home, process.env, settings.caches, join(this.#sessionFolder(), 'caches')),
-        store:
-          this.#options.cacheStore ?? cacheStore(this.#worktree?.primary ?? this.#workspace!, this.#home, process.env),
+        caches: hasCaches ? listCaches(this.#home, process.env, settings.caches, folder) : [],
+        store: hasCaches ? cacheStore(project, this.#home, process.env) : folder,
         trustedPath: this.trustedPath(),
       };
       const { Proxy } = await import('./network/proxy.js');
@@ -144,7 +145,7 @@ export class Sandbox {
   }
 
   #jobFor({ writes, restrictions, env, ownTemp }: Terms, folder: string, { backend, proxy }: Opened): Job {
-    const { scope, settings, foreignRoots, ownFiles } = this.#options;
+    const { scope, settings, foreignRoots, ownFiles } = this.#parts;
     const { guarded, sealed } = ownFiles();
     return {
       workspace: this.#workspace!,

@@ -23,6 +23,7 @@ export class Sandboxes {
     const sandbox = new Sandbox({
       scope: session,
       settings: settingsOf(config),
+      hasCaches: true,
       judgeHost: (url, isListed) => hosts.judge(url, isListed),
       foreignRoots: () => realPaths(sessions.all().flatMap((other) => (other === session ? [] : rootsOf(other)))),
       ownFiles(): Pick<Job, 'guarded' | 'sealed'> {

@@ -46,7 +46,7 @@ async function tryCommand(): Promise<string | undefined> {
     judgeHost: async () => false,
     foreignRoots: () => [],
     ownFiles: () => ({ guarded: [], sealed: [] }),
-    cacheStore: join(workspace, 'caches'),
+    hasCaches: false,
   });
   try {
     const call = { command: 'echo ready', cwd: workspace, timeoutSeconds: 30 };

@@ -18,6 +18,7 @@ import type { Replacements } from './replacements.js';
 import { runUnconfined } from './unconfined.js';
 
 const HOW_TO_ASK = `If the command must run outside the sandbox, run it again with "${OUTSIDE_MARK}" as its first line. That needs the user's approval.`;
+const LOOP = /(^|[\s;&|(])(do|xargs|-exec)\s/;
 const PLANNING = 'In plan mode the workspace is read-only.';
 /** An approved command may never start, as when the agent's own rule denies it. Its channel goes after this many more. */
 const MAX_IDLE_CHANNELS = 32;
@@ -88,6 +89,7 @@ export class ConfinedShell {
       trustedPath: this.#sandbox.trustedPath(env),
       folders,
       wasSeen,
+      repeats: LOOP.test(call.action.command),
       afterwards: () => this.#sandbox.renewGuards(),
     });
     try {

@@ -2,7 +2,7 @@
 // The whole command runs confined. There a script stands in for each such program, and has the broker run it.
 import { copyFileSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type CommandStep, isLiteral } from '../../policy/shell/step.js';
+import { baseName, type CommandStep } from '../../policy/shell/step.js';
 import { shellQuote } from '../shell-quote.js';
 import { Channel, CLIENT_SCRIPT, type ClientRequest } from './channel.js';
 import { approvedProgram, isKnown, type OutsideTerms } from './outside-program.js';
@@ -10,6 +10,7 @@ import { runUnconfined } from './unconfined.js';
 
 /** A path such as `./gradlew`, which bash takes for the name of a function before it takes it for a file. */
 const FUNCTION_NAME = /^[\w./@+-]*\/[\w.@+-]+$/;
+const NAMES_INPUT = /(^|[=@]|^-\w)-$|stdin|^--with-token$|^(secret|variable|credential)$/;
 
 export class OutsideParts {
   readonly #channels: Channel[] = [];
@@ -57,8 +58,7 @@ export class OutsideParts {
     const serve = async (request: ClientRequest): Promise<number> => {
       writeFileSync(pointer, '');
       const program = approvedProgram(step, request, this.terms);
-      // A step in a loop runs as often as the loop does.
-      if (step.unbounded || !step.words.every(isLiteral)) await this.#offer(step, pointer);
+      if (this.terms.repeats) await this.#offer(step, pointer);
       return runUnconfined(program, request).finally(this.terms.afterwards);
     };
     const channel = await Channel.open(mkdtempSync(`${pointer}-`), this.terms.trustedPath, serve);
@@ -73,7 +73,7 @@ function programOf({ words }: CommandStep): string {
 }
 
 /** One line of a stand-in. It only picks the channel: the broker checks the words itself. */
-function branch({ words: [, ...args] }: CommandStep, pointer: string, client: string): string {
+function branch({ words: [program, ...args] }: CommandStep, pointer: string, client: string): string {
   const firstUnknown = args.findIndex((word) => !isKnown(word));
   const known = firstUnknown < 0 ? args : args.slice(0, firstUnknown);
   const tests = [
@@ -81,5 +81,8 @@ function branch({ words: [, ...args] }: CommandStep, pointer: string, client: st
     ...known.map(({ value }, index) => `[ "\${${index + 1}}" = ${shellQuote(value)} ]`),
     `read -r channel < ${shellQuote(pointer)}`,
   ];
-  return `${tests.join(' && ')} && exec /bin/sh ${shellQuote(client)} "$channel" "$@"`;
+  // The client reads ahead, which would use up the input of a `while read` loop around a program that takes none.
+  const takesNoInput = /^(git|gh|glab)$/.test(baseName(program!)) && !args.some(({ value }) => NAMES_INPUT.test(value));
+  const input = takesNoInput ? ' < /dev/null' : '';
+  return `${tests.join(' && ')} && exec /bin/sh ${shellQuote(client)} "$channel" "$@"${input}`;
 }

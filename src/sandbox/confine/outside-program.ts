@@ -18,6 +18,8 @@ export interface OutsideTerms {
   readonly folders: readonly string[];
   /** Whether a person saw the command. Otherwise a rule approved it, and nobody has seen what else it does. */
   readonly wasSeen: boolean;
+  /** Whether the command has a loop. Otherwise each part runs once. */
+  readonly repeats: boolean;
   /** Called after each program, before the command goes on. */
   readonly afterwards: () => Promise<void>;
 }

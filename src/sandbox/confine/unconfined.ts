@@ -22,7 +22,10 @@ export async function runUnconfined({ path, args, cwd, env }: Program, streams: 
   const mark = newTreeMark();
   const child = spawn(path, args, { cwd, env: { ...env, [mark]: '1' }, stdio: [stdin, 'pipe', 'pipe'] });
   const outputs = [child.stdout, child.stderr] as Socket[];
-  outputs.forEach((output, index) => output.pipe(index === 0 ? stdout : stderr, { end: false }));
+  outputs.forEach((output, index) => {
+    // As in a pipeline, the program is stopped by a reader that has gone, such as `head`.
+    output.pipe(index === 0 ? stdout : stderr, { end: false }).once('error', () => output.destroy());
+  });
   const stop = (): void => void new ProcessTree(child, mark).terminate(GRACE_MS);
   signal.addEventListener('abort', stop);
   try {

@@ -13,7 +13,11 @@ function project() {
   const remote = tempDir();
   made.git(remote, 'init', '-q', '--bare');
   made.git(made.primary, 'remote', 'add', 'origin', remote);
-  writeFiles(made.home, { 'bin/gh': '#!/bin/sh\necho "$(cat ~/token) $GH_REPO: $*"\n', token: 'signed in' });
+  writeFiles(made.home, {
+    'bin/gh':
+      '#!/bin/sh\ncase $3 in -) cat;; endless) yes 2> /dev/null;; *) echo "$(cat ~/token) $GH_REPO: $*";; esac\n',
+    token: 'signed in',
+  });
   chmodSync(join(made.home, 'bin/gh'), 0o755);
   return { ...made, remote, env: { PATH: `${made.home}/bin:${process.env.PATH}` } };
 }
@@ -64,6 +68,9 @@ it("CONFINE-4 lets a rule approve a part that needs the outside, with the agent'
     out: 'SIGNED IN ACME/APP: PR VIEW 1\nSIGNED IN ACME/APP: PR VIEW 2\nsigned in acme/app: pr view 3\n',
     err: '',
   });
+  const inLoop =
+    'seq 2 | while read -r n; do gh pr view 7; done; echo body | gh pr view -; gh pr view endless | head -n 1';
+  expect((await run(inLoop)).out).toBe(`${'signed in acme/app: pr view 7\n'.repeat(2)}body\ny\n`);
   expect((await run('mkdir -p sub && cd sub && git fetch origin && cd ..')).code).toBe(0);
 
   await run(
