@@ -4,7 +4,10 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-const SOURCES = ['src/policy', 'src/authorize', 'src/acp/dialects'];
+const DECIDING = ['review', 'pending', 'parked-calls', 'kept', 'choose-option'].map(
+  (name) => `src/authorize/${name}.ts`,
+);
+const SOURCES = ['src/policy', 'src/acp/dialects', ...DECIDING];
 const LOWEST_SCORE = 90;
 
 const here = import.meta.dirname;
