@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { RuleStore } from '../../src/remember/index.js';
+import { projectOf, RuleStore } from '../../src/remember/index.js';
 import { tempDir } from '../support/temp.js';
 import { until } from '../support/wait.js';
 
@@ -50,4 +51,12 @@ it.each([
   const skipped: string[] = [];
   const rules = new RuleStore((path) => skipped.push(path), folder).rulesOf('/project');
   expect([rules.map(({ rule }) => rule), skipped]).toEqual([['Bash(b)'], [file]]);
+});
+
+it('REMEMBER-3 an empty .git folder does not make one project of all that lies under it', () => {
+  const root = tempDir({ 'app/a': '' });
+  mkdirSync(join(root, '.git'));
+  expect(projectOf(join(root, 'app'))).toBe(join(root, 'app'));
+  writeFileSync(join(root, '.git/HEAD'), '');
+  expect(projectOf(join(root, 'app'))).toBe(root);
 });
