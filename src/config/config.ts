@@ -6,7 +6,7 @@ import type { InboxOptions } from './keys/inbox.js';
 import type { SandboxOptions } from './keys/sandbox.js';
 import type { Stamps } from './stamps.js';
 
-export const DIALECT_CHOICES = ['auto', 'claude', 'codex', 'gemini', 'opencode', 'generic'] as const;
+export const DIALECT_CHOICES = ['auto', 'claude', 'codex', 'copilot', 'gemini', 'opencode', 'qwen', 'generic'] as const;
 export type DialectChoice = (typeof DIALECT_CHOICES)[number];
 
 export const ENFORCE_CHOICES = ['restrictions', 'all', 'off'] as const;
