@@ -19,6 +19,11 @@ export const PROTECTED_NAMES: readonly string[] = [
   'etc/codex',
   '.gemini',
   'etc/gemini-cli',
+  '.qwen',
+  'etc/qwen-code',
+  '.copilot',
+  '.github/copilot',
+  '.github/mcp.json',
   '.cursor',
   '.agents',
   'opencode.json',
@@ -45,6 +50,7 @@ const OFTEN_LINKED = [
   '.codex/config.toml',
   '.codex/rules',
   '.gemini/settings.json',
+  '.qwen/settings.json',
   '.cursor/mcp.json',
   '.cursor/hooks.json',
 ];
@@ -52,7 +58,7 @@ const OFTEN_LINKED = [
 const MAY_BE_LINKED = [...PROTECTED_NAMES, ...OFTEN_LINKED].map((name) => ({ name, first: name.split('/')[0]! }));
 
 // Agents keep whole checkouts inside their own folders.
-const AGENT_WORKTREES = /\/\.(?:claude|codex|cursor|gemini)\/worktrees\/(?=[^/])/g;
+const AGENT_WORKTREES = /\/\.(?:claude|codex|cursor|gemini|qwen)\/worktrees\/(?=[^/])/g;
 
 /** The files that no rule may approve an edit of. */
 export class ProtectedFiles {

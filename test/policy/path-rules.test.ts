@@ -395,6 +395,7 @@ describe('POLICY-8 protected files', () => {
   it.each(
     `.gitconfig .config/git/config .githooks/a .husky/a .claude.json .claude-plugin/a managed-settings.json
     managed-settings.d/a managed-mcp.json .codex/a /etc/codex/a a/.gemini/a /etc/gemini-cli/a .cursor/a .agents/a
+    .qwen/settings.json /etc/qwen-code/a .copilot/a .github/copilot/settings.json .github/mcp.json
     opencode.json opencode.jsonc .opencode/a .github/hooks/a .vscode/mcp.json .vscode/settings.json .zed/settings.json
     .config/zed/a .acpx/a .acpxrc.json`.split(/\s+/),
   )('nor of %s', (file) => {
