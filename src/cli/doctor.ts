@@ -20,6 +20,7 @@ import { whyDiskIsForeign } from '../process/foreign-disk.js';
 import { type Greeting, greetAgent } from '../process/greet-agent.js';
 import { type AgentProcess, startAgent } from '../process/start-agent.js';
 import { Supervisor } from '../process/supervise.js';
+import { whyNoSandbox } from '../sandbox/index.js';
 
 const FLAGS = { ...BROKER_FLAGS, timeout: { value: 'DURATION', help: '' } } as const;
 const USAGE = 'acp-broker doctor [options] -- <agent command>';
@@ -78,8 +79,9 @@ async function report(
 ): Promise<{ lines: string[]; works: boolean }> {
   const { profile, dialect } = agent;
   const policy = await startingPolicy(policies);
-  const coverage = await coverageOf(config, policy, agent, (method, params) => askAgent(started, method, params));
-  const { approved, missing } = diagnose(config, policy, agent);
+  const noSandbox = config.confine ? await whyNoSandbox() : undefined;
+  const coverage = await coverageOf(config, policy, agent, askAgent.bind(undefined, started), noSandbox);
+  const { approved, missing } = diagnose({ ...config, confine: coverage.isConfined }, policy, agent);
   const unreachable = (await Promise.all(config.inject.map(whyUnreachable))).flat();
   const lines = [
     `Agent:      ${profile.name ?? '(it gives no name)'} ${profile.version ?? ''}`.trimEnd(),

@@ -1,10 +1,11 @@
 import type { AgentView } from '../acp/connected-agent.js';
 import type { Config } from '../config/config.js';
 import { hasRestrictions, type Policy } from '../policy/policy.js';
-import type { AskAgent } from './agents/agent-hook.js';
+import type { AgentHook, AskAgent } from './agents/agent-hook.js';
 import { hookOf, obstacleOf } from './agents/index.js';
 import { portIn } from './channel/port.js';
 import { needsHook } from './environment.js';
+import { CANNOT_REPLACE } from './index.js';
 import { confirmedObstacle } from './installation.js';
 
 /** Which kinds of call reach the policy, in front of one agent. */
@@ -12,6 +13,8 @@ export interface Coverage {
   readonly always: readonly string[];
   readonly ifAsked: readonly string[];
   readonly unseen: readonly string[];
+  /** Whether the agent's commands would run in the sandbox. */
+  readonly isConfined: boolean;
   /** What stands in the way of seeing every call. */
   readonly missing: readonly string[];
   /** Why the broker would refuse to run this agent, if it would. */
@@ -20,14 +23,23 @@ export interface Coverage {
 
 const TOOLS = 'commands, file reads, searches, edits, web fetches and MCP tools';
 
-/** For `doctor`. The agent is running, and was started as the broker would start it. */
-export async function coverageOf(config: Config, policy: Policy, agent: AgentView, ask: AskAgent): Promise<Coverage> {
+/** For `doctor`. The agent is running, and was started as the broker would start it. `noSandbox` says why there is none. */
+export async function coverageOf(
+  config: Config,
+  policy: Policy,
+  agent: AgentView,
+  ask: AskAgent,
+  noSandbox: string | undefined,
+): Promise<Coverage> {
   const hook = hookOf(agent.dialect);
   const isWanted = needsHook(config, policy);
   const obstacle = obstacleOf(agent) ?? (await confirmedObstacle(hook, ask, portIn(agent.env), process.cwd()));
   const isHooked = isWanted && obstacle === undefined;
   const seesAll = isHooked && config.enforce !== 'off';
-  const isConfined = isHooked && Boolean(config.confine) && hook?.replacesCommands === true;
+  const unconfined = config.confine ? whyUnconfined(noSandbox, obstacle, hook) : undefined;
+  const isConfined = Boolean(config.confine) && unconfined === undefined;
+  const unenforced =
+    config.enforce === 'all' && obstacle !== undefined ? `--enforce all cannot hold: ${obstacle}` : undefined;
 
   const byMode = [...(agent.dialect.unasked ?? [])].map(
     ([mode, calls]) => `in the mode ${mode}, unless it asks: ${calls}`,
@@ -44,8 +56,12 @@ export async function coverageOf(config: Config, policy: Policy, agent: AgentVie
       ...(seesAll ? hook!.unseen : unasked),
       `what a command does once it runs, such as a script that opens a file${isConfined ? ' (the sandbox bounds it)' : ''}`,
     ],
-    missing: [seesAll ? 'Rules do not hold for what is unseen.' : whyNotAllSeen(config, policy, obstacle)],
-    refusal: config.enforce === 'all' && obstacle !== undefined ? `--enforce all cannot hold: ${obstacle}` : undefined,
+    isConfined,
+    missing: [
+      ...(unconfined === undefined ? [] : [`${unconfined}.`]),
+      seesAll ? 'Rules do not hold for what is unseen.' : whyNotAllSeen(config, policy, obstacle),
+    ],
+    refusal: unenforced ?? (config.confine === true ? unconfined : undefined),
   };
 }
 
@@ -55,4 +71,14 @@ function whyNotAllSeen({ enforce }: Config, policy: Policy, obstacle: string | u
   return enforce === 'off'
     ? `${limit}, since --enforce is off.`
     : `${limit}. A deny or ask rule, or --enforce all, gives it a hook.`;
+}
+
+function whyUnconfined(
+  noSandbox: string | undefined,
+  obstacle: string | undefined,
+  hook: AgentHook | undefined,
+): string | undefined {
+  if (noSandbox !== undefined) return `--confine ${noSandbox}`;
+  const cause = obstacle ?? (hook?.replacesCommands ? undefined : CANNOT_REPLACE);
+  return cause && `--confine cannot hold: ${cause}`;
 }

@@ -6,6 +6,8 @@ import type { FeatureContext } from '../feature.js';
 import type { Action } from '../policy/action.js';
 import { HookInstallation } from './installation.js';
 
+export const CANNOT_REPLACE = "this agent's hook cannot replace a command";
+
 /** A shell command that the hook has stopped before it runs. Anything on this machine can make one up. */
 export interface HookedCommand {
   readonly session: Session;
@@ -45,7 +47,7 @@ export class Hooks {
   /** Why it is not certain that each shell command passes the hook and can be replaced, in this session or in any. */
   whyNotInForce(session?: Session): string | undefined {
     const cannotReplace = this.installation.hook?.replacesCommands === false;
-    return cannotReplace ? "this agent's hook cannot replace a command" : this.installation.whyNotInForce(session);
+    return cannotReplace ? CANNOT_REPLACE : this.installation.whyNotInForce(session);
   }
 
   handleShell(handler: ShellHandler): void {

@@ -2,6 +2,7 @@ import { expect, it } from 'vitest';
 import { startTaskServer } from '../../demo/task-server.js';
 import { runCli } from '../support/cli.js';
 import { CLAUDE, initializeResult } from '../support/frames.js';
+import { tempDir } from '../support/temp.js';
 import { allGone } from '../support/processes.js';
 
 const agent = (script: string) => ['--', process.execPath, '-e', script];
@@ -42,6 +43,13 @@ it.each([
   const script = `process.stdin.on('data', (line) => JSON.parse(line).id === 0 ? console.log('${initialized}') : process.exit())`;
   const { status, stdout } = runCli(['doctor', '--enforce', 'all', ...agent(script)]);
   expect([status, stdout]).toEqual([1, expect.stringMatching(`would refuse.*${cause}`)]);
+});
+
+it('DOCTOR-3 promises no confinement where `confine: auto` would give none', () => {
+  const cwd = tempDir({ 'config.yaml': 'version: 1\nconfine: auto\n' });
+  const { status, stdout } = runCli(['doctor', '--config', 'config.yaml', ...called('OpenCode')], { cwd });
+  expect([status, stdout]).toEqual([0, expect.stringMatching(/Missing:[^]*- --confine /)]);
+  expect(stdout).not.toMatch(/sandbox bounds|run confined/);
 });
 
 it.each([

@@ -14,7 +14,10 @@ export const gemini: Dialect = {
   name: 'gemini',
   agents: ['gemini-cli'],
   namesMcpTools: 'always',
-  gaps: ['Gemini CLI does not say where a command runs: deny and ask rules hold, but no rule or proof approves one.'],
+  gaps: [
+    'Gemini CLI does not say where a command runs: deny and ask rules hold, but no rule or proof approves one.',
+    'Gemini CLI runs no hook. The broker can only make it ask about calls that name what a deny or ask rule guards.',
+  ],
   recorded: ['gemini-cli 0.72.0'],
   unasked: new Map([
     ['default', UNASKED],
