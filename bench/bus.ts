@@ -1,5 +1,5 @@
 // The inbox over NATS with 1,000 brokers and 10,000 requests: a listing beside one of 100 local brokers, and an answer
-// beside a bare round trip and a signature. `npx tsx bench/bus.ts 3000` takes another number of brokers.
+// beside a bare round trip and a signature. `npx tsx bench/bus.ts 3000` takes another number, beside a tenth of it.
 import { fork } from 'node:child_process';
 import { createPrivateKey, createPublicKey } from 'node:crypto';
 import { once } from 'node:events';
@@ -19,7 +19,7 @@ import { InboxBench, REQUESTS_EACH } from './inbox-brokers.js';
 import { median, millisecondsOf } from './measure.js';
 
 const BROKERS = Number(process.argv[2] ?? 1000);
-const LOCAL_BROKERS = 100;
+const LOCAL_BROKERS = Math.ceil(BROKERS / 10);
 const LISTINGS = 3;
 const ANSWERS = 200;
 /** Between answers, so that none is timed while the broker still records the one before. */
@@ -29,7 +29,8 @@ const bench = new InboxBench();
 const server = await new NatsServer(['-js', '-sd', join(bench.folder, 'store')]).start();
 const bare = await connect({ servers: server.url });
 try {
-  await Promise.all([bench.startLocalBrokers(LOCAL_BROKERS), startFleet(bare)]);
+  await startFleet(bare);
+  await bench.startLocalBrokers(LOCAL_BROKERS);
   compareListings();
   await compareAnswers(bare);
 } finally {
@@ -42,7 +43,7 @@ async function startFleet(connection: NatsConnection): Promise<void> {
   const env = { ...bench.env, ACP_BROKER_DIR: join(bench.folder, 'fleet') };
   const fleet = fork(join(import.meta.dirname, 'bus-fleet.ts'), [server.url, bench.approver, String(BROKERS)], { env });
   bench.children.push(fleet);
-  await once(fleet, 'message', { signal: AbortSignal.timeout(BROKERS * 100) });
+  await once(fleet, 'message', { signal: AbortSignal.timeout(10_000 + BROKERS * 200) });
   const { streams } = await jetstreamManager(connection);
   for (let tries = 0; tries < 600; tries++) {
     const info = await streams.info(AUDIT_STREAM).catch(() => undefined);
