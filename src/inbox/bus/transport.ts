@@ -5,7 +5,7 @@ import { BoundedMap } from '../../common/bounded-map.js';
 import { UsageError } from '../../common/errors.js';
 import { within } from '../../common/within.js';
 import { limitsFor, type News, type NoReply, type Transport } from '../client/transport.js';
-import type { BrokerKey } from '../keys/broker-key.js';
+import type { AesKey } from '../keys/aes-key.js';
 import { Opener } from '../keys/sealing.js';
 import { PROTOCOL_VERSION, type Query } from '../protocol.js';
 import type { BusAddress } from './address.js';
@@ -24,7 +24,7 @@ export class BusTransport implements Transport {
   readonly #connection: NatsConnection;
   readonly #opener: Opener;
   readonly #replies: ReplySubjects;
-  readonly #keys: BoundedMap<string, BrokerKey> = new BoundedMap(REMEMBERED_BROKERS);
+  readonly #keys: BoundedMap<string, AesKey> = new BoundedMap(REMEMBERED_BROKERS);
   #isConnected = true;
   #losses = 0;
   #refusal: string | undefined;

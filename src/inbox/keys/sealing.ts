@@ -1,37 +1,39 @@
 // A sealed message is: the number of approvers, a slot for each, and a text encrypted with the broker's key. A slot
-// holds that key, sealed to one approver with HPKE (RFC 9180). So the costly step is taken once for each broker.
+// holds that key for one approver, encrypted with a secret from HPKE's key encapsulation (RFC 9180, section 4.1).
+// So the costly step is taken once for each broker, and not for each message.
 import type { KeyObject, webcrypto } from 'node:crypto';
-import { Aes256Gcm, CipherSuite, DhkemX25519HkdfSha256, HkdfSha256 } from '@hpke/core';
+import { DhkemX25519HkdfSha256 } from '@hpke/core';
 import { BoundedMap } from '../../common/bounded-map.js';
-import { BrokerKey } from './broker-key.js';
+import { AesKey } from './aes-key.js';
 import { x25519PrivateKey, x25519PublicKey } from './x25519.js';
 
-const HPKE = new CipherSuite({ kem: new DhkemX25519HkdfSha256(), kdf: new HkdfSha256(), aead: new Aes256Gcm() });
-const INFO = Buffer.from('acp-broker key 1');
+const KEM = new DhkemX25519HkdfSha256();
+const SLOT_CONTEXT = 'acp-broker key 1';
 const COUNT_BYTES = 2;
-/** A slot is the start of the approver's public key, HPKE's `enc`, and the sealed key with its tag. */
-const SLOT = { name: 8, enc: 32, whole: 8 + 32 + 48 };
+/** A slot is the start of the approver's public key, the encapsulated secret, and the encrypted key in base64. */
+const SLOT = { name: 8, enc: 32, whole: 8 + 32 + 72 };
 const REMEMBERED_KEYS = 100_000;
 
 /** Seals what one broker says, so that only its approvers can read it. */
 export class Sealer {
-  readonly key: BrokerKey;
+  readonly key: AesKey;
   readonly #slots: Buffer;
 
-  private constructor(key: BrokerKey, slots: Buffer) {
+  private constructor(key: AesKey, slots: Buffer) {
     this.key = key;
     this.#slots = slots;
   }
 
   static async create(approvers: readonly KeyObject[]): Promise<Sealer> {
-    const key = new BrokerKey();
+    const key = new AesKey();
     const count = Buffer.alloc(COUNT_BYTES);
     count.writeUInt16BE(approvers.length);
     const slots = approvers.map(async (approver) => {
       const publicKey = x25519PublicKey(approver);
-      const recipientPublicKey = await HPKE.kem.deserializePublicKey(publicKey);
-      const { enc, ct } = await HPKE.seal({ recipientPublicKey, info: INFO }, key.secret);
-      return Buffer.concat([publicKey.subarray(0, SLOT.name), Buffer.from(enc), Buffer.from(ct)]);
+      const recipientPublicKey = await KEM.deserializePublicKey(publicKey);
+      const { enc, sharedSecret } = await KEM.encap({ recipientPublicKey });
+      const encrypted = new AesKey(Buffer.from(sharedSecret)).encrypt(key.secret.toString('base64'), SLOT_CONTEXT);
+      return Buffer.concat([publicKey.subarray(0, SLOT.name), Buffer.from(enc), encrypted]);
     });
     return new Sealer(key, Buffer.concat([count, ...(await Promise.all(slots))]));
   }
@@ -43,21 +45,21 @@ export class Sealer {
 
 export interface Opened {
   readonly text: string;
-  readonly key: BrokerKey;
+  readonly key: AesKey;
 }
 
 /** Opens what brokers have sealed to one approver. */
 export class Opener {
   readonly #name: Buffer;
   readonly #pair: Promise<webcrypto.CryptoKeyPair>;
-  readonly #keysBySlot: BoundedMap<string, Promise<BrokerKey>> = new BoundedMap(REMEMBERED_KEYS);
+  readonly #keysBySlot: BoundedMap<string, Promise<AesKey>> = new BoundedMap(REMEMBERED_KEYS);
 
   constructor(approver: KeyObject) {
     const publicBytes = x25519PublicKey(approver);
     this.#name = publicBytes.subarray(0, SLOT.name);
     this.#pair = Promise.all([
-      HPKE.kem.deserializePrivateKey(x25519PrivateKey(approver)),
-      HPKE.kem.deserializePublicKey(publicBytes),
+      KEM.deserializePrivateKey(x25519PrivateKey(approver)),
+      KEM.deserializePublicKey(publicBytes),
     ]).then(([privateKey, publicKey]) => ({ privateKey, publicKey }));
   }
 
@@ -73,16 +75,17 @@ export class Opener {
     return undefined;
   }
 
-  #keyIn(slot: Buffer): Promise<BrokerKey> {
+  #keyIn(slot: Buffer): Promise<AesKey> {
     const name = slot.toString('base64');
     const key = this.#keysBySlot.get(name) ?? this.#unseal(slot);
     this.#keysBySlot.set(name, key);
     return key;
   }
 
-  async #unseal(slot: Buffer): Promise<BrokerKey> {
-    const [enc, sealed] = [slot.subarray(0, SLOT.enc), slot.subarray(SLOT.enc)].map((part) => Uint8Array.from(part));
-    const secret = await HPKE.open({ recipientKey: await this.#pair, enc: enc!, info: INFO }, sealed!);
-    return new BrokerKey(new Uint8Array(secret));
+  async #unseal(slot: Buffer): Promise<AesKey> {
+    const enc = Uint8Array.from(slot.subarray(0, SLOT.enc));
+    const sharedSecret = await KEM.decap({ recipientKey: await this.#pair, enc });
+    const secret = new AesKey(Buffer.from(sharedSecret)).decrypt(slot.subarray(SLOT.enc), SLOT_CONTEXT);
+    return new AesKey(Buffer.from(secret, 'base64'));
   }
 }

@@ -5,15 +5,15 @@ const IV_BYTES = 12;
 const TAG_BYTES = 16;
 
 /**
- * The AES-256-GCM key that one broker makes when it starts, and gives to its approvers only. A message opens only with
- * the `context` that it was encrypted for, so it cannot be replayed as the reply to something else.
+ * An AES-256-GCM key. Each broker makes one when it starts, and gives it to its approvers only. A message opens only
+ * with the `context` that it was encrypted for, so it cannot be replayed as the reply to something else.
  */
-export class BrokerKey {
-  /** Names the broker on the bus. Since it follows from the key, nobody else can speak under that name. */
+export class AesKey {
+  /** Names a broker on the bus. Since it follows from the key, nobody else can speak under that name. */
   readonly id: string;
-  readonly secret: Uint8Array;
+  readonly secret: Buffer;
 
-  constructor(secret: Uint8Array = randomBytes(32)) {
+  constructor(secret: Buffer = randomBytes(32)) {
     this.secret = secret;
     this.id = digestOf(secret).slice(0, 32);
   }
