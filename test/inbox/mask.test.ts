@@ -119,6 +119,7 @@ it.each([
   { db: { Password: 'a Tr0ub4dor & more; (really)' } },
   { private_key: '-----BEGIN KEY-----\nTr0ub4dor\n-----END KEY-----' },
   { token: ['Tr0ub4dor'] },
+  JSON.parse(`${'{"a":'.repeat(30)}{"password":"Tr0ub4dor"}${'}'.repeat(30)}`),
   { env: [{ name: 'API_KEY', value: 'Tr0ub4dor' }] },
   { headers: [{ value: 'Bearer Tr0ub4dor', key: 'Authorization' }] },
   { text: 'db:\n  password: "#Tr0ub4dor&3"\n' },
@@ -166,3 +167,18 @@ it('INBOX-37 believes no revealed text but that of the request', async () => {
   expect(await show(`${box.folder}/fake.sock`)).toBe('stale');
   expect(JSON.stringify(await show(`${box.folder}/fake.sock`, real))).toContain('prod-db-main');
 });
+
+it.each([
+  ['uptime', `[host: db-2, password: ${MASK}, env: (API_TOKEN: ${MASK})]`],
+  ['$API_TOKEN', '[host: db-2, password: !Tr0ub4dor, env: (API_TOKEN: reboot)]'],
+])(
+  'INBOX-22 INBOX-23 masks the arguments that Gemini lists, unless its command %j could run them',
+  async (title, shown) => {
+    const box = inbox();
+    const text = '[host: db-2, password: !Tr0ub4dor, env: (API_TOKEN: reboot)]';
+    const content = [{ type: 'content', content: { type: 'text', text } }];
+    const _meta = { 'gemini-cli': { mcp: { server_name: 'ssh', tool_name: 'run' } } };
+    await (await box.broker({}, { agentName: 'gemini-cli' })).raise({ title, kind: 'other', content, _meta });
+    expect((await box.entries())[0].details).toEqual([{ kind: 'text', label: 'Content', text: shown }]);
+  },
+);

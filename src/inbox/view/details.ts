@@ -4,8 +4,8 @@ import { block, type MaskableBlock } from './block.js';
 import { diffBlocks, diffPaths } from './diffs.js';
 import { holdsOpenCode, inputBlocks } from './input.js';
 import { type JsonNode, readTree } from './json-tree.js';
-import { maskCommand } from './mask-command.js';
-import { maskProse, maskText } from './mask.js';
+import { canRunItsText, maskCommand } from './mask-command.js';
+import { maskContent, maskText } from './mask.js';
 
 export const MAX_TITLE = 300;
 
@@ -17,16 +17,20 @@ export function detailsOf(request: PendingRequest): MaskableBlock[] {
 }
 
 /** Where the title is the command, or may be all that is known of one, it is masked as a command. */
-export function maskTitle({ action, title, rawInput }: PendingRequest, text: string): string {
-  // Gemini gives an MCP tool's `command` argument as the title, and no input.
-  const mayBeCommand = action.kind === 'unknown' || (action.kind === 'mcp' && rawInput === undefined);
-  if (mayBeCommand || (action.kind === 'shell' && action.command === title)) return maskCommand(text);
-  return action.kind === 'shell' ? maskLabel(text) : maskText(text);
+export function maskTitle(request: PendingRequest, text: string): string {
+  if (titleMayBeCommand(request)) return maskCommand(text);
+  return request.action.kind === 'shell' ? maskLabel(text) : maskText(text);
 }
 
 /** For a text that may quote a command which is also shown by itself. */
 export function maskLabel(text: string): string {
   return maskText(text.split('`').map(maskCommand).join('`'));
+}
+
+/** Gemini gives an MCP tool's `command` argument as the title, and no input. */
+function titleMayBeCommand({ action, title, rawInput }: PendingRequest): boolean {
+  if (action.kind === 'shell') return action.command === title;
+  return action.kind === 'unknown' || (action.kind === 'mcp' && rawInput === undefined);
 }
 
 /** The command, and the title if the summary cannot hold all of it. */
@@ -66,7 +70,10 @@ function argumentBlocks(request: PendingRequest): MaskableBlock[] {
     ...items.flatMap((item) => blocksOf('Content', item)),
     ...(description && description !== title ? [block('text', 'Description', description, maskLabel)] : []),
   ];
-  const isOpen = [input, ...items].some((item) => typeof item === 'object' && holdsOpenCode(item));
+  // Code that can run another argument, such as a variable of its environment, is shown with all of them.
+  const isOpen =
+    (titleMayBeCommand(request) && canRunItsText(title)) ||
+    [input, ...items].some((item) => typeof item === 'object' && holdsOpenCode(item));
   return isOpen ? blocks.map((each) => ({ ...each, masked: each.text })) : blocks;
 }
 
@@ -89,7 +96,7 @@ function treeOf(value: unknown, json?: string): string | JsonNode {
 }
 
 function blocksOf(label: string, item: string | JsonNode): MaskableBlock[] {
-  return typeof item === 'string' ? [block('text', label, item, maskProse)] : inputBlocks(label, item);
+  return typeof item === 'string' ? [block('text', label, item, maskContent)] : inputBlocks(label, item);
 }
 
 /** Leaves out the members that the command or a diff shows already. */

@@ -1,7 +1,7 @@
 import { block, type MaskableBlock } from './block.js';
 import { type JsonNode, printTree } from './json-tree.js';
 import { canRunItsText, maskCommand } from './mask-command.js';
-import { isSecretName, maskProse, maskSecret } from './mask.js';
+import { isSecretName, maskProse, maskSecret, maskText } from './mask.js';
 
 /** A string under one of these names, or with no name at all, may well be a command. */
 const CODE_INPUT = /command|cmd|(?<!de)script|code|args|argv|shell|exec|^run$|^$/i;
@@ -36,7 +36,7 @@ export function inputBlocks(label: string, input: JsonNode): MaskableBlock[] {
   const print = (isMasked: boolean): string =>
     printTree({ ...input, members }, (node) => {
       const field = fields.get(node);
-      if (field === undefined) return node.json;
+      if (field === undefined) return isMasked && /^[[{]/.test(node.json) ? maskText(node.json) : node.json;
       return apart.has(node) ? '(its lines are below)' : JSON.stringify(isMasked ? maskField(field) : field.value);
     });
   return [{ kind: 'text', label, text: print(false), masked: print(true) }, ...blocks];

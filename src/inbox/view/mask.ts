@@ -22,6 +22,11 @@ const NAMED_VALUE = new RegExp(
   String.raw`(${HEADER}["']?,?[\s+-]{0,64}["']?value["']?: ?["']?${SCHEME})${LITERAL}`,
   'gi',
 );
+/** Gemini lists a tool's arguments as `[user: dev, password: …]`. */
+const LISTED_VALUE = new RegExp(
+  String.raw`((?:[[(]|, )[\w-]{0,64}${HEADER}: ${SCHEME})${LITERAL}(?<![,\]])(?=[,)\]])`,
+  'gi',
+);
 const ENV_LINE = new RegExp(String.raw`^([ +-]?(?:export )?[A-Z\d_]{0,64}${NAME.toUpperCase()}=)${VALUE}$`, 'gm');
 const AUTHORIZATION = new RegExp(String.raw`(authorization: ?${SCHEME})${VALUE}`, 'gi');
 
@@ -74,6 +79,11 @@ export function maskFile(text: string): string {
     KNOWN_SHAPE,
     ...(EXPANSION.test(text) ? [] : [QUOTED_LITERAL, NAMED_VALUE, ENV_LINE]),
   ]);
+}
+
+/** For a text in a call's `content`, which may list the call's arguments. */
+export function maskContent(text: string): string {
+  return maskProse(EXPANSION.test(text) ? text : cover(text, [LISTED_VALUE]));
 }
 
 /** For a text of unknown use. One of several lines may well be a file's content. */
