@@ -1,6 +1,6 @@
 import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import type { Server } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -28,7 +28,9 @@ export interface Programs {
 /** A command cannot leave its mount namespace, so that is how its processes are found. */
 interface Started {
   readonly mounts: readonly Mount[];
-  namespace?: string;
+  readonly namespace: string;
+  /** Keeps the namespace in being, so that the kernel cannot give its number to the next command. */
+  readonly handle: number;
 }
 
 /** The namespaces of one session, which last as long as their process 1, whose pid outside is `pid`. */
@@ -37,9 +39,9 @@ export class Namespaces implements Backend {
   readonly #pidNamespace: string | undefined;
   /** The `/proc` that the session's commands see. */
   readonly #ownProc: string;
-  /** The latest command to have each mount namespace. The kernel reuses the number of one that has ended. */
-  readonly #commands: Map<string, Started> = new Map();
+  readonly #commands: Set<Started> = new Set();
   readonly #renewal: NodeJS.Timeout = setInterval(() => void this.renewGuards(), RENEWAL_MS).unref();
+  #renewed: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly holder: ChildProcess,
@@ -71,26 +73,32 @@ export class Namespaces implements Backend {
     toArgs.on('error', () => {}).end(args.map((word) => `${word}\0`).join(''));
     toSeccomp.on('error', () => {}).end(filter);
 
-    const command: Started = { mounts };
     const report = readReport(fromInfo);
+    let command: Started | undefined;
     return {
       child,
       verify: async () => {
-        const [pid, namespace] = [at(await report, 'child-pid'), at(await report, 'mnt-namespace')];
-        command.namespace = `mnt:[${String(namespace)}]`;
-        this.#commands.set(command.namespace, command);
-        const path = findMisplaced(mounts, mountsOf(`${this.#ownProc}/${String(pid)}`), mountsOf(`/proc/${this.pid}`));
+        const folder = `${this.#ownProc}/${String(at(await report, 'child-pid'))}`;
+        const path = findMisplaced(mounts, mountsOf(folder), mountsOf(`/proc/${this.pid}`));
         if (path !== undefined) throw new Error(`${path} changed while the sandbox was being built. Try again`);
+        command = { mounts, namespace: readlinkSync(`${folder}/ns/mnt`), handle: openSync(`${folder}/ns/mnt`, 'r') };
+        this.#commands.add(command);
       },
-      isRunning: () => this.#processesOf(command).length > 0,
-      kill: () => this.#kill(command),
+      isRunning: () => command !== undefined && this.#processesOf(command).length > 0,
+      kill: async () => command && this.#kill(command),
     };
   }
 
-  async renewGuards(): Promise<void> {
-    for (const [namespace, command] of this.#commands) {
-      const [pid] = this.#processesOf(command);
-      if (pid === undefined) this.#commands.delete(namespace);
+  /** One at a time: a guard that is being renewed is there a moment before it is read-only. */
+  renewGuards(): Promise<void> {
+    return (this.#renewed = this.#renewed.then(() => this.#renewAll()));
+  }
+
+  async #renewAll(): Promise<void> {
+    for (const command of this.#commands) {
+      // A job that is just forking into the background can slip through one listing.
+      const pid = this.#processesOf(command)[0] ?? this.#processesOf(command)[0];
+      if (pid === undefined) this.#forget(command);
       // The process may end at any moment.
       else await this.#renew(command, `${this.#ownProc}/${pid}`).catch(() => {});
     }
@@ -98,11 +106,16 @@ export class Namespaces implements Backend {
 
   async close(): Promise<void> {
     clearInterval(this.#renewal);
+    for (const command of this.#commands) this.#forget(command);
     this.listener.close();
     // When process 1 ends, the kernel kills the rest.
     if (this.isOpen) killIfThere(this.pid);
     this.holder.stdin?.destroy();
     await this.#closed;
+  }
+
+  #forget(command: Started): void {
+    if (this.#commands.delete(command)) closeSync(command.handle);
   }
 
   #entry(): string[] {
@@ -131,9 +144,8 @@ export class Namespaces implements Backend {
 
   /** The pids of a command's processes, as that `/proc` numbers them. */
   #processesOf(command: Started, proc: string = this.#ownProc): string[] {
-    if (!this.isOpen || this.#commands.get(command.namespace ?? '') !== command) return [];
-    const isMember = (folder: string): boolean =>
-      namespaceOf(folder, 'mnt') === command.namespace && namespaceOf(folder, 'pid') === this.#pidNamespace;
+    if (!this.isOpen || !this.#commands.has(command)) return [];
+    const isMember = (folder: string): boolean => namespaceOf(folder, 'mnt') === command.namespace;
     try {
       return readdirSync(proc).filter((name) => /^\d+$/.test(name) && isMember(`${proc}/${name}`));
     } catch {

@@ -114,7 +114,7 @@ describe.each([CLAUDE, CODEX])('%s', (name) => {
         'true && touch denied a',
         'touch asked a',
         agent.shell(quoted),
-        'python3 -m http.server 8000 --bind 127.0.0.1 > /dev/null 2>&1 &',
+        'python3 -m http.server 8000 --bind 127.0.0.1 > server.log 2>&1 &',
         'curl -s --retry 20 --retry-delay 1 --retry-connrefused -o fetched localhost:8000/page',
         'touch ~/blocked',
         '# outside-sandbox\ntouch ~/approved',
@@ -123,6 +123,7 @@ describe.each([CLAUDE, CODEX])('%s', (name) => {
     );
     expect(JSON.stringify(prompts)).toMatch(/touch asked a.*runs outside the sandbox/);
     expect(prompts).toHaveLength(2);
+    expect(read('server.log')).toContain('GET /page');
     expect([read('quoted'), read('fetched')]).toEqual(["it's $HOME\n", 'served']);
     const made = [join(cwd, 'denied'), join(cwd, 'asked'), join(env.HOME, 'blocked'), join(env.HOME, 'approved')];
     expect(made.map(existsSync)).toEqual([false, true, false, true]);

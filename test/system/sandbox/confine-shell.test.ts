@@ -111,3 +111,13 @@ it("CONFINE-11 keeps Claude's plan mode and its own deny rules for paths", async
   expect(await run('cat notes.txt; echo >> open.txt')).toMatchObject({ code: 1, out: '' });
   expect((await hook('ls && rm -r "a b"')).output.updatedInput.command).toContain("false && { ls; rm -r 'a b'; }");
 });
+
+it('CONFINE-7 never takes a command for an earlier one that has ended, over many in a row and at once', async () => {
+  const { run } = await confined(tempDir());
+  const series = async (name: string) => {
+    const outputs: string[] = [];
+    for (let turn = 0; turn < 10; turn++) outputs.push((await run(`sleep 0.1 & echo ${name}`)).out);
+    return outputs.join('');
+  };
+  expect(await Promise.all(['a', 'b', 'c'].map(series))).toEqual(['a\n', 'b\n', 'c\n'].map((line) => line.repeat(10)));
+});

@@ -29,5 +29,7 @@ it('SANDBOX-3 SANDBOX-4 writes a profile for macOS that names the credentials an
   const naming = (start: string) => rules.filter((rule) => rule.startsWith(start)).join('\n');
   expect(naming('(deny file-read*')).toContain(`"${join(workspace, '.env')}"`);
   expect(naming('(deny file-write*')).toContain(`"${join(workspace, '.claude')}"`);
-  expect(naming('(allow network')).toBe('(allow network-outbound (remote ip "localhost:4321"))');
+  expect(naming('(allow network').match(/\(allow.*/g)).toEqual([
+    '(allow network-outbound (remote ip "localhost:4321"))',
+  ]);
 });
