@@ -145,12 +145,22 @@ export class Namespaces implements Backend {
   /** The pids of a command's processes, as that `/proc` numbers them. */
   #processesOf(command: Started, proc: string = this.#ownProc): string[] {
     if (!this.isOpen || !this.#commands.has(command)) return [];
-    const isMember = (folder: string): boolean => namespaceOf(folder, 'mnt') === command.namespace;
-    try {
-      return readdirSync(proc).filter((name) => /^\d+$/.test(name) && isMember(`${proc}/${name}`));
-    } catch {
-      return [];
-    }
+    const isMember = (folder: string): boolean => {
+      const namespace = namespaceOf(folder, 'mnt');
+      // A process whose first thread has ended shows its namespaces only through the others.
+      const ofThreads = (): unknown[] =>
+        pidsIn(`${folder}/task`).map((id) => namespaceOf(`${folder}/task/${id}`, 'mnt'));
+      return namespace === undefined ? ofThreads().includes(command.namespace) : namespace === command.namespace;
+    };
+    return pidsIn(proc).filter((pid) => isMember(`${proc}/${pid}`));
+  }
+}
+
+function pidsIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).filter((name) => /^\d+$/.test(name));
+  } catch {
+    return [];
   }
 }
 
