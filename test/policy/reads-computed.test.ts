@@ -234,6 +234,14 @@ it.each(rows`
   expect(shell(command, { allowReads: true, scope }).verdict).toBe(verdict);
 });
 
+it.each([
+  ['literals', `a=${'x'.repeat(10_000)}; b=${'$a'.repeat(10_000)}; cat $b`],
+  ['outputs', `a=$(echo x); ${'a=$(echo "$a$a"); '.repeat(100)}cat "$a"`],
+  ['loops', `for a in $(ls); do ${'for a in $a $a $a $a $a $a $a $a; do '.repeat(12)}cat $a; ${'done; '.repeat(13)}`],
+])('READS-17 gives up on %s that multiply', (_, command) => {
+  expect(prove(command).verdict).toBe('ask');
+});
+
 describe('READS-21 a constant here-document in $(cat …)', () => {
   const commit = (document: string, setup = {}) =>
     shell(`git commit -m "$(cat ${document}\n)"`, { allow: ['Bash(git commit *)'], ...setup }).verdict;

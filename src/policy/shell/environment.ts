@@ -18,7 +18,7 @@ export function isHarmlessAssignment(word: Word): boolean {
 
 /** In lower case, zsh ties `path` to `PATH` and gives these others a meaning, and some programs heed the rest. */
 const HEEDED =
-  /^(?:(?:cd|f|man|mail|module_)?path|histchars|prompt|argv|status|watch|options|commands|aliases|functions|npm_.*|.*_proxy)$/;
+  /^(?:(?:cd|f|man|mail|module_)?path|histchars|prompt|argv|(?:pipe)?status|watch|options|commands|aliases|functions|npm_.*|.*_proxy)$/;
 
 /** Programs and shells heed many names in capitals, but none that is made of only these words. */
 const PLAIN_WORDS = new Set(

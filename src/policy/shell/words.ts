@@ -112,6 +112,8 @@ function hasStraySyntax(parts: readonly WordPart[]): boolean {
 }
 
 function join(source: string, pieces: readonly Piece[]): Word {
+  const length = pieces.reduce((sum, { value }) => sum + value.length, 0);
+  if (length > LIMITS.expandedLength) return { source, value: source, unknown: 'anything' };
   const value = pieces.map((piece) => piece.value).join('');
   const isGlob = pieces.some((piece) => piece.glob !== undefined);
   const unknowns = pieces.flatMap((piece) => piece.unknown ?? []);

@@ -1,4 +1,5 @@
 // Works out the words that are only known when a command runs, from what the commands before it print.
+import { LIMITS } from '../../limits.js';
 import { systemName, type CommandStep, type Computed, type Folders, type Source, type Word } from '../../shell/step.js';
 import { SURVIVES_SPLITTING } from '../../shell/words.js';
 import { expand, isExact, type Explorer } from '../explorer.js';
@@ -17,6 +18,8 @@ export interface Values {
 const UNSURE_TEXT = /['"\\\0-\x1f]|^ | $|^$/;
 
 export class Resolver {
+  /** Computed words that are left to work out. Loops over one another's variables multiply them. */
+  private budget: number = LIMITS.steps;
   private readonly outputs = new Map<CommandStep, Output | undefined>();
 
   constructor(
@@ -36,12 +39,15 @@ export class Resolver {
   }
 
   private computed({ fragments, splitting }: Computed, folder: string): Values | undefined {
+    if (--this.budget < 0 || this.explorer.isLate()) return undefined;
     const parts = fragments.map((each): Values | undefined =>
       typeof each === 'string' ? { args: [each], given: 'all' } : this.source(each, splitting === 'split', folder),
     );
     if (!parts.every((part) => part !== undefined)) return undefined;
     const open = parts.filter(({ args, given }) => given !== 'all' || args.length !== 1);
-    if (open.length > 1) return undefined;
+    // Variables that are made of one another can double at each step.
+    const length = parts.reduce((sum, { args }) => sum + (args[0]?.length ?? 0), 0);
+    if (open.length > 1 || length > LIMITS.pathLength) return undefined;
     const [varying = parts[0]!] = open;
     const args = varying.args.map((arg) => parts.map((part) => (part === varying ? arg : part.args[0])).join(''));
     return splitting === 'none' || args.every((arg) => SURVIVES_SPLITTING.test(arg)) ? { ...varying, args } : undefined;
@@ -51,7 +57,11 @@ export class Resolver {
     if (source.kind === 'item') {
       const start = this.onlyFolder(source.folders);
       const values = source.words.map((word) => (start === undefined ? undefined : this.valuesOf(word, start)));
-      const args = values.every((each) => each !== undefined) ? values.flatMap((each) => each.args) : undefined;
+      const count = values.reduce((sum, each) => sum + (each?.args.length ?? 0), 0);
+      const args =
+        count <= LIMITS.entries && values.every((each) => each !== undefined)
+          ? values.flatMap((each) => each.args)
+          : undefined;
       return args && { args, given: 'some' };
     }
     if (source.kind === 'found') {
