@@ -156,6 +156,40 @@ describe('a call that an ask rule meets', () => {
     for (const each of same) expect(await fate(each), JSON.stringify(each)).toBe('asks');
   });
 
+  it("CLIENT-5 is asked about whatever the policy's own approval of a similar call", async () => {
+    const { rig, cwd, sessionId, fate, read } = await start(
+      { allowReads: true },
+      { allow: ['Edit'], ask: ['Read(./docs/**)'] },
+    );
+    expect([
+      await rig.verdict(sessionId, bash('cat a')),
+      await rig.verdict(sessionId, named('Edit', { file_path: 'docs/a' })),
+    ]).toEqual(['yes', 'yes']);
+    expect([await fate(run('cat a', [], { cwd: join(cwd, 'docs') })), await fate(read('docs/a'))]).toEqual([
+      'asks',
+      'asks',
+    ]);
+  });
+
+  it('CLIENT-5 is asked about again in another folder, or with another text than its input had', async () => {
+    const { rig, cwd, sessionId, fate, write } = await start();
+    const approved = [
+      bash('npm publish'),
+      named('Write', { file_path: 'docs/a', content: 'whole' }),
+      named('Edit', { file_path: 'docs/b', old_string: 'old', new_string: 'part' }),
+    ];
+    for (const fields of approved) await rig.answer(await rig.ask(sessionId, fields), 'yes');
+    const others = [
+      run('npm publish', [], { cwd: join(cwd, 'src') }),
+      write('docs/a', 'whole and more'),
+      write('docs/b', 'other'),
+    ];
+    for (const each of others) expect(await fate(each), JSON.stringify(each)).toBe('asks');
+    for (const each of [run('npm publish', [], { cwd }), write('docs/a', 'whole\n'), write('docs/b', 'a part of it')]) {
+      expect(await fate(each), JSON.stringify(each)).toBe('crossed');
+    }
+  });
+
   it('CLIENT-5 is asked about again in the next turn', async () => {
     const { rig, sessionId, fate } = await start();
     const turn = await rig.prompt(sessionId);
