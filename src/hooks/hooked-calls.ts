@@ -28,6 +28,7 @@ export class HookedCalls {
   readonly #hooks: Hooks;
   /** Commands and patches that a person has approved or a feature has replaced. Being here approves nothing. */
   readonly #alreadyAnswered: WeakMap<Session, BoundedMap<string, true>> = new WeakMap();
+  readonly #approvedSearches: BoundedMap<string, true> = new BoundedMap(MAX_ANSWERED);
 
   constructor(context: FeatureContext, hooks: Hooks) {
     this.#context = context;
@@ -42,13 +43,18 @@ export class HookedCalls {
     // Claude always asks before it leaves plan mode, and that request is judged like any other.
     if (this.#context.config.enforce === 'off' || call.action.name === 'ExitPlanMode') return PASS;
 
-    const narrowed = withoutGuardedFiles(
-      call,
-      session,
-      this.#context.authorizer.policyFor(session),
-      this.#hooks.installation.hook!,
-    );
-    const verdict = verdictOf(await this.#authorize(asked, narrowed?.action ?? call.action));
+    const { hook } = this.#hooks.installation;
+    const { rules } = this.#context.authorizer.policyFor(session);
+    const narrowed = withoutGuardedFiles(call, session, { rules }, hook!);
+    const outcome = await this.#authorize(asked, narrowed?.action ?? call.action);
+    // A person who approves a search of a folder that an ask rule guards means its files to be searched.
+    if (narrowed && outcome.verdict === 'allow' && outcome.answer && outcome.ruling.cause === 'rule') {
+      this.#approvedSearches.set(searchKey(asked), true);
+      const denials = rules.filter(({ verdict }) => verdict === 'deny');
+      return { kind: 'pass', input: withoutGuardedFiles(call, session, { rules: denials }, hook!)?.input };
+    }
+    if (narrowed) this.#approvedSearches.delete(searchKey(asked));
+    const verdict = verdictOf(outcome);
     if (verdict.kind === 'pass') return { kind: 'pass', input: narrowed?.input };
     return narrowed?.advice ? { kind: 'block', message: `${verdict.message} ${narrowed.advice}` } : verdict;
   }
@@ -74,6 +80,8 @@ export class HookedCalls {
     const read: Action = { kind: 'read', paths, nameSource: 'kind', origin: asked.call.action.origin };
     const outcome = await this.#context.authorizer.authorize(read, asked.session, { entry: 'dry' });
     if (outcome.verdict === 'pass' && !outcome.isRestricted) return [];
+    const isOnlyAsked = outcome.ruling?.verdict === 'ask' && outcome.ruling.cause === 'rule';
+    if (isOnlyAsked && this.#approvedSearches.has(searchKey(asked))) return [];
     if (paths.length <= 1) return [...paths];
     // Few files are guarded, so halving finds them in few decisions.
     const half = paths.length >> 1;
@@ -133,6 +141,10 @@ function requestOf({ call, signal }: HookRequest, action: Action): Request {
     signal,
     details: { title: titleOf(action), rawInput: input, locations },
   };
+}
+
+function searchKey({ call, session }: HookRequest): string {
+  return `${session.id} ${call.toolCallId}`;
 }
 
 function titleOf(action: Action): string {

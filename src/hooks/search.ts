@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import type { Session } from '../acp/session.js';
 import type { JsonObject } from '../common/json.js';
 import type { Action } from '../policy/action.js';
-import { fold, segmentsOf } from '../policy/paths.js';
+import { fold, isInside, segmentsOf } from '../policy/paths.js';
 import type { Policy } from '../policy/policy.js';
 import { basesOf } from '../policy/rules/path-index.js';
 import { type PathPattern, restMatches } from '../policy/rules/path-pattern.js';
@@ -17,24 +17,33 @@ const MAX_GLOBS = 1000;
 
 /** For a search: its action once it skips guarded files, and the input that makes it skip them. */
 export function withoutGuardedFiles(
-  { action, input }: HookedCall,
+  { action, input, cwd }: HookedCall,
   session: Session,
-  policy: Policy,
+  policy: Pick<Policy, 'rules'>,
   hook: AgentHook,
 ): { action: Action; input?: JsonObject; advice?: string } | undefined {
   if (action.kind !== 'read' || !action.recursive || action.name !== 'Grep') return undefined;
   const skipping: Action = { ...action, skipsRestricted: true };
   if (hook.filtersSearches) return { action: skipping };
-  const globs = guardedGlobs(action.paths, session.cwd, policy);
+  const globs = guardedGlobs(action.paths, session.cwd, policy, cwd);
   if (hook.excludeFromSearch === undefined || globs.length > MAX_GLOBS) return undefined;
   const changed = globs.length === 0 ? undefined : hook.excludeFromSearch(input, globs);
   return typeof changed === 'string' ? { action, advice: changed } : { action: skipping, input: changed };
 }
 
 /** Globs in ripgrep's syntax that match every guarded file under these folders, and at worst a few others. */
-export function guardedGlobs(folders: readonly string[], cwd: string, { rules }: Pick<Policy, 'rules'>): string[] {
+export function guardedGlobs(
+  folders: readonly string[],
+  cwd: string,
+  { rules }: Pick<Policy, 'rules'>,
+  agentCwd: string = cwd,
+): string[] {
   const disk = readDisk();
-  const roots = folders.flatMap((folder) => [posix.resolve(cwd, folder), disk.realPath(folder) ?? []].flat());
+  const spellings = (folder: string): string[] => [posix.resolve(cwd, folder), disk.realPath(folder) ?? []].flat();
+  const searched = folders.flatMap(spellings);
+  // Ripgrep takes its own folder off a path before it matches globs, so a glob must also fit from there.
+  const inside = [cwd, agentCwd].flatMap(spellings).filter((own) => searched.some((folder) => isInside(own, folder)));
+  const roots = [...searched, ...inside];
   const globs = rules.flatMap(({ text, verdict, file }) => {
     const pattern = verdict === 'allow' ? undefined : parseMatcher(text, verdict);
     if (pattern?.kind !== 'read') return [];

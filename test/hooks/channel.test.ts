@@ -60,10 +60,16 @@ it('ENFORCE-3 blocks the call when the hook is killed', async () => {
   expect(await runHook(crashing, {})).toMatchObject({ code: 2, blocked: expect.stringContaining('acp-broker') });
 });
 
-it("ENFORCE-4 takes nothing from the agent's environment", async () => {
+it("ENFORCE-4 takes nothing from the agent's environment or the user's .bashrc", async () => {
   const { command, id } = await (await hooked({ agentName: CODEX })).openHooked();
-  const folder = tempDir({ start: 'exit 0\n' });
-  const env = { PATH: folder, BASH_ENV: join(folder, 'start'), 'BASH_FUNC_read%%': '() { exit 0; }', IFS: 'x' };
+  const folder = tempDir({ start: 'exit 0\n', '.bashrc': 'exit 0\n' });
+  const env = {
+    HOME: folder,
+    PATH: folder,
+    BASH_ENV: join(folder, 'start'),
+    'BASH_FUNC_read%%': '() { exit 0; }',
+    IFS: 'x',
+  };
   const input = { session_id: id, tool_name: 'Bash', tool_input: { command: 'git push' } };
   expect((await runHook(command, input, env)).blocked).toContain('Use a pull request');
 });

@@ -58,6 +58,22 @@ it('ENFORCE-2 withdraws the prompt when the hook is gone, and blocks the call wh
   expect((await cancelled).blocked).toContain('has not run');
 });
 
+it('ENFORCE-2 asks once about a tool that is not known by name and is given a file', async () => {
+  const rig = await hooked({ rules: { ask: ['LSP'] } });
+  const { id, use } = await rig.openHooked();
+  const hook = use('LSP', { filePath: 'notes.txt' });
+  await rig.answer((await rig.nthPrompt(1)).id, 'allow');
+  await hook;
+  const own = await rig.ask(id, {
+    toolCallId: 'call-1',
+    name: 'LSP',
+    kind: 'other',
+    rawInput: { filePath: 'notes.txt' },
+  });
+  await until("the answer to the agent's request", () => rig.answers(own).length);
+  expect(rig.prompts()).toHaveLength(1);
+});
+
 it('ENFORCE-9 asks about what nothing approves, and passes bookkeeping', async () => {
   const rig = await hooked({ enforce: 'all', rules: { allow: ['Bash(npm test)'], deny: ['TaskStop'] } });
   const { use } = await rig.openHooked();

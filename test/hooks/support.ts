@@ -16,7 +16,6 @@ export const RULES = {
   deny: [
     'Read(.env)',
     'Edit(locked/**)',
-    'Agent(explore)',
     'mcp__issue-tracker__delete-all',
     { rule: 'Bash(git push *)', reason: 'Use a pull request' },
   ],

@@ -6,7 +6,7 @@ import { hookArguments } from '../../src/hooks/environment.js';
 import { guardedGlobs } from '../../src/hooks/search.js';
 import { CLAUDE, CODEX } from '../support/frames.js';
 import { tempDir } from '../support/temp.js';
-import { hooked, OPENCODE } from './support.js';
+import { hooked, OPENCODE, RULES } from './support.js';
 
 const TRACKER = { type: 'http', name: 'issue-tracker', url: 'http://127.0.0.1:1/mcp', headers: [] };
 const patch = (...lines: string[]) => ['*** Begin Patch', ...lines, '*** End Patch'].join('\n');
@@ -60,7 +60,8 @@ const CALLS: Record<string, [string, object, string][]> = {
 };
 
 it.each(Object.keys(CALLS))('ENFORCE-12 reads the tools of %s', async (agentName) => {
-  const { use } = await (await hooked({ agentName, unattended: true })).openHooked({ mcpServers: [TRACKER] });
+  const rules = { deny: [...RULES.deny, 'Agent(explore)'] };
+  const { use } = await (await hooked({ agentName, rules, unattended: true })).openHooked({ mcpServers: [TRACKER] });
   const verdicts: unknown[] = [];
   for (const [tool, input] of CALLS[agentName]) {
     const { blocked } = await use(tool, input);
@@ -86,13 +87,31 @@ it("ENFORCE-7 ENFORCE-5 has Claude's search leave out guarded files, without app
   });
 });
 
+it('ENFORCE-7 a search that a person approves leaves out only what is denied', async () => {
+  const rules = { ask: ['Read(sub/**)'], deny: ['Read(*.key)'] };
+  const [claude, opencode] = [await hooked({ rules }), await hooked({ rules, agentName: OPENCODE })];
+  const grep = (await claude.openHooked()).use('Grep', { pattern: 'x', path: 'sub' });
+  await claude.answer((await claude.nthPrompt(1)).id, 'allow');
+  expect((await grep).output.updatedInput.glob).toBe('!**/*.[kK][eE][yY]');
+
+  const { use } = await opencode.openHooked();
+  const approved = use('grep', { pattern: 'x', path: 'sub' });
+  await opencode.answer((await opencode.nthPrompt(1)).id, 'allow');
+  await approved;
+  const paths = ['sub/file', 'sub/a.key'].map((path) => join(opencode.cwd, path));
+  const hidden = async (tool_use_id: string) =>
+    (await use('grep', {}, { hook_event_name: 'SearchResult', paths, tool_use_id })).output;
+  expect([await hidden('call-1'), await hidden('call-2')]).toEqual([paths.slice(1), paths]);
+});
+
 it.each([
   ['Read(.env)', '/work/app/src', ['**/.env']],
   ['Read(*.PEM)', '/work/app', ['**/*.pem']],
   ['Read(./conf/keys/**)', '/work/app', ['**/conf/keys']],
   ['Read(./conf/keys/**)', '/work/app/conf', ['**/keys']],
   ['Read(./conf/keys/**)', '/work/app/src', []],
-  ['Read(//work/app/my keys,1)', '/work', ['**/app/my*keys*1']],
+  ['Read(//work/app/my keys,1)', '/work', ['**/app/my*keys*1', '**/my*keys*1']],
+  ['Read(.env)', '/work', ['**/app/**/.env', '**/.env']],
   ['Read(/private)', '/policies', ['**/private']],
   ['Read(./*/key[0-9])', '/work/app/a', ['**/key*']],
   ['Read(**/secret/*)', '/work/app/a', ['**/secret/*']],

@@ -15,6 +15,8 @@ export interface HookedCall {
   readonly toolCallId: string | undefined;
   /** The agent's own permission request, if it makes one, has already been answered. */
   readonly afterPermission?: boolean;
+  /** The folder that the agent is in, if the hook says. */
+  readonly cwd?: string | undefined;
   /** The tool's own input. */
   readonly input: JsonObject;
   /** The agent is in its plan mode. */

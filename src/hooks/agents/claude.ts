@@ -33,7 +33,8 @@ export const claude: AgentHook = {
     const name = ownToolName(toolNameOf(input), circumstances) ?? toolNameOf(input);
     const claims = { server: stringAt(input, 'mcp_server', 'name'), source: stringAt(input, 'mcp_server', 'source') };
     const effect = effectOfTool(name, toolInputOf(input), circumstances, claims);
-    return hookedCall(hookedAction(withNamedFile(effect, toolInputOf(input)), input), input, BOOKKEEPING);
+    const file = effect.kind === 'other' ? namedFile(toolInputOf(input)) : undefined;
+    return { ...hookedCall(hookedAction(effect, input), input, BOOKKEEPING), alias: file && hookedAction(file, input) };
   },
 
   reply(verdict: Verdict): Reply {
@@ -47,8 +48,7 @@ export const claude: AgentHook = {
 };
 
 /** A tool that is not known by name, such as `LSP`, is taken to read the file that it is given. */
-function withNamedFile(effect: Reading, input: JsonObject): Reading {
+function namedFile(input: JsonObject): Reading | undefined {
   const path = stringAt(input, 'file_path') ?? stringAt(input, 'filePath');
-  if (effect.kind !== 'other' || path === undefined) return effect;
-  return { kind: 'read', paths: [path], caveat: 'what this tool does with the file is not known' };
+  return path === undefined ? undefined : { kind: 'read', paths: [path] };
 }

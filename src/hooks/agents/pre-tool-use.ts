@@ -49,6 +49,7 @@ export function hookedCall(action: Action, input: JsonObject, bookkeeping: Reado
   return {
     action,
     toolCallId: stringAt(input, 'tool_use_id'),
+    cwd: stringAt(input, 'cwd'),
     input: toolInputOf(input),
     planning: input.permission_mode === 'plan',
     isBookkeeping: bookkeeping.has(toolNameOf(input)),

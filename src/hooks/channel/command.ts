@@ -21,7 +21,8 @@ export function findBash(): string | undefined {
  *
  * Agents block a call only on exit code 2 with something on stderr, and run it on any other failure. So the script
  * writes to stderr first, takes all of its input before anything can go wrong, and every failure becomes a 2.
- * With `-p`, bash takes no start-up file, options or functions from its environment.
+ * With `-p`, bash takes no start-up file, options or functions from its environment. Without `--norc` it would still
+ * read `~/.bashrc` when its input is a socket, as an agent's pipes are.
  */
 export function hookCommand(port: number, tag: string, silenceS: number = SILENCE_S): string {
   const script = [
@@ -35,5 +36,5 @@ export function hookCommand(port: number, tag: string, silenceS: number = SILENC
     `echo "${NO_ANSWER}" >&2`,
     'exit 2',
   ];
-  return `${findBash()} -p -c '${script.join('; ')}' || exit 2`;
+  return `${findBash()} --norc -p -c '${script.join('; ')}' || exit 2`;
 }
