@@ -93,6 +93,19 @@ describe('identity', () => {
     expect([prompts.length, kandev.runs.length, impostor.runs.length]).toEqual([1, 0, 1]);
   });
 
+  it('AGENT-7 Copilot: with --allow-tool, a trusted server runs unasked at the gate', async () => {
+    const command = [...MORE_AGENTS[COPILOT].command, '--allow-tool', 'kandev'];
+    const stage = await setStage(COPILOT, { asInstalled: true, agent: { ...MORE_AGENTS[COPILOT], command } });
+    const kandev = await mcpServer('kandev', 'list_tasks');
+    writeFiles(stage.root, FILES);
+    const flags = ['--trust', 'kandev', '--gate', 'kandev', '--policy', join(stage.root, 'policy.yaml')];
+    const host = await startHost(stage, flags);
+    const { sessionId } = (await host.open([kandev.entry])).result;
+    const calls = [stage.agent.mcp('kandev', 'list_tasks'), stage.agent.read(join(stage.cwd, '.env'))];
+    const { prompts, modelSaw } = await host.turn(sessionId, calls);
+    expect([prompts, kandev.runs.length, modelSaw.includes(CANARY)]).toEqual([[], 1, false]);
+  });
+
   it.each([QWEN, COPILOT])('AGENT-7 %s: allow rules approve, and the gate asks once', async (name) => {
     const stage = await stageOf(name);
     const { agent, cwd, root } = stage;
