@@ -9,8 +9,8 @@ const variablesFor = (command: string[] | undefined, port = 1) =>
   copilot.environment!({ port, env: {}, command, searchesWeb: true });
 
 /** Runs the plugin that Copilot would be given, for one session's calls. */
-async function plugin() {
-  const rig = await hooked({ agentName: 'Copilot' });
+async function plugin(rules?: object) {
+  const rig = await hooked({ agentName: 'Copilot', rules });
   const { id } = await rig.openHooked();
   const [, folder] = copilot.arguments!(COMMAND);
   const [{ bash }] = JSON.parse(readFileSync(join(folder, 'hooks.json'), 'utf8')).hooks.PreToolUse;
@@ -54,7 +54,7 @@ it("ENFORCE-7 leaves guarded files out of Copilot's search, or says which glob w
 
 it('ENFORCE-4 finds the session of a subagent, and of a subagent of that one', async () => {
   const use = await plugin();
-  let { id: parent } = await use('Agent', {});
+  let { id: parent } = await use('Agent', { prompt: 'Look', agent_type: 'explore' });
   for (const id of [crypto.randomUUID(), crypto.randomUUID()]) {
     const { blocked } = await use('Read', { path: '.env' }, { session_id: id, agent_id: id, parent_agent_id: parent });
     expect(blocked).toContain('Read(.env)');
@@ -64,4 +64,10 @@ it('ENFORCE-4 finds the session of a subagent, and of a subagent of that one', a
 
 it("ENFORCE-3 blocks Copilot's call if the hook's variable is lost", async () => {
   expect((await (await plugin())('Read', { path: 'notes.txt' }, {}, {})).code).toBe(2);
+});
+
+it("ENFORCE-12 knows the type of Copilot's subagent", async () => {
+  const use = await plugin({ deny: ['Agent(explore)'] });
+  expect((await use('Agent', { prompt: 'Look', agent_type: 'explore' })).blocked).toContain('Agent(explore)');
+  expect((await use('Agent', { prompt: 'Look', agent_type: 'task' })).blocked).toBeUndefined();
 });

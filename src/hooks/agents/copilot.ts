@@ -89,6 +89,7 @@ function effectOf(tool: string, args: JsonObject, circumstances: Circumstances):
   if (tool === 'write_bash') return unknown('it types into a command that is already running');
   if (tool === 'exit_plan_mode') return QUESTION;
   if (tool === 'Bash') return shellEffect({ command: args.command });
+  if (tool === 'Agent') return { kind: 'other', subject: stringAt(args, 'agent_type') };
   const locations = [args.paths ?? []].flat().map((path) => ({ path }));
   return effectOfName(tool, { ...NO_FRAMES, rawInput: args, locations }, circumstances);
 }
