@@ -43,6 +43,7 @@ export interface Job {
   readonly extraVariables: readonly string[];
   /** Where to find the programs that run outside. It holds no folder that a command can write. */
   readonly trustedPath: string;
+  /** The real path of the home, which none of `folders` may hold. */
   readonly home: string;
 }
 

@@ -1,6 +1,5 @@
 import { readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isInside } from '../../policy/paths.js';
 import { readDisk } from '../../workspace/disk.js';
 import { realOrUndefined, siblingsOf } from '../../workspace/worktree-records.js';
 import { commitPaths } from '../git/access.js';
@@ -42,23 +41,11 @@ const SYSTEM_PRIVATE = [
 
 /** `gitSources` are git's config files and its hooks folder. */
 export function layOut(job: Job, gitSources: readonly string[], cache: SurveyCache): Layout {
-  const home = realOrUndefined(job.home) ?? job.home;
-  if (job.folders.some((folder) => isInside(home, folder))) {
-    throw new Error("the session's folders hold the home, which must stay hidden: open the session in a project");
-  }
   const facts = readDisk(job.home, Infinity);
   const real = (paths: readonly string[]): string[] => [
     ...new Set(paths.flatMap((path) => facts.realPath(path) ?? [])),
   ];
-  const own = outermost([...job.folders, ...(job.worktree ? commitPaths(job.worktree) : [])]);
-  // A grant that has become a link since it was given could lead anywhere.
-  const grants = job.grants.filter(({ path }) => realOrUndefined(path) === path && !isInsideAny(path, own));
-  const extraReads = real(job.extraReads.filter((path) => !isPlantable(path, own))).filter(statsOf);
-  const granted = outermost([...grants.map(({ path }) => path), ...extraReads]);
-  const siblings = [
-    ...grants.flatMap(({ except = [] }) => except),
-    ...((job.worktree && siblingsOf(job.worktree)) ?? []),
-  ].filter((path) => !isInsideAny(path, own) && !grants.some((grant) => grant.path === path));
+  const { own, granted, siblings } = rootsOf(job);
   const toolchains = findToolchains(job);
   const system = systemFolders();
   const roots = [...own, ...granted];
@@ -74,7 +61,7 @@ export function layOut(job: Job, gitSources: readonly string[], cache: SurveyCac
   for (const base of outermost(ruledElsewhere)) if (!isInsideAny(base, roots)) survey.walk(base, true);
 
   const foreign = job.foreign.filter((path) => dirname(path) !== '/' && !isInsideAny(path, roots));
-  const hidden = [home, ...siblings, ...foreign, ...sealed, ...real(SYSTEM_PRIVATE)].filter((path) => path !== '/');
+  const hidden = [job.home, ...siblings, ...foreign, ...sealed, ...real(SYSTEM_PRIVATE)].filter((path) => path !== '/');
   // The survey masks a folder that it meets file by file.
   const unmet = real(rules.named.read).filter((path) => !survey.unwritable.includes(path));
   const unreadable = [...real(survey.unreadable), ...unmet];
@@ -84,7 +71,7 @@ export function layOut(job: Job, gitSources: readonly string[], cache: SurveyCac
   const guards = job.writes ? writeGuards(job, survey, gitSources) : { unwritable: [], standIns: {} };
   const writable = job.writes ? own.filter((path) => rules.covering(path) === undefined) : [];
   const isAllowed = (path: string): boolean => rules.covering(path) !== 'read';
-  const spellings = [...job.spellings, ...job.grants.map(({ path }) => path), ...job.extraReads, job.home];
+  const spellings = [...job.spellings, ...job.grants.map(({ path }) => path), ...job.extraReads];
   return {
     hidden,
     readable: [...system, ...[...roots, ...tools].filter(isAllowed), job.supplies],
@@ -94,16 +81,27 @@ export function layOut(job: Job, gitSources: readonly string[], cache: SurveyCac
     credentials,
     links: [
       ...[...new Set(siblings)].map(signOfLife),
-      ...linksTo([...roots, ...tools, home], [...spellings, ...toolchains.spellings]),
-      ...linksTo(
-        system,
-        readdirSync('/').map((name) => `/${name}`),
-      ),
+      ...linksTo([...roots, ...tools, job.home], [...spellings, ...toolchains.spellings]),
+      ...linksTo(system, topLevel()),
     ],
     keptLinks: linksAmong([...guards.unwritable, ...survey.credentials, ...survey.unreadable], job.folders),
     standIns: guards.standIns,
     gitFolders: survey.gitFolders,
   };
+}
+
+/** What the session may write, what else it may read, and the other worktrees, which it may not. */
+function rootsOf(job: Job): { own: string[]; granted: string[]; siblings: string[] } {
+  const own = outermost([...job.folders, ...(job.worktree ? commitPaths(job.worktree) : [])]);
+  // A grant that has become a link since it was given could lead anywhere.
+  const grants = job.grants.filter(({ path }) => realOrUndefined(path) === path && !isInsideAny(path, own));
+  const extraReads = job.extraReads.flatMap((path) => (isPlantable(path, own) ? [] : (realOrUndefined(path) ?? [])));
+  const granted = outermost([...grants.map(({ path }) => path), ...extraReads]);
+  const siblings = [
+    ...grants.flatMap(({ except = [] }) => except),
+    ...((job.worktree && siblingsOf(job.worktree)) ?? []),
+  ].filter((path) => !isInsideAny(path, own) && !grants.some((grant) => grant.path === path));
+  return { own, granted, siblings };
 }
 
 /** Whether the user named this very file or folder, and not a link that leads to it from elsewhere. */
@@ -117,9 +115,12 @@ function signOfLife(sibling: string): Link {
   return { path: join(sibling, '.git'), target: 'hidden-by-the-sandbox' };
 }
 
+function topLevel(): string[] {
+  return readdirSync('/').map((name) => `/${name}`);
+}
+
 function systemFolders(): string[] {
-  const folders = readdirSync('/', { withFileTypes: true }).filter((entry) => entry.isDirectory());
-  return folders.filter(({ name }) => SYSTEM.test(name)).map(({ name }) => `/${name}`);
+  return topLevel().filter((path) => SYSTEM.test(path.slice(1)) && statsOf(path)?.isDirectory());
 }
 
 /** The links by which `spellings` reach the roots, such as a `~/.codex` that leads into a dotfiles folder. */

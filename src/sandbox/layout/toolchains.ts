@@ -49,12 +49,11 @@ export interface Toolchains {
 
 export function findToolchains(job: Job): Toolchains {
   const { env, home } = job;
-  const realHome = realOrUndefined(home) ?? home;
   // A command could turn a folder that it can write into a link to any other.
   const isFixed = (path: string | undefined): path is string =>
     path !== undefined && isAbsolute(path) && !isPlantable(path, job.folders);
   const isNarrow = (path: string): boolean =>
-    ![realHome, job.temp, join(realHome, '.local/share')].some((each) => isInside(each, path));
+    ![home, job.temp, join(home, '.local/share')].some((each) => isInside(each, path));
 
   const searched = (env.PATH ?? '').split(delimiter).filter(isFixed);
   const named = [...MANAGER_FOLDERS.map((name) => join(home, name)), ...TOOLCHAIN_VARIABLES.map((name) => env[name])];

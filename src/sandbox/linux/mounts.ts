@@ -47,7 +47,7 @@ class MountTable extends Map<string, Mount> {
 /** Every path in `layout.unwritable` must exist by now, if a command could make it. */
 export function planMounts(job: Job, layout: Layout): MountPlan {
   const table = new MountTable();
-  const caches = job.caches.filter(({ path }) => !isInsideAny(path, job.folders));
+  const caches = job.caches.filter(({ path }) => !isInsideAny(path, [...job.folders, ...layout.masked]));
   const seeded = caches.filter(({ seed }) => seed !== undefined);
   table.add('private', '/tmp', job.temp);
   table.hide(job.home);
@@ -58,7 +58,7 @@ export function planMounts(job: Job, layout: Layout): MountPlan {
   for (const path of outermostFirst(layout.unwritable.map(nearestExisting))) {
     if (table.covering(path)?.kind === 'write') table.add('read', path);
   }
-  for (const path of outermostFirst(layout.masked)) if (table.showsReal(path)) table.hide(path);
+  for (const path of outermostFirst(layout.masked)) if (table.showsReal(path, seeded)) table.hide(path);
   const gitLinks = makeRoomForGitLocks(table, job);
 
   const links = [...new Map(layout.links.map((link) => [link.path, link])).values()].filter(

@@ -178,3 +178,10 @@ it('CONFINE-7 gives a command of Codex a terminal if the model asks for one', as
   await turn([shell('[ -t 0 ] && [ -t 1 ] && echo terminal > seen', { tty: true })]);
   expect(read('seen')).toBe('terminal\n');
 });
+
+it('CONFINE-7 applies a patch that Codex is given as a shell command', async () => {
+  const { turn, read } = await start(CODEX);
+  const { modelSaw } = await turn(["apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: patched\n+text\n*** End Patch\nEOF"]);
+  expect(modelSaw).toContain('Success');
+  expect(read('patched')).toBe('text\n');
+});
