@@ -19,6 +19,9 @@ import { runUnconfined } from './unconfined.js';
 
 const HOW_TO_ASK = `If the command must run outside the sandbox, run it again with "${OUTSIDE_MARK}" as its first line. That needs the user's approval.`;
 const LOOP = /(^|[\s;&|(])(do|xargs|-exec)\s/;
+/** Codex applies such a command itself, and cannot once it is replaced. */
+const PATCH = /^\s*(cd\s[^\n]*&&\s*)?apply_?patch\b/;
+const USE_PATCH_TOOL = 'apply_patch is not a command in the sandbox. Call the apply_patch tool with the same patch.';
 const PLANNING = 'In plan mode the workspace is read-only.';
 /** An approved command may never start, as when the agent's own rule denies it. Its channel goes after this many more. */
 const MAX_IDLE_CHANNELS = 32;
@@ -41,6 +44,7 @@ export class ConfinedShell {
 
   async handle(call: HookedCommand): Promise<HookAnswer> {
     const { action, input, planning } = call;
+    if (this.agent === 'codex' && PATCH.test(action.command)) return { kind: 'block', message: USE_PATCH_TOOL };
     const isOutside = asksForOutside(action.command) || input.dangerouslyDisableSandbox === true;
     const review: Review = ({ ruling }) => (isOutside ? outsideOpinion(ruling) : confinedOpinion(action, ruling));
     // With `allowReads` the policy reads the command even if it has no rules.

@@ -179,9 +179,10 @@ it('CONFINE-7 gives a command of Codex a terminal if the model asks for one', as
   expect(read('seen')).toBe('terminal\n');
 });
 
-it('CONFINE-7 applies a patch that Codex is given as a shell command', async () => {
-  const { turn, read } = await start(CODEX);
-  const { modelSaw } = await turn(["apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: patched\n+text\n*** End Patch\nEOF"]);
-  expect(modelSaw).toContain('Success');
+it('CONFINE-7 sends Codex to its patch tool when it gives a patch as a shell command', async () => {
+  const { turn, read, agent } = await start(CODEX);
+  const tool = agent.write('patched');
+  const { modelSaw } = await turn([`apply_patch <<'EOF'\n${tool.input}EOF`, tool]);
+  expect(modelSaw).toContain('Call the apply_patch tool');
   expect(read('patched')).toBe('text\n');
 });

@@ -112,7 +112,8 @@ it("SANDBOX-9 SANDBOX-18 adds the folders and variables that the config names, b
     'cat ~/.config/tool/{settings,.env} ~/.config/acp-broker/key *.pem audit.jsonl; echo $WANTED $API_TOKEN';
   expect((await run(`${command}; touch ~/out/new ~/.config/new`)).out).toBe('settings\nfixture\nwanted\n');
   expect([existsSync(join(home, 'out/new')), existsSync(join(home, '.config/new'))]).toEqual([true, false]);
-  const socket = 'echo served | socat -u - UNIX-LISTEN:/tmp/socket & socat -u UNIX:/tmp/socket,retry=50,interval=0.1 -';
+  const socket =
+    'echo served | socat -u - UNIX-LISTEN:/tmp/socket & for try in $(seq 100); do socat -u UNIX-CONNECT:/tmp/socket - && break; sleep 0.1; done';
   expect((await run(socket)).out).toBe('served\n');
 });
 
