@@ -31,6 +31,8 @@ export interface AuthorizerParts extends PrompterParts {
   readonly hasNoRelay?: boolean;
 }
 
+const SUSPENDED = 'the session is being reopened or closed, or reopening it has failed';
+
 /** The one way to a decision. Every entry calls `authorize`, and nothing else approves a call. */
 export class Authorizer {
   readonly #parts: AuthorizerParts;
@@ -103,9 +105,13 @@ export class Authorizer {
     if (decision.verdict === 'deny') return { ruling: decision, isRestricted };
     // Not even --approve-all covers it: what is missing or ambiguous could have made it a mode switch.
     if (request.flaw !== undefined) return { ruling: ask(request.flaw), isRestricted: true };
-    if (session === undefined || session.suspended) {
-      // Without the session's folder, there is no telling whether a rule such as Read(./private/**) applies.
-      return { ruling: decision.verdict === 'ask' ? decision : ask('the session is unknown'), isRestricted: true };
+    // Without the session's folder, there is no telling whether a rule such as Read(./private/**) applies.
+    if (session === undefined) return { ruling: decision, isRestricted: true };
+    if (session.suspended) {
+      return {
+        ruling: decision.verdict === 'ask' && decision.cause !== 'default' ? decision : ask(SUSPENDED),
+        isRestricted,
+      };
     }
     const reviews = request.review ? [request.review, ...this.#reviews] : this.#reviews;
     return applyReviews(call, session, evaluation, reviews);

@@ -53,8 +53,8 @@ export class Router {
       case 'session/resume': {
         // What to put in `mcpServers` depends on the agent's answer, and a host need not wait for it.
         const { pending } = this.#handshake;
-        if (pending && this.sessions.editsRequests) return pending.then(() => this.fromHost(message));
-        return this.sessions.open(id, message, method === 'session/load' || method === 'session/resume');
+        if (pending && this.sessions.editsServers) return pending.then(() => this.fromHost(message));
+        return this.sessions.open(id, message, method === 'session/load' || method === 'session/resume', pending);
       }
       case 'session/close':
       case 'session/delete':

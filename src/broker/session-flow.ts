@@ -4,6 +4,7 @@ import { errorFrame, INTERNAL_ERROR, type Message, type RequestId, revised } fro
 import { DROP, type Routed, type Routing } from '../acp/wire/routing.js';
 import { messageOf } from '../common/errors.js';
 import { at, isObject, stringAt } from '../common/json.js';
+import { hasRestrictions } from '../policy/policy.js';
 import type { BrokerParts } from './parts.js';
 import { applyTrust, checkDisk, noteLookAlikes, prepareRequest } from './session-setup.js';
 
@@ -17,16 +18,14 @@ export class SessionFlow {
     this.#parts = parts;
   }
 
-  /** Whether a request that opens a session has to be prepared, and may be edited, before it crosses. */
-  get editsRequests(): boolean {
+  /** Whether the servers that a session gets depend on the agent's answer to `initialize`. */
+  get editsServers(): boolean {
     const { config, features } = this.#parts;
-    return (
-      config.inject.length > 0 || config.allowReads || features.some((each) => each.prepareSession ?? each.editSession)
-    );
+    return config.inject.length > 0 || config.config !== undefined || features.some((each) => each.prepareSession);
   }
 
   /** `session/new` and `fork` make a session; `load` and `resume` reopen the one that they name. */
-  open(id: RequestId, request: Message, reopens: boolean): Routed {
+  open(id: RequestId, request: Message, reopens: boolean, handshake: Promise<void> | undefined): Routed {
     if (!isObject(request.params)) return undefined;
     const { sessions, agentResponses, config, policies } = this.#parts;
     const session = new Session(reopens ? sessionIdOf(request) : '', request.params);
@@ -42,8 +41,11 @@ export class SessionFlow {
     noteLookAlikes(session, earlier, config);
     sessions.opening.add(session);
     const awaitAgent = (): void => agentResponses.expect(id, session.id, (response) => this.#opened(session, response));
-    if (!this.editsRequests && !loading) return void awaitAgent();
-    const prepared = Promise.resolve(loading).then(() => prepareRequest(session, request, this.#parts));
+    const prepared = Promise.resolve(loading).then(async () => {
+      // Which hook the session gets depends on who the agent is.
+      if (config.enforce === 'all' || hasRestrictions(policies.policyFor(session))) await handshake;
+      return prepareRequest(session, request, this.#parts);
+    });
     return prepared.then(
       (text) => {
         awaitAgent();

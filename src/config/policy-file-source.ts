@@ -16,14 +16,16 @@ export class Source {
     this.document = parseDocument(text, { lineCounter: this.lines, prettyErrors: false });
     const [fault] = [...this.document.errors, ...this.document.warnings];
     if (fault !== undefined) {
-      const cause = fault.code === 'MULTIPLE_DOCS' ? 'a second document starts here' : fault.message;
+      const cause = fault.code === 'MULTIPLE_DOCS' ? 'a second document starts here' : withoutQuote(fault.message);
       throw new UsageError(`${file}:${this.lines.linePos(fault.pos[0]).line}: not valid YAML or JSON: ${cause}`);
     }
     try {
       this.value = this.document.toJS();
     } catch (error) {
       const line = text.split('\n').findIndex((each) => /(?:^|[-:[,])\s*\*/.test(each)) + 1;
-      throw new UsageError(`${file}:${line || 1}: ${messageOf(error)}; put a rule that starts with * in quotes`);
+      throw new UsageError(
+        `${file}:${line || 1}: ${withoutQuote(messageOf(error))}; put a rule that starts with * in quotes`,
+      );
     }
   }
 
@@ -43,4 +45,9 @@ export class Source {
   fault(path: Path, cause: string): UsageError {
     return new UsageError(`${this.file}:${this.lineOf(path)}: ${cause}`);
   }
+}
+
+/** The parser ends some messages with the text that it stumbled on, which may be a password. */
+function withoutQuote(message: string): string {
+  return message.replace(/: .*/s, '');
 }

@@ -16,7 +16,7 @@ export interface RepositoryFile {
   readonly ignored: readonly string[];
 }
 
-const MAX_BYTES = 256 * 1024;
+const MAX_BYTES = 64 * 1024;
 const COUNTED = ['version', '$schema', 'ask', 'deny'];
 
 /** Reads the file for a session in `cwd`, which is its folder or one below. Throws a `UsageError` if it is broken. */

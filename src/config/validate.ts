@@ -43,6 +43,8 @@ export function validate<Schema extends z.ZodType>(source: Source, schema: Schem
 const SUBJECT = /^it(?= )/;
 
 function subjectOf(path: Path): string {
+  // With its colon forgotten, a header's name holds its value too.
+  if (path.at(-2) === 'headers') return 'each header';
   const key = String(path.findLast((step) => typeof step === 'string'));
   return typeof path.at(-1) === 'number' ? `each item of ${key}` : key;
 }

@@ -59,6 +59,10 @@ export class Areas {
     return !isPlan && this.protected().includes(place);
   }
 
+  isOwnFile(place: Place): boolean {
+    return this.protected().isOwn(place);
+  }
+
   /** Whether removing or moving a folder would take one of the broker's own files along. */
   holdsOwnFiles(place: Place): boolean {
     return this.protected().liesUnder(place);

@@ -26,6 +26,11 @@ export interface Decision {
   readonly offer?: readonly string[];
 }
 
+/** A reason may start with the name of a program. One with no known subcommand is the model's text, and is not logged. */
+export function reasonForLogs({ cause, reason }: { readonly cause: string; readonly reason: string }): string {
+  return cause === 'default' ? reason.replace(/^\S+: /, '') : reason;
+}
+
 /** What a command is known to do, beyond ordinary work in the workspace. */
 export type CommandClass =
   /** It throws away work that may exist nowhere else: `git reset --hard`, `rm -rf .`. */

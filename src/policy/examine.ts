@@ -8,6 +8,7 @@ import { proposeRules } from './offer/index.js';
 import { partsOf, type Part } from './parts.js';
 import { Prover } from './reads/prover.js';
 import { about, mayBeRead, UNPROVEN, withSearchAdvice } from './reasons.js';
+import { CHANGES_OWN_FILE, mayChangeOwnFiles } from './rules/own-files.js';
 import { Permissions } from './rules/permissions.js';
 import { Restrictions } from './rules/restrictions.js';
 import { decisionBy, RuleList, type RuleSet } from './rules/rule-set.js';
@@ -35,11 +36,15 @@ export function examine(action: Action, scope: Scope | undefined, criteria: Crit
   const restrictions = [rules.deny, rules.ask].map((list) => new Restrictions(list, action, situation));
   const permissions = new Permissions(rules.allow, action, situation, areas, criteria);
   const prover = criteria.allowReads ? new Prover(areas.readable, situation) : undefined;
+  const guardOwnFiles = (part: Part): Omit<PartDecision, 'text'> | undefined =>
+    rules.deny.size + rules.ask.size > 0 && mayChangeOwnFiles(part, areas, situation)
+      ? { ...ask(CHANGES_OWN_FILE), doubt: 'path' }
+      : undefined;
 
   const found = partsOf(action, cwd, facts, areas.readable);
   const parts = found.map((part): PartDecision => {
     const classes = part.kind === 'command' ? classesOnDisk(part.step, situation) : [];
-    const decision = restrict(part, restrictions) ?? approve(part, classes, permissions, prover);
+    const decision = restrict(part, restrictions) ?? guardOwnFiles(part) ?? approve(part, classes, permissions, prover);
     const reason =
       decision.verdict === 'ask' && decision.cause === 'default'
         ? about(part, decision.reason, found.length)

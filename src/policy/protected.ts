@@ -78,15 +78,24 @@ export class ProtectedFiles {
   }
 
   includes(place: Place): boolean {
-    return spellings(place).some((spelling) => {
-      const path = fold(spelling);
-      const enclosed = `${path.replace(AGENT_WORKTREES, '/')}/`;
-      return (
-        PROTECTED_NAMES.some((name) => enclosed.includes(`/${name}/`)) ||
-        this.own.some((own) => isInside(path, own)) ||
-        this.linked.some((target) => isInside(path, target))
-      );
-    });
+    return (
+      this.isOwn(place) ||
+      spellings(place).some((spelling) => {
+        const path = fold(spelling);
+        const enclosed = `${path.replace(AGENT_WORKTREES, '/')}/`;
+        return (
+          PROTECTED_NAMES.some((name) => enclosed.includes(`/${name}/`)) ||
+          this.linked.some((target) => isInside(path, target))
+        );
+      })
+    );
+  }
+
+  /** Whether it is one of the broker's own files, a repository's file of rules among them. */
+  isOwn(place: Place): boolean {
+    return spellings(place)
+      .map(fold)
+      .some((path) => path.endsWith('/.acp-broker.yaml') || this.own.some((own) => isInside(path, own)));
   }
 
   /** Whether removing or moving a folder would take one of the broker's own files along. */

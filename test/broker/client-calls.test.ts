@@ -210,3 +210,30 @@ it('CLIENT-6 under --enforce all asks about what nothing approves, and trusts a 
     'crossed',
   ]);
 });
+
+it("CLIENT-7 asks before anything changes one of the broker's own files, while a restriction exists", async () => {
+  const policy = policyFile(RULES);
+  const { fate, write } = await start({ policy, approveAll: true });
+  const changes: [string, object][] = [
+    ['fs/write_text_file', { path: policy, content: '' }],
+    write('sub/.acp-broker.yaml'),
+    run(`echo > ${policy}`),
+    run('sed', ['-i', 'd', policy]),
+    run('rm', ['-r', join(policy, '..')]),
+  ];
+  for (const each of changes) expect(await fate(each), JSON.stringify(each)).toBe('asks');
+  expect([await fate(run('cat', [policy])), await fate(run('make', ['-C', join(policy, '..')]))]).toEqual([
+    'crossed',
+    'crossed',
+  ]);
+});
+
+it('CLIENT-2 TRUST-5 holds restrictions, and no more, in a session that failed to load again', async () => {
+  const { rig, cwd, sessionId, fate, read } = await start();
+  await (await rig.call('session/load', { sessionId, cwd, mcpServers: [] })).fail();
+  expect([await fate(read('src/a')), await fate(read('.env')), await rig.verdict(sessionId, bash('make'))]).toEqual([
+    'crossed',
+    DENIED,
+    'pending',
+  ]);
+});

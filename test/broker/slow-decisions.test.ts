@@ -104,3 +104,12 @@ it('AUTH-6 asks when a decision runs out of time, also under --approve-all', asy
   expect(rig.answers('slow')).toEqual([]);
   expect(readJsonLines(audit)).toMatchObject([{ outcome: 'ask', reason: 'it could not be decided within 5 seconds' }]);
 });
+
+it('AUTH-7 holds a deny rule that is added while the decision is under way', async () => {
+  const policy = policyFile({});
+  const { beginDecision, release, answered } = await start(['--policy', policy]);
+  await beginDecision();
+  writeFileSync(policy, 'version: 1\ndeny: [Bash(git status)]');
+  release();
+  expect(await answered('slow')).toEqual(['no']);
+});

@@ -44,3 +44,9 @@ it('FAULT-3 refuses to go on under --enforce all', async () => {
   expect((await rig.initialize()).error.message).toMatch(/version 3.*--enforce all cannot hold/);
   expect((await rig.broker.closed)?.name).toBe('UsageError');
 });
+
+it('RELAY-1 does not hold a new session for the answer to initialize when it has nothing to add', async () => {
+  const rig = await embed({ trust: ['kandev'] }, { initialize: false });
+  await rig.call('initialize', { protocolVersion: 1 });
+  expect((await rig.open([KANDEV])).servers).toEqual([KANDEV]);
+});

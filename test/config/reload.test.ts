@@ -13,6 +13,17 @@ const edit = (path: string) => named('Write', { file_path: path });
 const read = (path: string) => named('Read', { file_path: path });
 
 describe('a config that changes', () => {
+  it.each(['{"Authorization Bearer hunter2"}', '{A: !hunter2 a}', '{A: *hunter2}', '\n      A: >hunter2'])(
+    'AUDIT-2 keeps a secret out of the warning about the headers %j',
+    async (headers) => {
+      const { open, rewrite, dir, rig } = await brokerWith('allow: []');
+      rewrite(`inject:\n  - name: a\n    url: http://localhost:1\n    headers: ${headers}`);
+      await open(dir);
+      expect(JSON.stringify(rig.logs)).toContain('the config is broken');
+      expect(JSON.stringify(rig.logs)).not.toContain('hunter2');
+    },
+  );
+
   it('CONFIG-6 restricts at once, and allows from the next session', async () => {
     const { open, verdict, rewrite, dir } = await brokerWith('allow: [Bash(make)]');
     const first = await open(dir);

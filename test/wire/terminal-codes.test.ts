@@ -33,7 +33,7 @@ it.each([
 it.each([
   'sent: FRAME',
   '\x1b[90mdebug\x1b[0m FRAME',
-  '\x1b[90mFRAME\x1b[0m',
+  '\x1b[90mFRAME sent\x1b[0m',
   '\x1b]0;FRAME\x07',
   '\x1b]0;FRAME',
   '\x1b]0;title\x07FRAME\x07',
@@ -49,4 +49,12 @@ it.each([
   await rig.settle();
   const crossed = rig.host.lines.slice(before).filter((each) => !each.includes('_test/mark'));
   expect([rig.agentText, crossed, rig.answers(1)]).toEqual([[line], [], []]);
+});
+
+it('RELAY-7 handles a frame that is wrapped in a colour', async () => {
+  const rig = await embed();
+  rig.agent.sent.add(UPDATE);
+  rig.agent.write(`\x1b[32m${UPDATE}\x1b[39m\x1b[0m\n`);
+  await rig.settle();
+  expect([rig.host.lines[1], rig.agentText]).toEqual([UPDATE, ['\x1b[32m\x1b[39m\x1b[0m']]);
 });

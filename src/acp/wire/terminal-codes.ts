@@ -11,17 +11,28 @@ const CODE = new RegExp(
 );
 const MAX_CODE_BYTES = 256 * 1024;
 
+/** A colour that is set back after the frame. A bell there would end a title, so that does not count. */
+const CLOSING_COLOURS = /(?:\x1b\[[\d;]*m)+(?=\r?\n?$)/;
+const MAX_CLOSING_BYTES = 64;
+
 /**
- * Splits a line into the terminal codes, such as a window title or a colour, that were written just before a frame, and
- * that frame. Any other text before it, or anything after it, makes the line a log message that only quotes a frame.
+ * Splits a line into terminal codes, such as a window title or a colour, and the frame that they were written around.
+ * Any other text before or after it makes the line a log message that only quotes a frame.
  */
 export function splitTerminalCodes(line: Buffer): { codes: Buffer; frame: Buffer } | undefined {
   const head = line.toString('latin1', 0, MAX_CODE_BYTES);
-  let end = (CODE.lastIndex = 0);
-  while (CODE.test(head)) end = CODE.lastIndex;
-  if (end === 0) return undefined;
-  const frame = line.subarray(end);
+  let start = (CODE.lastIndex = 0);
+  while (CODE.test(head)) start = CODE.lastIndex;
+  const tailStart = Math.max(start, line.length - MAX_CLOSING_BYTES);
+  const closing = CLOSING_COLOURS.exec(line.toString('latin1', tailStart));
+  if (start === 0 && closing === null) return undefined;
+
+  const end = closing ? tailStart + closing.index : line.length;
+  const closingEnd = end + (closing?.[0].length ?? 0);
+  const frame = Buffer.concat([line.subarray(start, end), line.subarray(closingEnd)]);
   const messages = [tryParse(frame.toString().trim())].flat();
   const isFrame = messages.length > 0 && messages.every((message) => at(message, 'jsonrpc') === '2.0');
-  return isFrame ? { codes: line.subarray(0, end), frame } : undefined;
+  return isFrame
+    ? { codes: Buffer.concat([line.subarray(0, start), line.subarray(end, closingEnd)]), frame }
+    : undefined;
 }

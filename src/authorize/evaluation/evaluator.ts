@@ -46,14 +46,13 @@ export class Evaluator {
     this.#engine?.pool.warmUp();
   }
 
-  evaluate({ action, session, request }: Call): Evaluation | Promise<Evaluation> {
-    const scope = session?.suspended ? undefined : session;
-    const given = this.#policies.policyFor(session);
-    const policy = request.allowReads ? this.#allowingReads(given) : given;
-    const run = (each: Action): Evaluation | Promise<Evaluation> => this.#run(each, scope, policy);
-    if (request.alias === undefined) return run(action);
-    return Promise.all([run(action), run(request.alias)]).then(([byEffect, byName]) =>
-      byEffect.decision.verdict !== 'deny' && byName.isRestricted ? byName : byEffect,
+  evaluate(call: Call): Evaluation | Promise<Evaluation> {
+    const policy = this.#policies.policyFor(call.session);
+    const evaluation = this.#evaluateUnder(policy, call);
+    if (!(evaluation instanceof Promise)) return evaluation;
+    // A rule that was added meanwhile applies at once.
+    return evaluation.then((result) =>
+      this.#policies.policyFor(call.session) === policy ? result : this.evaluate(call),
     );
   }
 
@@ -63,6 +62,15 @@ export class Evaluator {
 
   close(): void {
     void this.#loading?.then(({ pool }) => pool.close());
+  }
+
+  #evaluateUnder(given: Policy, { action, session, request }: Call): Evaluation | Promise<Evaluation> {
+    const policy = request.allowReads ? this.#allowingReads(given) : given;
+    const run = (each: Action): Evaluation | Promise<Evaluation> => this.#run(each, session, policy);
+    if (request.alias === undefined) return run(action);
+    return Promise.all([run(action), run(request.alias)]).then(([byEffect, byName]) =>
+      byEffect.decision.verdict !== 'deny' && byName.isRestricted ? byName : byEffect,
+    );
   }
 
   #run(action: Action, scope: Scope | undefined, policy: Policy): Evaluation | Promise<Evaluation> {
