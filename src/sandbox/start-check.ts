@@ -2,6 +2,7 @@ import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../common/errors.js';
+import { removeAtExit } from './planner/planner.js';
 import { runToEnd } from './run-shell/run.js';
 import { removeFolder } from './run/session-folder.js';
 import { Sandbox } from './sandbox.js';
@@ -40,6 +41,7 @@ function findObstacle(): string | undefined {
 
 async function tryCommand(): Promise<string | undefined> {
   const workspace = await mkdtemp(join(tmpdir(), 'acp-broker-check-'));
+  removeAtExit(workspace);
   const sandbox = new Sandbox({
     scope: { cwd: workspace, additionalDirectories: [], readGrants: [] },
     settings: settingsOf({}),
