@@ -13,11 +13,13 @@ import { inbox } from '../../inbox/support.js';
 import { writeFiles } from '../../support/temp.js';
 import { until } from '../../support/wait.js';
 import { AGENTS } from './agents.js';
+import { MORE_AGENTS, QWEN } from './more-agents.js';
 import { record } from './record.js';
 import { setStage, startHost } from './stage.js';
 
+const ALL_AGENTS = { ...AGENTS, ...MORE_AGENTS };
 const RUNS = [
-  ...Object.keys(AGENTS).map((name) => [name, 1] as const),
+  ...Object.keys(ALL_AGENTS).map((name) => [name, 1] as const),
   ['claude-agent-acp-0.101.0', 2],
   ['codex-acp-2.13.0', 2],
 ] as const;
@@ -44,11 +46,19 @@ async function sshServer() {
   return { calls, entry: { type: 'http', name: 'ssh', url, headers: [] } };
 }
 
+/** Qwen asks only in its mode `default`, and its model must first find an MCP tool by a search. */
+async function prepareQwen(host, sessionId: string) {
+  await host.setMode(sessionId, 'default');
+  const search = () => host.turn(sessionId, [{ name: 'tool_search', input: { query: 'ssh' } }]);
+  await until('Qwen to find the tool', async () => (await search()).modelSaw.includes('mcp__ssh__'), 60_000);
+}
+
 /** Has the model make one call. The host answers only when the inbox has shown the request, which this gives. */
 async function shownFor(stage, protocol: number, servers: object[], call: object, choice: string) {
   const box = inbox();
   const host = await startHost(stage, ['--approver', box.approver], { protocol, env: { ACP_BROKER_DIR: box.folder } });
   const { sessionId } = (await host.open(servers)).result;
+  if (stage.name === QWEN) await prepareQwen(host, sessionId);
   let isShown = false;
   const turn = host.turn(sessionId, [call], choice, () => isShown);
   await until('the request in the inbox', async () => (await box.entries())[0], 60_000);
@@ -61,7 +71,7 @@ async function shownFor(stage, protocol: number, servers: object[], call: object
 }
 
 it.each(RUNS)('INBOX-45 %s, protocol %i: the card of an MCP call holds all its arguments', async (name, protocol) => {
-  const [stage, ssh] = [await setStage(name), await sshServer()];
+  const [stage, ssh] = [await setStage(name, { agent: ALL_AGENTS[name] }), await sshServer()];
   const call = { ...stage.agent.mcp('ssh', 'run'), input: NESTED_INPUT };
   const { host, entry } = await shownFor(stage, protocol, [ssh.entry], call, 'allow_once');
   expect(ssh.calls).toEqual([NESTED_INPUT]);
