@@ -4,12 +4,11 @@ import { execFile } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
-import { PassThrough } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 // The built broker, since the sandbox starts processes from its own files.
 import { createBroker } from '../dist/index.js';
+import { createSides } from './embedded.js';
 import { median, millisecondsOf } from './measure.js';
 
 const ROUNDS = 9;
@@ -34,18 +33,8 @@ writeFileSync(policy, 'version: 1\ndeny: [Read(.env), Edit(locked/**), Bash(git 
 const filesystem = { denyRead: [home], allowWrite: ['.'], denyWrite: ['locked'] };
 writeFileSync(settings, JSON.stringify({ network: { allowedDomains: [], deniedDomains: [] }, filesystem }));
 
-const [host, agent] = [0, 1].map(() => ({ input: new PassThrough(), output: new PassThrough() }));
-const broker = await createBroker({ confine: true, policy, dialect: 'claude', host: host!, agent: agent! });
-const [toHost, toAgent] = [host!, agent!].map(({ output }) => createInterface(output)[Symbol.asyncIterator]());
-
-/** Plays one request of the host's and the agent's answer. Gives the params that the agent got. */
-async function exchange(method: string, params: object, result: object): Promise<any> {
-  host!.input.write(`${JSON.stringify({ jsonrpc: '2.0', id: method, method, params })}\n`);
-  const { value } = await toAgent!.next();
-  agent!.input.write(`${JSON.stringify({ jsonrpc: '2.0', id: method, result })}\n`);
-  await toHost!.next();
-  return JSON.parse(value).params;
-}
+const { host, agent, exchange } = createSides();
+const broker = await createBroker({ confine: true, policy, dialect: 'claude', host, agent });
 
 /** Throws unless the program exits with 0. */
 async function run(cwd: string, program: string, args: string[], input = ''): Promise<string> {

@@ -4,9 +4,8 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
-import { PassThrough } from 'node:stream';
 import { createBroker } from '../src/index.js';
+import { createSides } from './embedded.js';
 import { median, millisecondsOf } from './measure.js';
 
 const ROUNDS = 100;
@@ -14,20 +13,10 @@ const cwd = mkdtempSync(join(tmpdir(), 'acp-broker-bench-'));
 const policy = join(cwd, 'policy.yaml');
 writeFileSync(policy, 'version: 1\ndeny: [Read(.env), Edit(locked/**), Bash(git push *)]\n');
 
-const [host, agent] = [0, 1].map(() => ({ input: new PassThrough(), output: new PassThrough() }));
+const { host, agent, exchange } = createSides();
 const quiet = (): void => {};
 const log = { debug: quiet, info: quiet, warn: quiet, error: quiet };
-const broker = await createBroker({ policy, dialect: 'claude', host: host!, agent: agent!, log });
-const [toHost, toAgent] = [host!, agent!].map(({ output }) => createInterface(output)[Symbol.asyncIterator]());
-
-/** Plays one request of the host's and the agent's answer. Gives the params that the agent got. */
-async function exchange(method: string, params: object, result: object): Promise<any> {
-  host!.input.write(`${JSON.stringify({ jsonrpc: '2.0', id: method, method, params })}\n`);
-  const { value } = await toAgent!.next();
-  agent!.input.write(`${JSON.stringify({ jsonrpc: '2.0', id: method, result })}\n`);
-  await toHost!.next();
-  return JSON.parse(value).params;
-}
+const broker = await createBroker({ policy, dialect: 'claude', host, agent, log });
 
 await exchange('initialize', { protocolVersion: 1 }, { protocolVersion: 1 });
 const opened = await exchange('session/new', { cwd, mcpServers: [] }, { sessionId: 'bench' });
