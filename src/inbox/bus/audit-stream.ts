@@ -15,8 +15,9 @@ export async function store(connection: NatsConnection, message: AuditMessage): 
     });
   try {
     await publish();
-  } catch (error) {
-    if (!(await createIfMissing(connection))) throw error;
+  } catch {
+    // Also when the stream exists by now: another broker may have just made it.
+    await createIfMissing(connection);
     await publish();
   }
 }
@@ -25,11 +26,11 @@ export function isMissingStream(error: unknown): boolean {
   return error instanceof JetStreamApiError && error.code === JetStreamApiCodes.StreamNotFound;
 }
 
-async function createIfMissing(connection: NatsConnection): Promise<boolean> {
+async function createIfMissing(connection: NatsConnection): Promise<void> {
   const { streams } = await jetstreamManager(connection, { checkAPI: false, timeout: TIMEOUT_MS });
   try {
     await streams.info(AUDIT_STREAM);
-    return false;
+    return;
   } catch (error) {
     if (!isMissingStream(error)) throw error;
   }
@@ -40,5 +41,4 @@ async function createIfMissing(connection: NatsConnection): Promise<boolean> {
     deny_delete: true,
     deny_purge: true,
   });
-  return true;
 }
