@@ -9,6 +9,8 @@ type Handler = (response: Message) => Routing | undefined;
 export class AgentResponses {
   readonly #toAgent: FrameWriter;
   readonly #awaited: Map<RequestId, { readonly sessionId: string; readonly handle: Handler | undefined }> = new Map();
+  /** Fails each request of the broker's own that is still open. */
+  readonly #rejections: Set<(error: Error) => void> = new Set();
 
   constructor(toAgent: FrameWriter) {
     this.#toAgent = toAgent;
@@ -32,7 +34,9 @@ export class AgentResponses {
   ask(method: string, params: unknown): Promise<unknown> {
     return new Promise((resolve, reject) => {
       const id = newRequestId();
+      this.#rejections.add(reject);
       this.expect(id, '', ({ value }) => {
+        this.#rejections.delete(reject);
         if ('result' in value) resolve(value.result);
         else
           reject(
@@ -42,5 +46,11 @@ export class AgentResponses {
       });
       this.#toAgent.send(requestFrame(id, method, JSON.stringify(params)));
     });
+  }
+
+  /** The agent will answer nothing more, so nothing may go on waiting for it. */
+  close(): void {
+    for (const reject of this.#rejections) reject(new Error('the agent has ended'));
+    this.#rejections.clear();
   }
 }

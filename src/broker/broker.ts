@@ -81,6 +81,7 @@ export async function startBroker(prepared: Prepared, connections: Connections):
   const closed = stopped.then(async (error) => {
     host.input.pause();
     router.sessions.endAll();
+    common.agentResponses.close();
     toAgent.end();
     toHost.end();
     await closeFeatures(features);
