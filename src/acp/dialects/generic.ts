@@ -93,7 +93,7 @@ function mcpEffect(name: string, call: ToolCall, { servers }: Circumstances): Re
   return { kind: 'mcp', server: parsed.server, tool: parsed.tool, caveat: caveat ?? nameClash(parsed.server, servers) };
 }
 
-/** Doubt only narrows here, so even the model's own text may raise it. */
+/** A question always goes to a person, so it is safe to go by the model's own input here, such as a key called `plan`. */
 function isQuestion(call: ToolCall): boolean {
   const names = [call.claims.name, call.claims.toolName];
   return (
