@@ -18,7 +18,8 @@ import type { Replacements } from './replacements.js';
 import { runUnconfined } from './unconfined.js';
 
 const HOW_TO_ASK = `If the command must run outside the sandbox, run it again with "${OUTSIDE_MARK}" as its first line. That needs the user's approval.`;
-const LOOP = /(^|[\s;&|(])(do|xargs|-exec)\s/;
+/** `do` counts only where a loop has it, and not as a word of a commit message. */
+const LOOP = /[;&)\n]\s*do\s|(^|[\s;&|(])(xargs|-exec)\s/;
 /** Codex applies such a command itself, and cannot once it is replaced. */
 const PATCH = /^\s*(cd\s[^\n]*&&\s*)?apply_?patch\b/;
 const USE_PATCH_TOOL = 'apply_patch is not a command in the sandbox. Call the apply_patch tool with the same patch.';

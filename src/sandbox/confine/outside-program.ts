@@ -3,7 +3,8 @@ import { basename, delimiter, join, resolve } from 'node:path';
 import { type CommandStep, isLiteral, type Word } from '../../policy/shell/step.js';
 import { checkoutOf, realOrUndefined } from '../../workspace/worktree-records.js';
 import type { Environment } from '../layout/job.js';
-import { findProgram, isInsideAny } from '../paths.js';
+import { isPlantable } from '../layout/search-path.js';
+import { findProgram, isInsideAny, statsOf } from '../paths.js';
 import { sessionsFolder } from '../run/session-folder.js';
 import type { ClientRequest } from './channel.js';
 import { OUTSIDE_MARK } from './opinion.js';
@@ -23,6 +24,14 @@ export interface OutsideTerms {
   /** Called after each program, before the command goes on. */
   readonly afterwards: () => Promise<void>;
 }
+
+/** git would take any folder that holds `HEAD`, `objects` and `refs` for a repository, and obey its `config`. */
+const NO_BARE_REPOSITORIES = { 'safe.bareRepository': 'explicit' };
+/** A command can make a submodule with settings of its own, which a plain `git fetch` would enter and obey. */
+const NO_SUBMODULES = { 'submodule.recurse': 'false', 'fetch.recurseSubmodules': 'false', 'core.fsmonitor': 'false' };
+/** `--upload-pack`, `--receive-pack` and `--exec`, which git also takes when they are cut short. */
+const NAMES_PROGRAM = /^--(upl|rece|exe?c?(=|$))/;
+const HOW_TO_ASK = `To ask, make "${OUTSIDE_MARK}" its first line`;
 
 type Asked = Pick<ClientRequest, 'cwd' | 'args' | 'env'>;
 
@@ -51,7 +60,15 @@ export function approvedProgram(step: CommandStep, request: Asked, terms: Outsid
   });
   const usesGit = /^(git|gh|glab)$/.test(basename(name));
   const repository = usesGit && !terms.wasSeen ? pinRepository(args, cwd, terms.folders) : {};
-  const env = { ...withoutBareRepositories(terms.env), ...repository, PATH, PWD: cwd, ...Object.fromEntries(assigned) };
+  if (basename(name) === 'git' && !terms.wasSeen) checkGitArguments(args, cwd, terms);
+  const settings = { ...NO_BARE_REPOSITORIES, ...(usesGit && !terms.wasSeen ? NO_SUBMODULES : {}) };
+  const env = {
+    ...withGitSettings(terms.env, settings),
+    ...repository,
+    PATH,
+    PWD: cwd,
+    ...Object.fromEntries(assigned),
+  };
   return { path, args, cwd, env };
 }
 
@@ -72,23 +89,47 @@ function wordsMatch(approved: readonly Word[], args: readonly string[]): boolean
  * the session's own repositories, whose settings are protected.
  */
 function pinRepository(args: readonly string[], cwd: string, folders: readonly string[]): Environment {
-  const moves = args.filter((_, index) => args[index - 1] === '-C');
-  const folder = realOrUndefined(resolve(cwd, ...moves)) ?? cwd;
+  const folder = gitStartsIn(args, cwd);
   const top = checkoutOf(folder);
   const isOwn = top === undefined || folders.includes(top) || !isInsideAny(top, [...folders, sessionsFolder()]);
   if (!isOwn || args.some((arg) => arg.startsWith('--git-dir'))) {
-    throw new Error(
-      `a rule covers it only in the session's own repository. To ask, make "${OUTSIDE_MARK}" its first line`,
-    );
+    throw new Error(`a rule covers it only in the session's own repository. ${HOW_TO_ASK}`);
   }
-  if ((moves.length === 0 && folders.includes(folder)) || args[0] === 'clone') return {};
+  if ((!args.includes('-C') && folders.includes(folder)) || args[0] === 'clone') return {};
   // Otherwise a repository could appear in a subfolder between this check and the start.
   return top === undefined ? { GIT_DIR: '/dev/null' } : { GIT_DIR: join(top, '.git'), GIT_WORK_TREE: top };
 }
 
-/** git would take any folder that holds `HEAD`, `objects` and `refs` for a repository, and obey its `config`. */
-function withoutBareRepositories(env: Environment): Environment {
+/** A rule such as `Bash(git push *)` is about the network. It does not let git start a program that the command chose. */
+function checkGitArguments(args: readonly string[], cwd: string, { env, folders }: OutsideTerms): void {
+  const startsProgram = (arg: string): boolean =>
+    NAMES_PROGRAM.test(arg) || (args.includes('clone') ? /^-[a-z]*u/ : /^--recu(?!.*=(no|check)$)/).test(arg);
+  // A push to a folder runs the hooks of the repository there.
+  const isMadeRepository = (arg: string): boolean => {
+    const named = arg.replace(/^(--repo=)?(file:\/\/)?/, '').replace(/^~(?=\/)/, () => env.HOME ?? '~');
+    const path = resolve(gitStartsIn(args, cwd), named);
+    const isRepository = ['/HEAD', '/.git', '.git'].some((ending) => statsOf(path + ending) !== undefined);
+    return isRepository && isPlantable(path, [...folders, sessionsFolder()]);
+  };
+  const refused =
+    args.find(startsProgram) ??
+    (args.includes('push') ? args.slice(args.indexOf('push') + 1).find(isMadeRepository) : undefined);
+  if (refused !== undefined) {
+    throw new Error(`a rule does not cover ${refused}, by which git could start any program. ${HOW_TO_ASK}`);
+  }
+}
+
+function gitStartsIn(args: readonly string[], cwd: string): string {
+  const moves = args.filter((_, index) => args[index - 1] === '-C');
+  return realOrUndefined(resolve(cwd, ...moves)) ?? cwd;
+}
+
+function withGitSettings(env: Environment, settings: Readonly<Record<string, string>>): Environment {
   const count = Number(env.GIT_CONFIG_COUNT ?? 0);
-  const setting = { [`GIT_CONFIG_KEY_${count}`]: 'safe.bareRepository', [`GIT_CONFIG_VALUE_${count}`]: 'explicit' };
-  return { ...env, ...setting, GIT_CONFIG_COUNT: String(count + 1) };
+  const added = Object.entries(settings);
+  const variables = added.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${count + index}`, key],
+    [`GIT_CONFIG_VALUE_${count + index}`, value],
+  ]);
+  return { ...env, ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(count + added.length) };
 }

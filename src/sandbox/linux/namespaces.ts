@@ -16,6 +16,7 @@ import { readReport } from './report.js';
 import { seccompFilter } from './seccomp.js';
 
 const KILL_ROUNDS = 100;
+const GRACE_MS = 300;
 const RENEWAL_MS = 1000;
 
 export interface Programs {
@@ -85,7 +86,7 @@ export class Namespaces implements Backend {
         this.#commands.add(command);
       },
       isRunning: () => command !== undefined && this.#processesOf(command).length > 0,
-      kill: async () => command && this.#kill(command),
+      kill: async () => command && this.#stop(command),
     };
   }
 
@@ -135,6 +136,14 @@ export class Namespaces implements Backend {
     }
   }
 
+  /** Asks first, so that programs can tidy up: a git that is killed outright leaves its `index.lock` behind. */
+  async #stop(command: Started): Promise<void> {
+    for (const pid of this.#processesOf(command, '/proc')) killIfThere(Number(pid), 'SIGTERM');
+    const deadline = Date.now() + GRACE_MS;
+    while (Date.now() < deadline && this.#processesOf(command).length > 0) await sleep(10);
+    await this.#kill(command);
+  }
+
   async #kill(command: Started): Promise<void> {
     for (let round = 0; round < KILL_ROUNDS && this.#processesOf(command).length > 0; round++) {
       for (const pid of this.#processesOf(command, '/proc')) killIfThere(Number(pid));
@@ -176,9 +185,9 @@ function namespaceOf(processFolder: string, kind: 'pid' | 'mnt'): string | undef
   }
 }
 
-function killIfThere(pid: number): void {
+function killIfThere(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
   try {
-    process.kill(pid, 'SIGKILL');
+    process.kill(pid, signal);
   } catch {
     // It has just ended.
   }

@@ -1,5 +1,5 @@
 import { mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { codeOf } from '../../common/errors.js';
 import { readRecord, realOrUndefined } from '../../workspace/worktree-records.js';
 import { markSkipped, type SkippedFiles } from '../git/tracked-credentials.js';
@@ -10,8 +10,11 @@ import { isInsideAny, statsOf } from '../paths.js';
 interface Change {
   /** The commands that rely on it. Removing a mount point would lift the mount in each of them. */
   readonly users: Set<number>;
-  readonly undo: () => void;
+  readonly undo: Undo;
 }
+
+/** Gives `later` if the change cannot be undone yet. It is then tried again after each command, and at the end. */
+type Undo = () => unknown;
 
 /** What is changed on the real disk while commands run, and changed back after the last that relies on it. */
 export class Scaffold {
@@ -34,21 +37,27 @@ export class Scaffold {
     return unwritable.filter((path) => this.#changes.has(path) && !(path in standIns));
   }
 
-  /** Leaves whatever has been put to use since. */
   release(id: number): void {
-    for (const [key, { users, undo }] of [...this.#changes].reverse()) {
-      if (!users.delete(id) || users.size > 0) continue;
-      this.#changes.delete(key);
-      try {
-        undo();
-      } catch {
-        // The folder is no longer empty, or is gone.
-      }
-    }
+    for (const { users } of this.#changes.values()) users.delete(id);
+    this.#undoUnused();
   }
 
   releaseAll(): void {
-    for (const id of new Set([...this.#changes.values()].flatMap(({ users }) => [...users]))) this.release(id);
+    for (const { users } of this.#changes.values()) users.clear();
+    this.#undoUnused();
+  }
+
+  /** Leaves whatever has been put to use since. */
+  #undoUnused(): void {
+    for (const [key, { users, undo }] of [...this.#changes].reverse()) {
+      if (users.size > 0) continue;
+      try {
+        if (undo() === 'later') continue;
+      } catch {
+        // The folder is no longer empty, or is gone.
+      }
+      this.#changes.delete(key);
+    }
   }
 
   #makeFolder(id: number, path: string, writable: readonly string[]): void {
@@ -60,14 +69,16 @@ export class Scaffold {
   #skip(id: number, files: SkippedFiles, trustedPath: string): void {
     const names = files.names.filter((name) => !files.marked.includes(name));
     const isMarked = names.length > 0 && markSkipped({ ...files, names }, true, trustedPath);
-    const undo = (name: string) => () => markSkipped({ ...files, names: [name] }, false, trustedPath);
+    const isLocked = (): boolean => statsOf(join(files.gitFolder, 'index.lock')) !== undefined;
+    const undo = (name: string) => () =>
+      isLocked() ? 'later' : markSkipped({ ...files, names: [name] }, false, trustedPath);
     for (const name of files.names) {
       this.#use(id, `skip ${files.top}/${name}`, () => (isMarked && names.includes(name) ? undo(name) : undefined));
     }
   }
 
   /** `make` makes the change if it is needed, and then says how to undo it. */
-  #use(id: number, key: string, make: () => (() => void) | undefined): void {
+  #use(id: number, key: string, make: () => Undo | undefined): void {
     const undo = make();
     if (undo !== undefined && !this.#changes.has(key)) this.#changes.set(key, { users: new Set(), undo });
     this.#changes.get(key)?.users.add(id);

@@ -46,11 +46,16 @@ export interface Ending {
   readonly blocked: readonly string[];
 }
 
+/** A file or socket that the broker inherited from its host would be open in the sandbox too, whatever is mounted. */
+const CLOSE_INHERITED =
+  'for acp_fd in /dev/fd/*; do case ${acp_fd##*/} in [4-9] | [1-9][0-9]*) eval "exec ${acp_fd##*/}>&-" ;; esac; done';
+
 /**
  * The first thing that runs inside. It reports on descriptor 3, and only then is sent the folder and the command, so no
  * shell outside the sandbox ever parses them. The descriptor moves out of the command's way, and gets the last folder.
  */
 const ENTRY_SCRIPT = [
+  CLOSE_INHERITED,
   'echo >&3',
   `IFS= read -r -d '' acp_cwd <&3 && IFS= read -r -d '' acp_command <&3 && cd -- "$acp_cwd" || exit`,
   'exec 199>&3 3>&-',
@@ -104,10 +109,12 @@ export async function runCommand(
 }
 
 function start(command: Command, job: Job, plan: Plan, backend: Backend, pipes: readonly string[]): SandboxProcess {
-  const shell = [findProgram('bash', job.trustedPath) ?? '/bin/bash', '--norc', '-c', ENTRY_SCRIPT, 'bash'];
+  const bash = [findProgram('bash', job.trustedPath) ?? '/bin/bash', '--norc', '-c'];
+  const shell = [...bash, ENTRY_SCRIPT, 'bash'];
   // util-linux's `script` makes a terminal. That of macOS takes other options.
   const script = command.terminal && process.platform === 'linux' ? findProgram('script', job.trustedPath) : undefined;
-  const program = script ? [script, '-qefc', `exec ${shell.map(shellQuote).join(' ')}`, '/dev/null'] : shell;
+  const inTerminal = ['-qefc', `exec ${shell.map(shellQuote).join(' ')}`, '/dev/null'];
+  const program = script ? [...bash, `${CLOSE_INHERITED}; exec "$@"`, 'bash', script, ...inTerminal] : shell;
   const ends = pipes.map((path) => openEnd(path, 'write'));
   try {
     return backend.spawn(plan, program, [command.stdin, ends[0]!, ends.at(-1)!]);
