@@ -2,13 +2,13 @@ import { gitOptionTakesValue } from '../shell/git-command.js';
 import { baseName, isLiteral, literal, type CommandStep, type Word } from '../shell/step.js';
 import { matchesPieces } from '../wildcard.js';
 import { patternMatches, squeeze, type CommandPattern } from './command-pattern.js';
-import { matchOptions } from './option-pattern.js';
+import { matchOptions, type OptionForm, optionFormOf } from './option-pattern.js';
 
 /** The ways in which deny and ask rules read one command. */
 export interface RestrictionForms {
   readonly texts: readonly string[];
   /** The command's words, and the same without the options that may stand before a subcommand. */
-  readonly lists: readonly (readonly Word[])[];
+  readonly lists: readonly OptionForm[];
   /** The known beginning of each text that goes on with something computed. */
   readonly openings: readonly string[];
 }
@@ -39,14 +39,22 @@ export function restrictionForms({ assignments, words }: CommandStep): Restricti
     const seconds = name === 'git' ? [start + 1] : startsPastOptions(args, start + 1, false);
     for (const second of seconds) lists.push([program, ...args.slice(start, start + 1), ...args.slice(second)]);
     if (lists.length > MAX_FORMS)
-      return { texts: [...texts, ...lists.map((list) => textOf(list, 'value'))], lists, openings: [`${name} `] };
+      return {
+        texts: [...texts, ...lists.map((list) => textOf(list, 'value'))],
+        lists: lists.map(optionFormOf),
+        openings: [`${name} `],
+      };
   }
   lists.push(...lists.flatMap(withUsualSubcommand));
   const openings = lists.flatMap((list) => {
     const end = list.findIndex((word) => !isLiteral(word));
     return end === -1 ? [] : [`${textOf(list.slice(0, end), 'value')} `];
   });
-  return { texts: [...new Set([...texts, ...lists.map((list) => textOf(list, 'value'))])], lists, openings };
+  return {
+    texts: [...new Set([...texts, ...lists.map((list) => textOf(list, 'value'))])],
+    lists: lists.map(optionFormOf),
+    openings,
+  };
 }
 
 function withUsualSubcommand(words: readonly Word[]): (readonly Word[])[] {
@@ -85,13 +93,13 @@ export function patternHits(pattern: CommandPattern, { texts, lists }: Restricti
   const { unquoted, options } = pattern;
   return (
     texts.some((text) => patternMatches(pattern, text) || (unquoted !== undefined && patternMatches(unquoted, text))) ||
-    (options !== undefined && lists.some((words) => matchOptions(options, words) === 'yes'))
+    (options !== undefined && lists.some((form) => matchOptions(options, form) === 'yes'))
   );
 }
 
 /** Whether the computed words could turn out to be a match. */
 export function patternMayHit({ pieces, options }: CommandPattern, { lists, openings }: RestrictionForms): boolean {
-  if (options !== undefined && lists.some((words) => matchOptions(options, words) === 'maybe')) return true;
+  if (options && lists.some((form) => form.mayHaveMore && matchOptions(options, form) === 'maybe')) return true;
   const head = pieces[0]!;
   return openings.some(
     (opening) => head.startsWith(opening) || (pieces.length > 1 ? opening.startsWith(head) : opening === `${head} `),

@@ -31,30 +31,53 @@ export function parseOptionPattern(words: readonly string[]): OptionPattern | un
   };
 }
 
-/** Whether a command has all that the pattern names; `maybe` if its computed words could supply the rest. */
-export function matchOptions(pattern: OptionPattern, [first, ...words]: readonly Word[]): 'yes' | 'maybe' | 'no' {
-  if (first === undefined) return 'no';
-  const program = baseName(first);
-  const args = words.map(({ value }) => value);
-  const plain = [program, ...args.filter((arg) => !isOption(arg))].join(' ');
-  if (!matchesWildcard(`${pattern.head} *`, `${plain} `)) return 'no';
+/** A command as option patterns see it. It is read once, however many rules there are. */
+export interface OptionForm {
+  readonly program: string;
+  readonly args: readonly string[];
+  /** The program and its other words that are not options, with a space after each. */
+  readonly plain: string;
+  readonly given: GivenOptions;
+  /** The operands, and the values that are attached to options, as in `--request=POST` and `-XPOST`. */
+  readonly values: readonly string[];
+  /** A computed word could turn out to be an option. */
+  readonly mayHaveMore: boolean;
+}
 
-  const subcommand = args[0] ?? '';
-  const given = new GivenOptions(args, program, subcommand);
-  const isGiven = (option: string): boolean =>
-    option.includes('*') && (option.startsWith('--') || !/^-\w+\*$/.test(option))
-      ? given.names.some((name) => matchesWildcard(option.split('=', 1)[0]!, name))
-      : spellOptions(option.replace(/\*$/, ''), program, subcommand).every((name) => given.has(name));
-  // A value may be attached, as in `--request=POST` and `-XPOST`.
+export function optionFormOf([first, ...words]: readonly Word[]): OptionForm {
+  const program = first === undefined ? '' : baseName(first);
+  const args = words.map(({ value }) => value);
+  const given = new GivenOptions(args, program, args[0] ?? '');
   const attached = args.filter(isOption).map((arg) => arg.slice(arg.startsWith('--') ? arg.indexOf('=') + 1 : 2));
-  const values = [...given.operands, ...attached];
+  return {
+    program,
+    args,
+    given,
+    plain: `${[program, ...args.filter((arg) => !isOption(arg))].join(' ')} `,
+    values: [...given.operands, ...attached],
+    mayHaveMore: words.some((word, index) => mayBeOption(word, args[index - 1])),
+  };
+}
+
+/** Whether a command has all that the pattern names; `maybe` if its computed words could supply the rest. */
+export function matchOptions(pattern: OptionPattern, form: OptionForm): 'yes' | 'maybe' | 'no' {
+  const { plain, given, values, mayHaveMore } = form;
+  if (!matchesWildcard(`${pattern.head} *`, plain)) return 'no';
   const expected = pattern.head.split(' ').length - 1 + pattern.operands.length;
-  const hasOperands =
+  const hasAll =
+    pattern.options.every((option) => isGiven(option, form)) &&
     pattern.operands.every((operand) => values.some((value) => matchesWildcard(operand, value))) &&
     (pattern.isOpen || given.operands.length <= expected);
-  if (hasOperands && pattern.options.every((option) => (option === '--' ? args.includes(option) : isGiven(option))))
-    return 'yes';
-  return words.some((word, index) => mayBeOption(word, args[index - 1])) ? 'maybe' : 'no';
+  if (hasAll) return 'yes';
+  return mayHaveMore ? 'maybe' : 'no';
+}
+
+function isGiven(option: string, { program, args, given }: OptionForm): boolean {
+  if (option === '--') return args.includes(option);
+  if (given.names.length === 0) return false;
+  return option.includes('*') && (option.startsWith('--') || !/^-\w+\*$/.test(option))
+    ? given.names.some((name) => matchesWildcard(option.split('=', 1)[0]!, name))
+    : spellOptions(option.replace(/\*$/, ''), program, args[0]).every((name) => given.has(name));
 }
 
 function mayBeOption({ value, unknown }: Word, previous = ''): boolean {
