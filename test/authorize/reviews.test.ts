@@ -44,3 +44,20 @@ it('AUTH-7 decides by the rules that are in force, in a session that is already 
   policy = { rules: [...policy.rules, rule('deny', 'Bash(make deploy)')], settings };
   expect(await verdict()).toBe('deny');
 });
+
+it("AUTH-1 keeps a rule's reason, the parts and the latest note through reviews, and offers no rule beside one", async () => {
+  const policy = { rules: RULES, settings: { ...settings, remember: true } };
+  const dryRun = await createDryRun(resolveConfig({}), { policyFor: () => policy });
+  const session = await dryRun.openSession(tempDir());
+  const rulingOn = (command: string) => dryRun.rule(parseExample(`Bash(${command})`), session);
+  expect((await rulingOn('make docs')).offer).toEqual(['Bash(make docs *)']);
+
+  const seen: boolean[] = [];
+  const grounds = { cause: 'consent', reason: 'so' } as const;
+  dryRun.addReview(({ isRestricted }) => (seen.push(isRestricted), { effect: 'ask', grounds, note: 'mind this' }));
+  dryRun.addReview(({ isRestricted }) => (seen.push(isRestricted), { effect: 'ask' }));
+  const parts = [expect.objectContaining({ text: 'make docs' })];
+  expect(await rulingOn('make docs')).toEqual({ verdict: 'ask', ...grounds, note: 'mind this', parts });
+  expect(await rulingOn('asked')).toMatchObject({ cause: 'rule', rule: { text: 'Bash(asked)' }, note: 'mind this' });
+  expect(seen).toEqual([false, true, true, true]);
+});

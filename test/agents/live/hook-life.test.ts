@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { until } from '../../support/wait.js';
 import { writeFiles } from '../../support/temp.js';
 import { AGENTS } from './agents.js';
 import { CANARY, REASON, startGuarded } from './guarded.js';
@@ -30,7 +31,9 @@ it.each(HOOKED)('ENFORCE-4 %s: a session keeps the hook when it is loaded, also 
       await host.exit();
       host = await guarded.start();
     }
-    expect((await host.request('session/load', { sessionId, cwd, mcpServers: [] })).error).toBeUndefined();
+    // The first Claude adapter finds a session only by its transcript, which it writes a moment after the turn.
+    const load = () => host.request('session/load', { sessionId, cwd, mcpServers: [] });
+    await until('the session to load', async () => (await load()).error === undefined);
     const before = host.audit().length;
     const { modelSaw, unmade } = await host.turn(sessionId, [
       agent.read(join(cwd, '.env')),
