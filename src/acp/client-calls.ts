@@ -2,7 +2,9 @@
 import type { CreateTerminalRequest, WriteTextFileRequest } from '@agentclientprotocol/sdk';
 import type { MessageMcpRequest } from '@agentclientprotocol/sdk/unstable';
 import { arrayAt, at, isObject, stringAt, type Unchecked } from '../common/json.js';
+import { quoted } from '../common/quoted.js';
 import type { Action, Effect } from '../policy/action.js';
+import { unknown } from './dialects/effects.js';
 import { UNKNOWN_ORIGIN } from './dialects/generic.js';
 import { qualifiedName } from './dialects/qualified-name.js';
 import { repeatsKey } from './wire/json-text.js';
@@ -91,14 +93,6 @@ function hasKeysAlike(value: unknown): boolean {
   return new Set(keys.map((key) => key.toUpperCase())).size < keys.length;
 }
 
-function quoted(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}
-
 function isText(value: unknown): value is string {
   return typeof value === 'string';
-}
-
-function unknown(why: string): Effect {
-  return { kind: 'unknown', why };
 }

@@ -40,7 +40,6 @@ export class SessionFlow {
     applyTrust(session, earlier, request, this.#parts);
     noteLookAlikes(session, earlier, config);
     sessions.opening.add(session);
-    const awaitAgent = (): void => agentResponses.expect(id, session.id, (response) => this.#opened(session, response));
     const prepared = Promise.resolve(loading).then(async () => {
       // Which hook the session gets depends on who the agent is.
       if (config.enforce === 'all' || hasRestrictions(policies.policyFor(session))) await handshake;
@@ -48,7 +47,7 @@ export class SessionFlow {
     });
     return prepared.then(
       (text) => {
-        awaitAgent();
+        agentResponses.expect(id, session.id, (response) => this.#opened(session, response));
         return { text };
       },
       (error: unknown) => {

@@ -8,7 +8,7 @@ export type Reading = Effect & { readonly caveat?: string };
 
 export const QUESTION: Reading = { kind: 'question' };
 
-export function unknown(why: string): Reading {
+export function unknown(why: string): Effect {
   return { kind: 'unknown', why };
 }
 

@@ -1,11 +1,7 @@
 // What to paste into each host, so that it starts its agent behind the broker.
+import { quoted } from '../../common/quoted.js';
 
 const AGENT = ['npx', '-y', '@agentclientprotocol/claude-agent-acp'];
-
-/** A word as a shell reads it. */
-export function quoted(word: string): string {
-  return /^[\w./:@%+,=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
 
 /** `file` is absolute, since a host starts the broker in any folder. Kandev needs the broker started by `npxCommand`. */
 export function hostSettings(file: string, npxCommand: readonly string[]): string[] {
