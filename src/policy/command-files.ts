@@ -106,12 +106,11 @@ function impliedPaths(name: string, args: readonly string[], folder: string | un
 
 /** An argument itself, and what follows the `=` of `--file=x`, the `@` of `@x`, the `:` of `HEAD:x` or the `-o` of `-ox/y`. */
 function pathsIn(arg: string): string[] {
-  const tail = /[=@:](.+)/.exec(arg)?.[1];
+  // The value may be `name=@file` in turn, as for `curl --form`.
+  const tails = [/[=@:](.+)/, /=[@<]([^;]+)/].flatMap((pattern) => pattern.exec(arg)?.[1] ?? []);
   const attached =
     /^-[A-Za-z]/.test(arg) && /^-\w*[./]/.test(arg) ? [2, 3, 4].map((start) => arg.slice(start)).filter(Boolean) : [];
-  return [
-    ...attached,
-    ...(arg.startsWith('-') || arg === '' ? [] : [arg]),
-    ...(tail === undefined ? [] : [tail]),
-  ].filter((path) => !path.includes('\n'));
+  return [...attached, ...(arg.startsWith('-') || arg === '' ? [] : [arg]), ...tails].filter(
+    (path) => !path.includes('\n'),
+  );
 }

@@ -15,7 +15,7 @@ import { systemName, type CommandStep } from './shell/step.js';
 export interface FileChanges {
   readonly reads: Place[];
   readonly edits: Place[];
-  /** Each folder that it moves, and where to. */
+  /** Each folder that it moves, each file that it moves by a glob, and where to. */
   readonly moves: { readonly from: Place; readonly to: Place }[];
   readonly removesTrees: boolean;
 }
@@ -61,7 +61,7 @@ export function fileChanges(step: CommandStep, explorer: Explorer): FileChanges 
     };
     const isKnown =
       name === 'cp' || name === 'mv'
-        ? addTransfer(changes, files, name === 'mv', find, explorer)
+        ? addTransfer(changes, { files, matched: expanded.matched, isMove: name === 'mv' }, find, explorer)
         : addAll(changes.edits, files.filter((file) => name !== 'tee' || file !== '/dev/null').map(find));
     if (!isKnown) return UNRESOLVED;
   }
@@ -85,10 +85,17 @@ function filesOf(name: string, args: readonly string[]): readonly string[] | und
   return parsed.operands;
 }
 
+interface Transfer {
+  /** The sources, and then the target. */
+  readonly files: readonly string[];
+  /** Those of the files that a glob stood for. */
+  readonly matched: readonly string[];
+  readonly isMove: boolean;
+}
+
 function addTransfer(
   changes: FileChanges,
-  files: readonly string[],
-  isMove: boolean,
+  { files, matched, isMove }: Transfer,
   find: (path: string) => Place | undefined,
   explorer: Explorer,
 ): boolean {
@@ -96,6 +103,7 @@ function addTransfer(
   const targetPlace = find(target);
   if (targetPlace === undefined || files.length < 2) return false;
   const isFolder = explorer.facts.kindOf(targetPlace.real) === 'directory';
+  const swept = new Set(matched);
   return files.slice(0, -1).every((source) => {
     const from = find(source);
     if (from === undefined) return false;
@@ -108,7 +116,7 @@ function addTransfer(
     const tails = ['', ...contents.map((place) => place?.written.slice(from.written.length) ?? '')];
     const isLink = (place: Place | undefined): boolean => explorer.facts.kindOf(place?.written ?? '/') === 'link';
     if ([from, ...contents].some(isLink) && (isMove || isTree)) return false;
-    if (isMove && isTree) changes.moves.push({ from, to: targetPlace });
+    if (isMove && (isTree || swept.has(source))) changes.moves.push({ from, to: targetPlace });
     return (
       addAll(isMove ? changes.edits : changes.reads, [from, ...contents]) &&
       addAll(

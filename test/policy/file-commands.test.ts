@@ -38,6 +38,7 @@ describe('with fileCommands', () => {
     cp -r clean copy
     cp clean/*.ts mixed
     mv changed renamed
+    mv mixed/*.ts clean
     rm changed/a.ts
     rm -rf clean dist
     rm -r dist/js
@@ -125,6 +126,8 @@ describe('with scratchFiles', () => {
     Bash(rm -r $TMP) ⇒ ask
     Bash(rm -r /tmp) ⇒ ask
     Bash(mv fresh $TMP) ⇒ ask
+    Bash(mv mixed/* $TMP) ⇒ ask
+    Bash(mv clean/* $TMP) ⇒ allow
   `)('PRESETS-6 %s gets %s', (written, verdict) => {
     const request = written.replaceAll('$TMP', scratch);
     expect(decide(request, setup).verdict).toBe(verdict);

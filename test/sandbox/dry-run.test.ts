@@ -21,6 +21,7 @@ it('CONFINE-13 CONFINE-3 shows what --confine makes of each kind of command', as
     'npm test && make deploy': 'ask rule',
     'make "$TARGET"': 'ask default',
     'git clean -fd': 'ask default',
+    'echo "git clean -fd" | sh': 'ask confined',
     'npm test && git push': 'ask confined',
     'docker ps': 'ask default',
     '# outside-sandbox\nls': 'ask confined',

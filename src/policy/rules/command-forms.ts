@@ -112,6 +112,14 @@ export function compoundHits({ pieces }: CommandPattern, command: string): boole
   return matchesPieces(['', ...pieces.map(tight), ''], tight(squeeze(command)));
 }
 
+/** Whether a command would hit a pattern such as `git push *` if its first word stood for that program. */
+export function hitsAsProgram(pattern: CommandPattern, step: CommandStep): boolean {
+  const [program = '', next] = pattern.pieces[0]!.trim().split(' ');
+  // Otherwise `Bash(curl *)` would put every variable in doubt.
+  if (next === undefined || pattern.compound) return false;
+  return patternHits(pattern, restrictionForms({ ...step, words: [literal(program), ...step.words.slice(1)] }));
+}
+
 /** Whether a pattern is for the program of this name. */
 export function namesProgram({ pieces }: CommandPattern, name: string): boolean {
   const [first = '', ...more] = pieces[0]!.split(' ');

@@ -9,12 +9,19 @@ import { aliasDoubt, steeringOf } from '../shell/steering.js';
 import type { CommandStep } from '../shell/step.js';
 import type { Situation } from '../situation.js';
 import { readsUnnamedFiles, type CopiedFile } from '../unnamed-files/index.js';
-import { compoundHits, namesProgram, patternHits, patternMayHit, restrictionForms } from './command-forms.js';
+import {
+  compoundHits,
+  hitsAsProgram,
+  namesProgram,
+  patternHits,
+  patternMayHit,
+  restrictionForms,
+} from './command-forms.js';
 import { domainMatches, hostOf } from './domain-pattern.js';
 import type { FindRule } from './path-index.js';
 import type { RuleList } from './rule-set.js';
 import type { Rule } from './rule.js';
-import { spelledCommands } from './spelled-commands.js';
+import { commandsOfUnknownProgram, spelledCommands } from './spelled-commands.js';
 import { subjectHits, subjectOf, usesTool } from './subject-pattern.js';
 import { namesOfAction, toolHits } from './tool-pattern.js';
 
@@ -110,6 +117,11 @@ export class Restrictions {
       const { rule, doubt } = this.checkCommand(inner);
       if (rule) return { doubt: `its arguments spell a command that ${rule.text} guards, and it may run them` };
       if (doubt) return { doubt };
+    }
+    for (const inner of commandsOfUnknownProgram(step)) {
+      if (--this.spelledLeft < 0) return TOO_MANY_SPELLED;
+      const near = commands.find(({ pattern }) => hitsAsProgram(pattern, inner));
+      if (near) return { doubt: `a word is only known when it runs, so ${near.rule.text} may apply` };
     }
     for (const inner of this.guardsFiles() ? spelledCommands(step, opensFiles) : []) {
       if (inner.words.length === 1) continue;

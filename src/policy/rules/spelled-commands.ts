@@ -3,14 +3,17 @@ import { isChecker } from '../classes/programs.js';
 import { PROGRAMS } from '../reads/programs/index.js';
 import { launchOf } from '../shell/launchers.js';
 import { toolCommandOf } from '../shell/runners.js';
-import { baseName, literal, type CommandStep, type Word } from '../shell/step.js';
+import { baseName, isLiteral, literal, type CommandStep, type Word } from '../shell/step.js';
 
 /** Beside the known readers, these take their arguments for names or text. */
 const RUNS_NOTHING =
-  /^(?:git|gh|man|info|tldr|help|whereis|command|pgrep|pkill|killall|mkdir|touch|rm|rmdir|mv|cp|ln|chmod|tee|export|\[\[)$/;
+  /^(?:git|gh|info|tldr|help|whereis|command|pgrep|pkill|killall|mkdir|touch|rm|rmdir|mv|cp|ln|chmod|tee|export|\[\[)$/;
 /** These take names too, as in `brew install curl`, unless a word such as `exec` comes first. */
 const HAS_SUBCOMMANDS =
-  /^(?:apt|apt-get|brew|dnf|yum|apk|pip3?|uv|poetry|conda|npm|pnpm|bun|cargo|go|docker|podman|kubectl|make|just)$/;
+  /^(?:apt|apt-get|brew|dnf|yum|apk|pip3?|uv|poetry|conda|npm|bun|cargo|go|docker|podman|kubectl|make|just)$/;
+/** These run any program whose name is not one of their own subcommands: `pnpm git push`. */
+const RUNS_UNKNOWN_SUBCOMMAND = /^(?:pnpm|yarn)$/;
+const TAKES_PACKAGES = /^(?:add|install|i|remove|rm|uninstall|update|up|upgrade|why|info|view|list|ls)$/;
 const STARTS_COMMAND =
   /^(?:exec|run|x|dlx|sh|shell|ssh|watch|debug|explore|alias|-c|--|-exec|--eval.*|[^=\s]*=\S*\s.*)$/s;
 const TAKES_TEXT = /^(?:-m|--(?:message|title|body|description|notes|grep))(?:=|$)/;
@@ -18,20 +21,29 @@ const TAKES_TEXT = /^(?:-m|--(?:message|title|body|description|notes|grep))(?:=|
 /** So that a long command cannot make the search run away. */
 const MAX_WORDS = 64;
 
-/** Each command that a step's arguments or here-document spell, if `isWanted` accepts the name of its program. */
-export function* spelledCommands(step: CommandStep, isWanted: (name: string) => boolean): Generator<CommandStep> {
+/** Each command that a step's arguments or input spell, if `isWanted` accepts the name of its program. */
+export function spelledCommands(step: CommandStep, isWanted: (name: string) => boolean): Generator<CommandStep> {
+  return commandsFrom(step, (word) => isWanted(baseName(word)));
+}
+
+/** The same for each that starts with a variable or a glob, which may stand for any program: `prlimit $GIT push`. */
+export function* commandsOfUnknownProgram(step: CommandStep): Generator<CommandStep> {
+  for (const command of commandsFrom(step, (word) => !isLiteral(word))) if (command.words.length > 1) yield command;
+}
+
+function* commandsFrom(step: CommandStep, isStart: (word: Word) => boolean): Generator<CommandStep> {
+  const bare = { ...step, assignments: [], input: undefined, pipedText: undefined };
   for (const words of phrasesOf(step)) {
     for (const [index, word] of words.entries()) {
-      if (!isWanted(baseName(word))) continue;
-      yield { ...step, assignments: [], words: words.slice(index, index + MAX_WORDS), input: undefined };
+      if (isStart(word)) yield { ...bare, words: words.slice(index, index + MAX_WORDS) };
     }
   }
 }
 
-function phrasesOf({ words, assignments, input }: CommandStep): (readonly Word[])[] {
+function phrasesOf({ words, assignments, input, pipedText }: CommandStep): (readonly Word[])[] {
   const [program, ...args] = words;
   const name = program === undefined ? '' : baseName(program);
-  const values = [...assignments, ...(name === 'export' ? args : [])].filter(({ value }) => /\s/.test(value));
+  const values = [...assignments, ...(name === 'export' ? args : [])];
   if (program === undefined || !mayRunArguments(name, args) || launchOf(words) !== undefined || onlyChecks(words)) {
     return values.flatMap(split);
   }
@@ -39,13 +51,20 @@ function phrasesOf({ words, assignments, input }: CommandStep): (readonly Word[]
   const candidates = (start === -1 ? [] : args.slice(start)).filter(
     ({ value }, index, all) => !TAKES_TEXT.test(value) && !isTextOption(all[index - 1], name),
   );
-  const scripts = [...values, ...candidates.filter(({ value }) => /[\s,]/.test(value)), ...(input ? [input] : [])];
+  const scripts = [
+    ...values,
+    ...candidates.filter(({ value }) => /[\s,]/.test(value)),
+    input ?? pipedText ?? [],
+  ].flat();
   return [candidates, ...scripts.flatMap(split)];
 }
 
 function mayRunArguments(name: string, args: readonly Word[]): boolean {
   if (/^[gmn]?awk$/.test(name)) return args.some(({ value }) => /\bsystem *\(|getline|print.*\|/s.test(value));
   if (/^g?sed$/.test(name)) return args.some(({ value }) => /(?:^|[\s;{\d$/])e(?:\s|$)/.test(value));
+  if (name === 'man') return args.some(({ value }) => /^(?:-[PH]|--(?:pager|html))/.test(value));
+  if (RUNS_UNKNOWN_SUBCOMMAND.test(name))
+    return !TAKES_PACKAGES.test(args.find(({ value }) => !value.startsWith('-'))?.value ?? '');
   if (name === 'rg' || name === 'fd' || name === 'sort')
     return args.some(({ value }) => /^(?:-[xX]$|--(?:exec|pre|compress))/.test(value));
   return !PROGRAMS.has(name) && !RUNS_NOTHING.test(name);
@@ -72,7 +91,7 @@ function split({ value }: Word): Word[][] {
     .split(/[;&|\n()`]/)
     .map((phrase) =>
       (phrase.match(/[^\s"',[\]{}\\]+/g) ?? []).map((text): Word => {
-        const word = literal(text.replace(/^[\w-]+=!?(?=.)/, ''));
+        const word = literal(text.replace(/^(?:[\w-]+=)?[+:]?!?(?=.)|(?<=\w)\/$/g, ''));
         return text.includes('$') ? { ...word, unknown: 'anything' } : word;
       }),
     );

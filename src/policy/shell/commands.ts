@@ -15,6 +15,7 @@ export interface SimpleCommand {
   readonly input?: Word | undefined;
   /** The steps before it in a pipeline: none if their output cannot be told. Absent if its input is not a pipe. */
   readonly feed?: readonly CommandStep[] | undefined;
+  readonly pipedText?: Word | undefined;
   /** It is the `cat` of `$(cat <<'EOF')`, which only spells out a word. */
   readonly isText?: boolean | undefined;
   readonly setsKnownVariable?: boolean;
@@ -27,7 +28,7 @@ const FIND_WRITES = /^-(?:delete|fprint0?|fprintf|fls)$/;
 
 /** Records a simple command and whatever it starts. */
 export function recordCommand(command: SimpleCommand, folders: Folders, setting: Setting): Outcome {
-  const { assignments, words, input, feed, setsKnownVariable } = command;
+  const { assignments, words, input, feed, pipedText, setsKnownVariable } = command;
   const { recorder, launcher, unbounded, sharesLoopInput } = setting;
   const all = [...assignments, ...words];
   recorder.count(all);
@@ -53,6 +54,7 @@ export function recordCommand(command: SimpleCommand, folders: Folders, setting:
     unbounded,
     input,
     piped: feed !== undefined,
+    pipedText,
     sharesLoopInput,
     setsKnownVariable,
     earlierGit: setting.repeats ? setting.gitCommands : [...setting.gitCommands],
@@ -82,8 +84,8 @@ function forgetVariables(step: CommandStep, name: string, variables: Variables):
 }
 
 function recordLaunch(launch: Launch, step: CommandStep, setting: Setting): Outcome {
-  const { input } = step;
-  const script = launch.readsScript ? input?.value : launch.script;
+  const { input, pipedText } = step;
+  const script = launch.readsScript ? (input ?? pipedText)?.value : launch.script;
   if (launch.unclear || (launch.readsScript && (input === undefined || !isLiteral(input)))) {
     setting.recorder.opaque(step.text, 'it runs a command that cannot be seen');
   }
@@ -94,7 +96,7 @@ function recordLaunch(launch: Launch, step: CommandStep, setting: Setting): Outc
   for (const { words, offset } of launch.commands ?? []) {
     const found = launch.assigns ? words.findIndex(({ value }) => !value.includes('=')) : 0;
     const start = found === -1 ? words.length : found;
-    const inner = { assignments: words.slice(0, start), words: words.slice(start), input };
+    const inner = { assignments: words.slice(0, start), words: words.slice(start), input, pipedText };
     if (inner.assignments.some((word) => !isLiteral(word) && !/^\w+="[^"]*"$/.test(word.source))) {
       setting.recorder.opaque(step.text, 'it runs a command that cannot be seen');
     }

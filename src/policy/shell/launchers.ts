@@ -51,6 +51,7 @@ const ENV = leading({
   flags: '-i -0 -v --ignore-environment --null',
   values: '-u -C -P -S --unset --chdir --split-string',
 });
+const EXEC = leading({ flags: '-c -l', values: '-a' });
 const XARGS = leading({
   flags: '-0 -r -t -p -x -o --null --no-run-if-empty --verbose',
   values: '-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars',
@@ -73,7 +74,6 @@ const WRAPPERS = new Map<string, Wrapper>([
   ['builtin', { parse: leading({}), harmless: true, sameShell: true }],
   ['noglob', { parse: leading({}), sameShell: true }],
   ['nocorrect', { parse: leading({}), sameShell: true }],
-  ['exec', { parse: leading({ flags: '-c -l', values: '-a' }) }],
   ['sudo', { parse: SUDO, assigns: true }],
   ['doas', { parse: SUDO }],
   ['setsid', { parse: leading({ flags: '-c -f -w --fork --wait' }) }],
@@ -113,6 +113,7 @@ function launchBy(name: string, words: readonly Word[], feed: readonly CommandSt
   if (name === 'trap') return { ...scriptOf(withoutDashes(words.slice(1)).slice(0, 1)), moves: true };
   if (name === 'source' || name === '.') return first && scriptFile(first);
   if (name === 'env') return env(words);
+  if (name === 'exec') return exec(words);
   if (name === 'xargs') return xargs(words, feed);
   if (name === 'find') return find(words);
   if (name === 'watch') return watch(words);
@@ -162,6 +163,16 @@ function env(words: readonly Word[]): Launch | undefined {
     harmless: parsed.options.length === 0,
     moves: has(parsed, '-C --chdir'),
   });
+}
+
+/** Some programs act on the name that they are started under: `exec -a git-push git origin` pushes. */
+function exec(words: readonly Word[]): Launch | undefined {
+  const launch = wrapped(words, { parse: EXEC });
+  const parsed = EXEC(valuesAfterName(words));
+  const name = parsed && valuesOf(parsed, '-a').at(-1);
+  if (launch?.commands === undefined || name === undefined) return launch;
+  const renamed = launch.commands.map((command) => ({ ...command, words: [literal(name), ...command.words.slice(1)] }));
+  return { ...launch, commands: [...launch.commands, ...renamed] };
 }
 
 function xargs(words: readonly Word[], feed: readonly CommandStep[]): Launch | undefined {

@@ -12,14 +12,15 @@ import type {
 } from 'unbash';
 import type { Facts } from '../facts.js';
 import { LIMITS } from '../limits.js';
-import { recordCommand, type SimpleCommand } from './commands.js';
+import { recordCommand } from './commands.js';
 import { either, stays, union, type Outcome } from './folders.js';
 import { hazardOf, isBashOnly } from './hazards.js';
 import { forLoop, whileLoop } from './loops.js';
+import { pipedText } from './piped-text.js';
 import { Recorder, TOO_DEEP, TooLarge } from './recorder.js';
 import { redirectSteps } from './redirects.js';
 import { walkBranch, type Setting } from './setting.js';
-import { inputOf, simpleCommand } from './simple-command.js';
+import { inputOf, simpleCommand, type Surroundings } from './simple-command.js';
 import { literal, type Folders, type Step, type Word } from './step.js';
 import { isConstantText, onlyPipeline, stepsOf, wordsOf } from './substitutions.js';
 import { Variables } from './variables.js';
@@ -176,6 +177,7 @@ function andOr({ commands, operators }: AndOr, folders: Folders, setting: Settin
 }
 
 function pipeline({ commands, operators }: Pipeline, folders: Folders, setting: Setting): Outcome {
+  const start = setting.recorder.steps.length;
   const outcomes = commands.map((node, index) =>
     setting.variables.branch((variables) => {
       const inner = { ...setting, variables };
@@ -183,7 +185,9 @@ function pipeline({ commands, operators }: Pipeline, folders: Folders, setting: 
       const feed = operators.includes('|&') ? [] : stepsOf(commands.slice(0, index), setting);
       if (node.type === 'While') return whileLoop(node, folders, inner, feed);
       if (node.type === 'Redirected') return redirected(node, folders, inner, true);
-      return node.type === 'Command' ? command(node, folders, inner, { feed }) : walk(node, folders, inner);
+      if (node.type !== 'Command') return walk(node, folders, inner);
+      const earlier = setting.recorder.steps.slice(start).filter((step) => step.kind === 'command');
+      return command(node, folders, inner, { feed, pipedText: pipedText(earlier) });
     }),
   );
   const last = outcomes.at(-1) ?? stays(folders);
@@ -191,17 +195,12 @@ function pipeline({ commands, operators }: Pipeline, folders: Folders, setting: 
   return stays(union(folders, either(last)));
 }
 
-function command(
-  node: Command,
-  folders: Folders,
-  setting: Setting,
-  traits?: Pick<SimpleCommand, 'feed' | 'isText'>,
-): Outcome {
+function command(node: Command, folders: Folders, setting: Setting, surroundings?: Surroundings): Outcome {
   // In `a=1 b=$(cat $a)`, the substitution already sees the new value.
   const assignments = node.prefix.filter((each) => each.type === 'Assignment');
   for (const { name } of node.prefix.length > 1 ? assignments : []) setting.variables.forget(name);
   children(node, folders, setting);
-  return simpleCommand(node, folders, setting, traits);
+  return simpleCommand(node, folders, setting, surroundings);
 }
 
 function substitution(node: CommandExpansionPart, folders: Folders, setting: Setting): Outcome {

@@ -6,12 +6,15 @@ import type { Setting } from './setting.js';
 import { literal, type Folders, type Word } from './step.js';
 import { valueOf, wordsOf } from './substitutions.js';
 
+/** What the pipeline or the substitution around a command says of it. */
+export type Surroundings = Pick<SimpleCommand, 'feed' | 'pipedText' | 'isText'>;
+
 /** Records a command whose substitutions and redirects have been walked. */
 export function simpleCommand(
   node: Command,
   folders: Folders,
   setting: Setting,
-  { feed, isText }: Pick<SimpleCommand, 'feed' | 'isText'> = {},
+  { feed, pipedText, isText }: Surroundings = {},
 ): Outcome {
   const prefix = node.prefix.filter((each) => each.type === 'Assignment');
   const words = [...(node.name ? [node.name] : []), ...node.args].flatMap((each) =>
@@ -29,7 +32,7 @@ export function simpleCommand(
       // To zsh, a redirect without a command means `cat`.
       words: prefix.length + words.length === 0 ? [literal('cat')] : words,
       input: stdin && stdin.type !== 'Redirect' ? inputOf(stdin, folders, setting) : undefined,
-      feed: stdin ? undefined : feed,
+      ...(stdin === undefined && { feed, pipedText }),
       direct: node.redirects.length === 0,
       isText,
       setsKnownVariable: assigned !== undefined,

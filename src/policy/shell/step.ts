@@ -58,6 +58,8 @@ export interface CommandStep {
   readonly input?: Word | undefined;
   /** Its standard input is known to be a pipe. */
   readonly piped: boolean;
+  /** What `echo` or a here-document puts into that pipe. */
+  readonly pipedText?: Word | undefined;
   /** Its standard input is what a `while read` around it reads. */
   readonly sharesLoopInput?: boolean | undefined;
   /** The words of the git commands that may run before it in the same script. */

@@ -2,6 +2,7 @@ import type { GitCommand } from '../shell/git-command.js';
 
 const ALWAYS_PRINTS =
   /^(?:grep|cat-file|archive|format-patch|fast-export|bundle|range-diff|checkout-index|unpack-file|pack-objects|merge-tree|request-pull)$/;
+const CHECKS_OUT = /^(?:checkout|switch|restore|reset|read-tree)$/;
 const PATCH_OPTION =
   /^(?:-[a-zA-Z]*[pucULWSG]|--(?:patch|unified|binary|cc|dd|word-diff|color-words|function-context|check|remerge-diff|diff-merges|ext-diff))/;
 const SUMMARY_OPTION =
@@ -11,7 +12,8 @@ const LEAVES_NEXT_WORD = /^(?:[^-]|-\d+$|--(?:cached|staged|oneline|no-.*)$|--.*
 const COMPUTED = /^[$`{]/;
 
 /** Whether a git command may print or copy the content of files that it does not name. */
-export function gitPrintsFiles({ subcommand, args, isUnsure }: GitCommand): boolean {
+export function gitPrintsFiles({ options: own, subcommand, args, isUnsure }: GitCommand): boolean {
+  if (CHECKS_OUT.test(subcommand) && own.some((option) => option.startsWith('--work-tree'))) return true;
   if (isUnsure || ALWAYS_PRINTS.test(subcommand) || args.some((arg) => /%\(\*?(?:raw|contents)/.test(arg))) return true;
   // `git stash list` reads options after `--` too.
   const options = args.includes('--') && subcommand !== 'stash' ? args.slice(0, args.indexOf('--')) : args;

@@ -1,14 +1,15 @@
 // Programs that read files which are not among their arguments. Where the proof fails, `Read` restrictions need these.
 import { isInterpreter } from '../classes/inline-code.js';
 import { TOO_MANY, useOf, type FileUse } from '../file-uses.js';
-import type { Place } from '../paths.js';
+import { entryOf, locate, under, type Place } from '../paths.js';
 import { plainSieve } from '../reads/access.js';
 import { expand } from '../reads/command-reads.js';
 import type { Explorer } from '../reads/explorer.js';
+import { repositoryRefusal } from '../reads/git/settings.js';
 import { onlyFilters } from '../reads/programs/sed.js';
 import { readSed } from '../sed-command.js';
-import { gitCommandOf } from '../shell/git-command.js';
-import { baseName, type CommandStep } from '../shell/step.js';
+import { gitCommandOf, gitOptionValues, type GitCommand } from '../shell/git-command.js';
+import { baseName, type CommandStep, type Folders } from '../shell/step.js';
 import { COPIER, sourcesOf } from './copiers.js';
 import { appliesPatch, gitPrintsFiles } from './git.js';
 
@@ -46,6 +47,7 @@ export function* unnamedFiles(step: CommandStep, explorer: Explorer): Generator<
   if (git ? appliesPatch(git) : writesUnseen(name, args)) {
     yield { use: 'unknown', edits: true, why: `what ${name} writes cannot be told` };
   }
+  if (git?.subcommand === 'worktree' && git.args[0] === 'add') yield* trackedFiles(git, step.folders, explorer);
   yield* mentionsInCode(step, explorer);
   if (!COPIER.test(name)) return;
   for (const folder of step.folders) {
@@ -64,6 +66,7 @@ function readsUnseen(name: string, args: readonly string[]): boolean {
       /getline|\bsystem *\(|ARGV|@(?:include|load)|^-[fiEl]|^--(?:fil|inc|exe|loa)|\bprintf?\b[^;}|]*\|(?!\|)/;
     return args.some((arg) => reachesOut.test(withoutStrings(arg)));
   }
+  if (/^fd(?:find)?$/.test(name)) return args.some((arg) => /^(?:-[a-zA-Z]*[xX]|--exec)/.test(arg));
   if (name === 'jq') return args.some((arg) => /\b(?:import|include) *"/.test(arg));
   return /tar$|^zip$/.test(name) && args.some((arg) => /^(?:-[a-zA-Z]*T|-@|@)/.test(arg));
 }
@@ -90,6 +93,17 @@ function* mentionsInCode({ words, input, folders }: CommandStep, explorer: Explo
 
 function withoutStrings(script: string): string {
   return script.replace(/"[^"\\\n]*"/g, '""');
+}
+
+/** A new worktree is a copy of the tracked files, in a place that the rules do not name. */
+function* trackedFiles(git: GitCommand, folders: Folders, { facts }: Explorer): Generator<FileUse | CopiedFile> {
+  for (const folder of folders) {
+    const repository = folder && facts.repository(gitOptionValues(git, '-C').reduce(under, folder));
+    const top = repository && !repositoryRefusal(repository, facts) && locate(repository.top, facts);
+    const names = top && facts.gitNames(top.real, ['ls-files', '-z']);
+    if (!top || !names) return yield { use: 'unknown', edits: false, why: 'what git copies cannot be told' };
+    for (const name of names) yield { use: 'copied', place: entryOf(top, name) };
+  }
 }
 
 function* copiedFrom(source: FileUse, explorer: Explorer): Generator<FileUse | CopiedFile> {
