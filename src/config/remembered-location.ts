@@ -1,5 +1,5 @@
-import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
+import { stateFolder } from '../common/user-folders.js';
 import type { RuleReference } from '../policy/decision.js';
 
 /** Stands in for the file of a rule that is remembered for one session. */
@@ -7,8 +7,7 @@ export const SESSION_RULES = 'session';
 
 /** Where the rules that a person had the broker remember are kept, for every project. */
 export function rememberedRulesFolder(): string {
-  const { XDG_STATE_HOME: chosen = '' } = process.env;
-  return join(isAbsolute(chosen) ? chosen : join(homedir(), '.local', 'state'), 'acp-broker', 'rules');
+  return join(stateFolder(), 'rules');
 }
 
 /** A remembered rule is made of a call's own words, which may hold a secret. A log gives only where it is kept. */

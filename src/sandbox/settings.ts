@@ -1,5 +1,4 @@
-import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { userFolder } from '../common/user-folders.js';
 import type { SandboxOptions } from '../config/keys/sandbox.js';
 import { readRecord, realOrUndefined } from '../workspace/worktree-records.js';
 
@@ -20,11 +19,10 @@ export function settingsOf({ sandbox }: SandboxOptions): SandboxSettings {
 
 /** Where the broker keeps keys, tokens, remembered rules and the caches of other projects. */
 export function brokerFolders(): string[] {
-  return Object.entries(USER_FOLDERS).flatMap(([variable, standard]) =>
-    [join(homedir(), standard), process.env[variable] ?? '']
-      .filter((path) => isAbsolute(path))
-      .map((path) => join(path, 'acp-broker')),
+  const folders = Object.entries(USER_FOLDERS).flatMap(([variable, standard]) =>
+    [undefined, process.env[variable]].map((chosen) => userFolder(chosen, standard)),
   );
+  return [...new Set(folders)];
 }
 
 /** Of the broker's own files, only a config with nothing secret in it stays readable: the project's linter may read it. */

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { stringAt, tryParse } from '../../common/json.js';
+import { stateFolder } from '../../common/user-folders.js';
 import { digestOf } from '../protocol.js';
 import type { AuditMessage } from './audit-message.js';
 
@@ -15,9 +15,8 @@ export class Outbox {
   readonly #file: string;
   #exists = false;
 
-  constructor(busName: string, env: NodeJS.ProcessEnv = process.env) {
-    const state = env.XDG_STATE_HOME || join(homedir(), '.local', 'state');
-    this.#folder = join(state, 'acp-broker', 'outbox', digestOf(busName).slice(0, 16));
+  constructor(busName: string) {
+    this.#folder = join(stateFolder(), 'outbox', digestOf(busName).slice(0, 16));
     this.#file = join(this.#folder, `${randomBytes(8).toString('hex')}.jsonl`);
   }
 

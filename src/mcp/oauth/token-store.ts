@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { chmodSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { dirname, isAbsolute, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type {
   AuthorizationServerMetadata,
   OAuthClientInformationMixed,
@@ -10,6 +9,7 @@ import type {
 import { codeOf } from '../../common/errors.js';
 import { withLock } from '../../common/file-lock.js';
 import { at, stringAt, tryParse } from '../../common/json.js';
+import { userFolder } from '../../common/user-folders.js';
 
 /** A login is for one name at one URL, so a server that takes another's name does not get its tokens. */
 export interface ServerId {
@@ -37,9 +37,8 @@ const STALE_LOCK_MS = 60_000;
 const EARLY_REFRESH_MS = 30_000;
 
 /** The policy takes all that lies in a folder called `credentials` for a credential. */
-export function credentialsFolder(env: NodeJS.ProcessEnv = process.env): string {
-  const { XDG_CONFIG_HOME: chosen = '' } = env;
-  return join(isAbsolute(chosen) ? chosen : join(env.HOME || homedir(), '.config'), 'acp-broker', 'credentials');
+export function credentialsFolder(): string {
+  return join(userFolder(process.env.XDG_CONFIG_HOME, '.config'), 'credentials');
 }
 
 /** Shortly before the token expires, so that it does not run out on its way to the server. */

@@ -8,9 +8,9 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import { at, isObject } from '../../common/json.js';
+import { userFolder } from '../../common/user-folders.js';
 import { isLeftBehind, withLock } from './folder-lock.js';
 import type { Offer } from './manifest.js';
 
@@ -27,9 +27,7 @@ const MAX_FILE_BYTES = 16 * 1024 * 1024;
 const UNUSED_MS = 30 * 24 * 3600 * 1000;
 
 export function cacheFolder(env: NodeJS.ProcessEnv): string {
-  const standard = join(homedir(), process.platform === 'darwin' ? 'Library/Caches' : '.cache');
-  const { XDG_CACHE_HOME: chosen = '' } = env;
-  return join(isAbsolute(chosen) ? chosen : standard, 'acp-broker', 'skills');
+  return join(userFolder(env.XDG_CACHE_HOME, process.platform === 'darwin' ? 'Library/Caches' : '.cache'), 'skills');
 }
 
 /** Listings that many brokers share, one file for each server. They decide what is offered, never what is loaded. */
