@@ -190,6 +190,9 @@ describe('POLICY-22 a command that may run a restricted one', () => {
     echo git push | xargs prlimit
     printf '%s\n' 'git push' | tr -d x | ssh host
     man -P 'git push' ls
+    fd -Hx git push
+    fdfind -X git push
+    fdfind --exec git push
     pnpm git push
     yarn --silent git push
     vim '+!git push'
@@ -227,6 +230,7 @@ describe('POLICY-22 a command that may run a restricted one', () => {
     echo 'git push' | tee notes
     echo 'git status' | at now
     pnpm add git push
+    fdfind -H git push
     prlimit $GIT status
     tool $A $B
   `)('but not %s', (command) => {

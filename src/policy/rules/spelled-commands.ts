@@ -1,5 +1,6 @@
 // No list of wrappers is complete, so a program that is not known may run any command that its arguments spell.
 import { isChecker } from '../classes/programs.js';
+import { fdRunsCommand } from '../reads/programs/fd.js';
 import { PROGRAMS } from '../reads/programs/index.js';
 import { launchOf } from '../shell/launchers.js';
 import { toolCommandOf } from '../shell/runners.js';
@@ -44,7 +45,8 @@ function phrasesOf({ words, assignments, input, pipedText }: CommandStep): (read
   const [program, ...args] = words;
   const name = program === undefined ? '' : baseName(program);
   const values = [...assignments, ...(name === 'export' ? args : [])];
-  if (program === undefined || !mayRunArguments(name, args) || launchOf(words) !== undefined || onlyChecks(words)) {
+  const texts = args.map(({ value }) => value);
+  if (program === undefined || !mayRunArguments(name, texts) || launchOf(words) !== undefined || onlyChecks(words)) {
     return values.flatMap(split);
   }
   const start = HAS_SUBCOMMANDS.test(name) ? args.findIndex(({ value }) => STARTS_COMMAND.test(value)) : 0;
@@ -59,14 +61,14 @@ function phrasesOf({ words, assignments, input, pipedText }: CommandStep): (read
   return [candidates, ...scripts.flatMap(split)];
 }
 
-function mayRunArguments(name: string, args: readonly Word[]): boolean {
-  if (/^[gmn]?awk$/.test(name)) return args.some(({ value }) => /\bsystem *\(|getline|print.*\|/s.test(value));
-  if (/^g?sed$/.test(name)) return args.some(({ value }) => /(?:^|[\s;{\d$/])e(?:\s|$)/.test(value));
-  if (name === 'man') return args.some(({ value }) => /^(?:-[PH]|--(?:pager|html))/.test(value));
-  if (RUNS_UNKNOWN_SUBCOMMAND.test(name))
-    return !TAKES_PACKAGES.test(args.find(({ value }) => !value.startsWith('-'))?.value ?? '');
+function mayRunArguments(name: string, args: readonly string[]): boolean {
+  if (/^[gmn]?awk$/.test(name)) return args.some((arg) => /\bsystem *\(|getline|print.*\|/s.test(arg));
+  if (/^g?sed$/.test(name)) return args.some((arg) => /(?:^|[\s;{\d$/])e(?:\s|$)/.test(arg));
+  if (name === 'man') return args.some((arg) => /^(?:-[PH]|--(?:pager|html))/.test(arg));
+  if (RUNS_UNKNOWN_SUBCOMMAND.test(name)) return !TAKES_PACKAGES.test(args.find((arg) => !arg.startsWith('-')) ?? '');
+  if (fdRunsCommand(name, args)) return true;
   if (name === 'rg' || name === 'fd' || name === 'sort')
-    return args.some(({ value }) => /^(?:-[xX]$|--(?:exec|pre|compress))/.test(value));
+    return args.some((arg) => /^(?:-[xX]$|--(?:exec|pre|compress))/.test(arg));
   return !PROGRAMS.has(name) && !RUNS_NOTHING.test(name);
 }
 

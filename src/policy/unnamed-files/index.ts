@@ -6,6 +6,7 @@ import { plainSieve } from '../reads/access.js';
 import { expand } from '../reads/command-reads.js';
 import type { Explorer } from '../reads/explorer.js';
 import { repositoryRefusal } from '../reads/git/settings.js';
+import { fdRunsCommand } from '../reads/programs/fd.js';
 import { onlyFilters } from '../reads/programs/sed.js';
 import { readSed } from '../sed-command.js';
 import { gitCommandOf, gitOptionValues, type GitCommand } from '../shell/git-command.js';
@@ -66,7 +67,7 @@ function readsUnseen(name: string, args: readonly string[]): boolean {
       /getline|\bsystem *\(|ARGV|@(?:include|load)|^-[fiEl]|^--(?:fil|inc|exe|loa)|\bprintf?\b[^;}|]*\|(?!\|)/;
     return args.some((arg) => reachesOut.test(withoutStrings(arg)));
   }
-  if (/^fd(?:find)?$/.test(name)) return args.some((arg) => /^(?:-[a-zA-Z]*[xX]|--exec)/.test(arg));
+  if (fdRunsCommand(name, args)) return true;
   if (name === 'jq') return args.some((arg) => /\b(?:import|include) *"/.test(arg));
   return /tar$|^zip$/.test(name) && args.some((arg) => /^(?:-[a-zA-Z]*T|-@|@)/.test(arg));
 }

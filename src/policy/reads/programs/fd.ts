@@ -10,3 +10,8 @@ const OPTIONS = {
 
 /** The first operand is a pattern. */
 export const fd = program(OPTIONS, ({ operands }) => accesses('tree', orHere(operands.slice(1))));
+
+/** Whether this is fd, which Debian calls fdfind, told to run a command on what it finds. */
+export function fdRunsCommand(name: string, args: readonly string[]): boolean {
+  return /^fd(?:find)?$/.test(name) && args.some((arg) => /^(?:-[a-zA-Z]*[xX]|--exec)/.test(arg));
+}
