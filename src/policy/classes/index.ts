@@ -2,7 +2,7 @@
 import type { CommandClass } from '../decision.js';
 import { Explorer } from '../reads/explorer.js';
 import { PROGRAMS } from '../reads/programs/index.js';
-import { spelledCommands } from '../rules/spelled-commands.js';
+import { SpelledCommands } from '../rules/spelled-commands.js';
 import { gitCommandOf } from '../shell/git-command.js';
 import { GivenOptions } from '../shell/given-options.js';
 import { launchOf } from '../shell/launchers.js';
@@ -47,7 +47,7 @@ export function classesOnDisk(step: CommandStep, situation: Situation): CommandC
 /** What an unknown wrapper may run, as `git push` in `prlimit git push`. */
 export function wrappedCommands(step: CommandStep): CommandStep[] {
   const found: CommandStep[] = [];
-  for (const inner of spelledCommands(step, (name) => WORTH_SPELLING.test(name) || isInterpreter(name))) {
+  for (const inner of new SpelledCommands(step).named((name) => WORTH_SPELLING.test(name) || isInterpreter(name))) {
     // A name by itself is most often a package or a test, unless there is input for it to run.
     const mayRun = inner.words.length > 1 || step.piped || step.input !== undefined;
     if (mayRun && found.push(inner) > MAX_SPELLED) break;

@@ -21,7 +21,7 @@ import { domainMatches, hostOf } from './domain-pattern.js';
 import type { FindRule } from './path-index.js';
 import type { RuleList } from './rule-set.js';
 import type { Rule } from './rule.js';
-import { commandsOfUnknownProgram, spelledCommands } from './spelled-commands.js';
+import { SpelledCommands } from './spelled-commands.js';
 import { subjectHits, subjectOf, usesTool } from './subject-pattern.js';
 import { namesOfAction, toolHits } from './tool-pattern.js';
 
@@ -107,23 +107,24 @@ export class Restrictions {
     const steering = steeringOf(step) ?? aliasDoubt(step, this.situation.facts);
     if (steering) return { doubt: `${steering}, so a deny or ask rule may apply`, onlyPaths: commands.length === 0 };
 
+    const spelled = new SpelledCommands(step);
     const isShell = (name: string): boolean => /^(?:ba|z|da)?sh$/.test(name);
-    if (step.piped && [...spelledCommands(step, isShell)].some(({ words }) => words.length === 1)) {
+    if (step.piped && [...spelled.named(isShell)].some(({ words }) => words.length === 1)) {
       return { doubt: 'it may hand its input to a shell', onlyPaths: commands.length === 0 };
     }
     const isRestricted = (name: string): boolean => commands.some(({ pattern }) => namesProgram(pattern, name));
-    for (const inner of spelledCommands(step, isRestricted)) {
+    for (const inner of spelled.named(isRestricted)) {
       if (--this.spelledLeft < 0) return TOO_MANY_SPELLED;
       const { rule, doubt } = this.checkCommand(inner);
       if (rule) return { doubt: `its arguments spell a command that ${rule.text} guards, and it may run them` };
       if (doubt) return { doubt };
     }
-    for (const inner of commandsOfUnknownProgram(step)) {
+    for (const inner of spelled.ofUnknownProgram()) {
       if (--this.spelledLeft < 0) return TOO_MANY_SPELLED;
       const near = commands.find(({ pattern }) => hitsAsProgram(pattern, inner));
       if (near) return { doubt: `a word is only known when it runs, so ${near.rule.text} may apply` };
     }
-    for (const inner of this.guardsFiles() ? spelledCommands(step, opensFiles) : []) {
+    for (const inner of this.guardsFiles() ? spelled.named(opensFiles) : []) {
       if (inner.words.length === 1) continue;
       if (--this.spelledLeft < 0) return TOO_MANY_SPELLED;
       const { rule, doubt } = this.checkFiles({ kind: 'command', text: '', step: inner });

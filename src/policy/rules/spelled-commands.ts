@@ -22,21 +22,32 @@ const TAKES_TEXT = /^(?:-m|--(?:message|title|body|description|notes|grep))(?:=|
 /** So that a long command cannot make the search run away. */
 const MAX_WORDS = 64;
 
-/** Each command that a step's arguments or input spell, if `isWanted` accepts the name of its program. */
-export function spelledCommands(step: CommandStep, isWanted: (name: string) => boolean): Generator<CommandStep> {
-  return commandsFrom(step, (word) => isWanted(baseName(word)));
-}
+/** The commands that a step's arguments or input spell. Its text is cut up once, for any number of searches. */
+export class SpelledCommands {
+  readonly #step: CommandStep;
+  readonly #phrases: readonly (readonly Word[])[];
 
-/** The same for each that starts with a variable or a glob, which may stand for any program: `prlimit $GIT push`. */
-export function* commandsOfUnknownProgram(step: CommandStep): Generator<CommandStep> {
-  for (const command of commandsFrom(step, (word) => !isLiteral(word))) if (command.words.length > 1) yield command;
-}
+  constructor(step: CommandStep) {
+    this.#step = step;
+    this.#phrases = phrasesOf(step);
+  }
 
-function* commandsFrom(step: CommandStep, isStart: (word: Word) => boolean): Generator<CommandStep> {
-  const bare = { ...step, assignments: [], input: undefined, pipedText: undefined };
-  for (const words of phrasesOf(step)) {
-    for (const [index, word] of words.entries()) {
-      if (isStart(word)) yield { ...bare, words: words.slice(index, index + MAX_WORDS) };
+  /** Each one whose program has a name that `isWanted` accepts. */
+  named(isWanted: (name: string) => boolean): Generator<CommandStep> {
+    return this.#startingAt((word) => isWanted(baseName(word)));
+  }
+
+  /** Each one that starts with a variable or a glob, which may stand for any program: `prlimit $GIT push`. */
+  *ofUnknownProgram(): Generator<CommandStep> {
+    for (const command of this.#startingAt((word) => !isLiteral(word))) if (command.words.length > 1) yield command;
+  }
+
+  *#startingAt(isStart: (word: Word) => boolean): Generator<CommandStep> {
+    const bare = { assignments: [], input: undefined, pipedText: undefined };
+    for (const words of this.#phrases) {
+      for (const [index, word] of words.entries()) {
+        if (isStart(word)) yield { ...this.#step, ...bare, words: words.slice(index, index + MAX_WORDS) };
+      }
     }
   }
 }
