@@ -9,6 +9,9 @@ it.each(rows`
   Bash(git push *) ⇒ /usr/lib/git-core/git-push origin ⇒ deny
   Bash(git push *) ⇒ exec -a git-push git origin ⇒ deny
   Bash(rm -rf *) ⇒ exec -a rm coreutils -rf a ⇒ deny
+  Bash(git push *) ⇒ fd -Hx git push ⇒ ask
+  Bash(git push *) ⇒ fdfind -X git push ⇒ ask
+  Bash(git push *) ⇒ fdfind --exec git push ⇒ ask
   Bash(git push *) ⇒ git submodule foreach git push ⇒ ask
   Bash(git push *) ⇒ git rebase -x 'git push' HEAD~1 ⇒ ask
   Bash(git push *) ⇒ git rebase -ix 'git push' HEAD~1 ⇒ ask
