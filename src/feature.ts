@@ -1,4 +1,5 @@
 // The contract between the broker and the features that options switch on.
+import type { CommandList } from './acp/command-list.js';
 import type { AgentView } from './acp/connected-agent.js';
 import type { Session } from './acp/session.js';
 import type { SessionsView } from './acp/sessions.js';
@@ -16,9 +17,19 @@ export interface FeatureContext {
   readonly sessions: SessionsView;
   readonly authorizer: Pick<
     Authorizer,
-    'authorize' | 'addReview' | 'addOffers' | 'onRecord' | 'policyFor' | 'provesRead' | 'pending' | 'isClosed'
+    | 'authorize'
+    | 'addReview'
+    | 'checkpointWith'
+    | 'addOffers'
+    | 'onRecord'
+    | 'policyFor'
+    | 'provesRead'
+    | 'pending'
+    | 'isClosed'
   >;
-  readonly toHost: Pick<SessionOrderedWriter, 'writeInOrder'>;
+  readonly toHost: Pick<SessionOrderedWriter, 'writeInOrder' | 'reserve'>;
+  /** The slash commands that the host is shown. */
+  readonly commands: CommandList;
   /** Sends the agent a request of the broker's own, and gives its result. The host sees neither. */
   readonly askAgent: (method: string, params: unknown) => Promise<unknown>;
 }
@@ -40,15 +51,14 @@ export interface Feature {
   modeChanged?(session: Session): void;
   /** Once for every prepared session: it was closed, was replaced by a load or resume, or never opened. */
   sessionClosed?(session: Session): void;
+  /** The agent reports that a tool call has completed or failed. */
+  toolCallEnded?(session: Session, toolCallId: string): void;
   /** At a turn's end, and at `session/cancel`. */
   turnEnded?(session: Session): void;
+  /** Gives the reply to a prompt that is a command of the feature's own. The agent never gets that prompt. */
+  answerPrompt?(session: Session, prompt: Message): Promise<string> | undefined;
   /** Gives the JSON text to send in place of a `session/prompt`. A throw fails the host's request. */
   editPrompt?(session: Session, prompt: Message): string | undefined | Promise<string | undefined>;
-  /**
-   * Gives the JSON text to send in place of a frame that lists the agent's commands at `path`. A list may come before
-   * the answer to `session/new`, and then has no session yet.
-   */
-  editCommands?(sessionId: string, frame: Message, path: readonly string[]): string | undefined;
   /** Gives the JSON text that the broker and the host read in place of a frame of the agent's. Streamed text is skipped. */
   editAgentFrame?(frame: Message): string | undefined;
   /** After every request was answered and every session closed. Settles when nothing that it started is left. */

@@ -5,7 +5,7 @@ import { type Claims, isDiff, mergeFrame, NO_FRAMES, type ToolCall, type ToolCal
 export const MAX_OPEN_CALLS = 2048;
 const MAX_OPEN_CHARACTERS = 32 * 1024 * 1024;
 const MAX_ENDED_CALLS = 512;
-const END_STATUSES: readonly unknown[] = ['completed', 'failed', 'cancelled'];
+export const END_STATUSES: readonly unknown[] = ['completed', 'failed', 'cancelled'];
 const EVICTED: ToolCall = { ...NO_FRAMES, flaw: 'its earlier frames were dropped to bound memory' };
 
 /** A `session/update` about a tool call. */

@@ -15,8 +15,14 @@ export class Approval {
     readonly answer?: Answer,
     /** The host's own response crosses to the agent, which needs no other. */
     readonly isRelayed: boolean = false,
+    /** What no checkpoint keeps, and the sandbox must therefore not let the call change. */
+    readonly readOnly: readonly string[] = [],
   ) {
     this.#optionId = optionId;
+  }
+
+  withReadOnly(paths: readonly string[] | undefined): Approval {
+    return paths?.length ? new Approval(this.ruling, this.#optionId, this.answer, this.isRelayed, paths) : this;
   }
 
   /** The option to give an agent that asked for permission. */

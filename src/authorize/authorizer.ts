@@ -10,6 +10,7 @@ import type { AuditLog } from './audit/audit-log.js';
 import type { AuditRecord } from './audit/record.js';
 import { Recorder } from './audit/recorder.js';
 import type { Call, Request } from './call.js';
+import { Checkpointing, type Safeguard, type TakeCheckpoint } from './checkpointing.js';
 import { approvingOption } from './choose-option.js';
 import { EarlierApprovals } from './earlier-approvals.js';
 import { Evaluator } from './evaluation/evaluator.js';
@@ -21,7 +22,7 @@ import type { PolicySource } from './policy-source.js';
 import { Prompter, type PrompterParts } from './prompter.js';
 import { AUDIT_FAILURE, CANCELLED, deniedByPolicy } from './refusals.js';
 import type { Answerer, Ruling } from './request.js';
-import { applyReviews, type Review } from './review.js';
+import { applyReviews, type Review, type ReviewedRuling } from './review.js';
 
 export interface AuthorizerParts extends PrompterParts {
   readonly log: Log;
@@ -43,6 +44,8 @@ export class Authorizer {
   readonly #recorder: Recorder;
   readonly #prompter: Prompter;
   readonly #answers: Answers;
+  readonly #checkpointing: Checkpointing = new Checkpointing();
+  #responseDelay: Promise<void> | undefined;
 
   constructor(parts: AuthorizerParts) {
     this.#parts = parts;
@@ -53,8 +56,8 @@ export class Authorizer {
   }
 
   /**
-   * Takes a call to its end: the policy decides, the features review, the audit log records, and a person is asked if
-   * need be. A call that needs neither the disk nor a person has its outcome delivered before this returns.
+   * Takes a call to its end: the policy decides, the features review, a checkpoint keeps what the call could destroy,
+   * the audit log records, and a person is asked if need be. A call that needs neither the disk nor a person has its outcome delivered before this returns.
    */
   authorize(action: Action, session: Session | undefined, request: Request): Promise<Outcome> {
     const call: Call = { action, session, sessionId: request.sessionId ?? session?.id ?? '', request };
@@ -67,20 +70,61 @@ export class Authorizer {
       if (request.signal?.aborted) return end({ verdict: 'cancelled', message: CANCELLED });
       request.signal?.addEventListener('abort', () => this.#callerLeft(call));
       const evaluate = (): Evaluation | Promise<Evaluation> => this.#evaluator.evaluate(call);
-      this.#queues.add({ call, end, fail, evaluate, conclude: (evaluation) => this.#conclude(call, evaluation, end) });
+      const conclude = (evaluation: Evaluation): void => void this.#conclude(call, evaluation, end)?.catch(fail);
+      this.#queues.add({ call, end, fail, evaluate, conclude });
     });
   }
 
-  #conclude(call: Call, evaluation: Evaluation, end: End): void {
+  #conclude(call: Call, evaluation: Evaluation, end: End): Promise<void> | undefined {
+    const { entry, restrictionsOnly } = call.request;
+    const { ruling, isRestricted, isAnswered } = this.#review(call, evaluation);
+    const pass: Outcome = { verdict: 'pass', ruling, isRestricted };
+    if (entry === 'dry') return void end(pass);
+    const passes = restrictionsOnly === true && !isRestricted;
+    if (!passes && ruling.verdict !== 'allow') return void this.#askOrDeny(call, ruling, end);
+
+    const policy = this.policyFor(call.session);
+    const proceed = (safeguard?: Safeguard): void => {
+      const obstacle = safeguard && !isAnswered ? this.#obstacleAfter(call, safeguard, policy) : undefined;
+      const result = obstacle ?? (passes ? pass : this.#approve(call, ruling, safeguard));
+      if (result instanceof Approval || result.verdict === 'pass') return end(result);
+      safeguard?.discard();
+      this.#askOrDeny(call, result, end);
+    };
+    return this.#checkpointing.before(call, ruling, proceed, (by) => this.#dismiss(call, by, end));
+  }
+
+  /** Why a call has to ask after all, now that its checkpoint was taken or has failed. That can take a while. */
+  #obstacleAfter({ session }: Call, { obstacle }: Safeguard, policyBefore: Policy): Ruling | undefined {
+    if (obstacle) return { verdict: 'ask', cause: 'checkpoint', ...obstacle };
+    if (session?.suspended) return ask(SUSPENDED);
+    return this.policyFor(session) === policyBefore ? undefined : ask('the rules changed while it was decided');
+  }
+
+  /** People approve in haste, so a checkpoint is taken for them too. If that fails, their answer stands. */
+  #answered(call: Call, outcome: Outcome, end: End): void {
+    if (outcome.verdict !== 'allow') return end(outcome);
+    const taking = this.#checkpointing.before(
+      call,
+      outcome.ruling,
+      (safeguard) => end(outcome.withReadOnly(safeguard?.readOnly)),
+      () => end({ verdict: 'cancelled', message: CANCELLED, isRelayed: outcome.isRelayed }),
+    );
+    if (outcome.isRelayed) this.#responseDelay = taking;
+  }
+
+  /** What the host's response, which has just approved a call, has to wait for before it crosses to the agent. */
+  takeResponseDelay(): Promise<void> | undefined {
+    const delay = this.#responseDelay;
+    this.#responseDelay = undefined;
+    return delay;
+  }
+
+  #askOrDeny(call: Call, ruling: Ruling, end: End): void {
     const { request, sessionId, action } = call;
-    const reviewed = this.#review(call, evaluation);
-    if (request.entry === 'dry' || (request.restrictionsOnly && !reviewed.isRestricted)) {
-      return end({ verdict: 'pass', ...reviewed });
-    }
-    const ruling = reviewed.ruling.verdict === 'allow' ? this.#approve(call, reviewed.ruling) : reviewed.ruling;
-    if (ruling instanceof Approval) return end(ruling);
     // A typed command cannot ask: the host's later frames wait behind it, and so would the answer.
-    if (ruling.verdict === 'ask' && request.entry !== 'command') return this.#answers.ask(call, ruling, end);
+    if (ruling.verdict === 'ask' && request.entry !== 'command')
+      return this.#answers.ask(call, ruling, (outcome) => this.#answered(call, outcome, end));
 
     const denial: Ruling = { ...ruling, verdict: 'deny' };
     this.#recorder.decision(sessionId, action, denial);
@@ -89,17 +133,22 @@ export class Authorizer {
   }
 
   /** Puts an automatic approval on record and gives it, or gives the ruling that has to take its place. */
-  #approve({ request: { entry, agentPrompt }, sessionId, action }: Call, ruling: Ruling): Approval | Ruling {
+  #approve(
+    { request: { entry, agentPrompt }, sessionId, action }: Call,
+    ruling: Ruling,
+    safeguard: Safeguard | undefined,
+  ): Approval | Ruling {
     const isCancelled = entry !== 'command' && this.#parts.sessions.isCancelling(sessionId);
     if (isCancelled || this.isClosed) return ask('its turn is being cancelled');
     const option = agentPrompt && approvingOption(agentPrompt.options, ruling);
     if (agentPrompt && option === undefined) return ask('no option allows it only once');
-    if (this.#recorder.decision(sessionId, action, ruling)) return new Approval(ruling, option?.optionId);
+    if (this.#recorder.decision(sessionId, action, ruling))
+      return new Approval(ruling, option?.optionId).withReadOnly(safeguard?.readOnly);
     // At the gate the model hears the cause and can try again, which serves it better than a prompt.
     return { ...ask(AUDIT_FAILURE), verdict: entry === 'gate' ? 'deny' : 'ask' };
   }
 
-  #review(call: Call, evaluation: Evaluation): { ruling: Ruling; isRestricted: boolean } {
+  #review(call: Call, evaluation: Evaluation): ReviewedRuling {
     const { session, request } = call;
     const { decision, isRestricted } = evaluation;
     if (decision.verdict === 'deny') return { ruling: decision, isRestricted };
@@ -125,11 +174,13 @@ export class Authorizer {
   /** A cancel wins over a decision that is under way. The call goes on record as one that was asked and cancelled. */
   #cancelUndecided(by: Answerer, matches: (call: Call) => boolean): boolean {
     const tasks = this.#queues.remove(matches);
-    for (const { call, end } of tasks) {
-      this.#prompter.dismiss(call, ask('it was cancelled before it was decided'), by);
-      end({ verdict: 'cancelled', message: CANCELLED });
-    }
-    return tasks.length > 0;
+    for (const { call, end } of tasks) this.#dismiss(call, by, end);
+    return this.#checkpointing.cancel(by, matches) || tasks.length > 0;
+  }
+
+  #dismiss(call: Call, by: Answerer, end: End): void {
+    this.#prompter.dismiss(call, ask('it was cancelled before it was decided'), by);
+    end({ verdict: 'cancelled', message: CANCELLED });
   }
 
   /** Ends the calls that match as cancelled, whether they are being decided or wait for a person. */
@@ -173,6 +224,11 @@ export class Authorizer {
   /** Reviews run in the order in which they were added. None can be removed or replaced. */
   addReview(review: Review): void {
     this.#reviews.push(review);
+  }
+
+  /** From now on, a call that may change files runs only after `take` has settled. */
+  checkpointWith(take: TakeCheckpoint): void {
+    this.#checkpointing.take = take;
   }
 
   addOffers(source: OfferSource): void {

@@ -4,9 +4,10 @@ import type { Cause, Decision } from '../policy/decision.js';
 
 /**
  * `gate`: the gate will decide when the call gets there. `kept`: an earlier answer to the same call. `consent`: what a
- * person consented to about an MCP skill. `confined`: the command is certain to run in the sandbox.
+ * person consented to about an MCP skill. `confined`: the command is certain to run in the sandbox. `checkpoint`: what
+ * the call could destroy is not kept.
  */
-export type ReviewCause = 'gate' | 'kept' | 'consent' | 'confined';
+export type ReviewCause = 'gate' | 'kept' | 'consent' | 'confined' | 'checkpoint';
 
 /** What a person is shown of a call. It is the model's text: show it, never believe it. */
 export interface CallDetails {

@@ -30,13 +30,20 @@ export interface Reviewed extends Call {
 /** Looks at each call in a live session after the policy has. It must be quick: it runs on the relay's thread. */
 export type Review = (call: Reviewed) => Opinion | undefined;
 
+export interface ReviewedRuling {
+  readonly ruling: Ruling;
+  readonly isRestricted: boolean;
+  /** This very call was approved at an earlier entry, or will be decided at a later one. */
+  readonly isAnswered?: boolean;
+}
+
 /** Lets each review have its say, in order. The strictest opinion wins, so none can undo another's. */
 export function applyReviews(
   { action, sessionId, request }: Call,
   session: Session,
   evaluation: Evaluation,
   reviews: readonly Review[],
-): { ruling: Ruling; isRestricted: boolean } {
+): ReviewedRuling {
   let ruling: Ruling = evaluation.decision;
   let { isRestricted } = evaluation;
   let mustAsk = ruling.verdict === 'ask' && (ruling.cause === 'rule' || ruling.cause === 'question');
@@ -59,5 +66,5 @@ export function applyReviews(
   }
   if (elsewhere && ruling.verdict === 'ask' && ruling.cause !== 'question')
     ruling = { verdict: 'allow', ...elsewhere, ...evidence };
-  return { ruling, isRestricted };
+  return { ruling, isRestricted, isAnswered: elsewhere !== undefined };
 }

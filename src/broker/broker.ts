@@ -102,11 +102,11 @@ export async function startBroker(prepared: Prepared, connections: Connections):
 }
 
 async function startFeatures(prepared: Prepared, parts: Omit<BrokerParts, 'features' | 'fail'>): Promise<Feature[]> {
-  const { config, log, agent, sessions, authorizer, toHost, agentResponses } = parts;
+  const { config, log, agent, sessions, authorizer, toHost, commands, agentResponses } = parts;
   const askAgent: FeatureContext['askAgent'] = (method, params) => agentResponses.ask(method, params);
   const started: Feature[] = [];
   try {
-    await prepared.startFeatures({ config, log, agent, sessions, authorizer, toHost, askAgent }, (each) =>
+    await prepared.startFeatures({ config, log, agent, sessions, authorizer, toHost, commands, askAgent }, (each) =>
       started.push(each),
     );
     return started;

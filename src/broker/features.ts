@@ -28,12 +28,11 @@ export async function loadFeatures(config: Config, remembered?: RememberedRules)
   return async (context, add) => {
     add(await startHooks(context));
     if (remember) context.authorizer.addOffers(remember.rememberOffers(remembered, context.log));
-    const skills = startSkills?.(context);
-    if (skills) add(skills);
+    if (startSkills) add(startSkills(context));
     const gate = await startGate?.(context);
     if (gate) add(gate);
     if (startSandbox) add(await startSandbox(context, gate));
-    if (startServerSkills) add(startServerSkills(context, gate!, skills!.commands));
+    if (startServerSkills) add(startServerSkills(context, gate!));
     if (startInbox) add(await startInbox(context));
   };
 }

@@ -1,4 +1,5 @@
 import type { AgentResponses } from '../acp/agent-responses.js';
+import type { CommandList } from '../acp/command-list.js';
 import type { ConnectedAgent } from '../acp/connected-agent.js';
 import type { HostRequests } from '../acp/host-requests.js';
 import type { Sessions } from '../acp/sessions.js';
@@ -22,6 +23,7 @@ export interface BrokerParts {
   readonly toAgent: FrameWriter;
   readonly hostRequests: HostRequests;
   readonly agentResponses: AgentResponses;
+  readonly commands: CommandList;
   readonly features: readonly Feature[];
   /** Stops the broker with this error. */
   readonly fail: (error: unknown) => void;

@@ -6,6 +6,7 @@ import {
   repeatedKeyFlaw,
 } from '../acp/permission.js';
 import { flawOf, mergeFrame, NO_FRAMES, type ToolCall } from '../acp/tool-call.js';
+import { END_STATUSES } from '../acp/tool-calls.js';
 import { HeldRequest } from '../acp/wire/held-request.js';
 import { elementsAt, setMember } from '../acp/wire/json-text.js';
 import type { Message, RequestId } from '../acp/wire/message.js';
@@ -34,6 +35,8 @@ export class PermissionFlow {
     const size = message.text.length;
     this.#parts.sessions.toolCalls.observe({ sessionId, toolCallId, update, claims, flaw, rawInputText, size });
     if (update.rawInput !== undefined) this.#showLateInput(sessionId, toolCallId);
+    const session = END_STATUSES.includes(update.status) ? this.#parts.sessions.of(sessionId) : undefined;
+    if (session) for (const feature of this.#parts.features) feature.toolCallEnded?.(session, toolCallId);
   }
 
   request(agentId: RequestId, message: Message): Routing {

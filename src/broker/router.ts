@@ -44,7 +44,7 @@ export class Router {
     if (id === undefined) return method === 'session/cancel' ? this.#turns.cancel(message) : undefined;
     switch (method as AgentRequestMethod | undefined) {
       case undefined:
-        return this.#parts.hostRequests.take(id, message) ? undefined : DROP;
+        return this.#response(id, message);
       case 'session/prompt':
         return this.#turns.prompt(id, message);
       case 'session/new':
@@ -65,13 +65,20 @@ export class Router {
     }
   }
 
+  #response(id: RequestId, message: Message): Routed {
+    const { hostRequests, authorizer } = this.#parts;
+    return hostRequests.take(id, message) ? authorizer.takeResponseDelay()?.then(() => undefined) : DROP;
+  }
+
   fromAgent(original: Message): Routing | undefined {
     const { toHost, features } = this.#parts;
     let message = original;
     for (const feature of features) message = revised(message, feature.editAgentFrame?.(message));
-    const key = toHost.isHolding ? this.#sessionKeyOf(message) : undefined;
+    // Routing a response uses up the record of its session, and can itself make that session's frames wait.
+    const answered = message.method === undefined ? this.#sessionAnswered(message) : undefined;
     const routing = this.#routeFromAgent(message);
     if (routing?.drop) return routing;
+    const key = toHost.isHolding ? this.#sessionKeyOf(message, answered) : undefined;
     const text = routing?.text ?? (message === original ? undefined : message.text);
     if (key === undefined || !toHost.mustWait(key, isText(message)))
       return text === undefined ? routing : { ...routing, text };
@@ -126,17 +133,23 @@ export class Router {
       case 'config_option_update':
         return void this.sessions.modeReported(sessionId, reportedMode(update));
       case 'available_commands_update':
-        return { text: this.sessions.editCommands(sessionId, message, ['params', 'update', 'availableCommands']) };
+        return {
+          text: this.#parts.commands.editCommands(sessionId, message, ['params', 'update', 'availableCommands']),
+        };
       default:
         return undefined;
     }
   }
 
+  #sessionAnswered({ id }: Message): string | undefined {
+    return id === undefined ? undefined : this.#parts.agentResponses.sessionOf(id);
+  }
+
   /** The session whose order a frame keeps. A request or a response that belongs to none waits for nothing. */
-  #sessionKeyOf(message: Message): SessionKey {
-    const { agentResponses, sessions } = this.#parts;
+  #sessionKeyOf(message: Message, answered: string | undefined): SessionKey {
+    const { sessions } = this.#parts;
     const { id, method } = message;
-    const sessionId = method === undefined && id !== undefined ? agentResponses.sessionOf(id) : sessionIdOf(message);
+    const sessionId = method === undefined && id !== undefined ? answered : sessionIdOf(message);
     if (sessionId) return sessions.of(sessionId)?.id ?? sessionId;
     // A withdrawal waits only where it could overtake its own request.
     if (method === '$/cancel_request' && !this.#parts.toHost.holdsFrames) return '';

@@ -1,9 +1,9 @@
 import { reportedMode } from '../acp/mode.js';
 import { Session } from '../acp/session.js';
-import { errorFrame, INTERNAL_ERROR, type Message, type RequestId, revised } from '../acp/wire/message.js';
+import { errorFrame, INTERNAL_ERROR, type Message, type RequestId } from '../acp/wire/message.js';
 import { DROP, type Routed, type Routing } from '../acp/wire/routing.js';
 import { messageOf } from '../common/errors.js';
-import { at, isObject, stringAt } from '../common/json.js';
+import { isObject, stringAt } from '../common/json.js';
 import { hasRestrictions } from '../policy/policy.js';
 import type { BrokerParts } from './parts.js';
 import { applyTrust, checkDisk, noteLookAlikes, prepareRequest } from './session-setup.js';
@@ -90,21 +90,13 @@ export class SessionFlow {
     for (const feature of this.#parts.features) feature.modeChanged?.(session);
   }
 
-  /** Lets the features add to a list of the agent's commands. */
-  editCommands(sessionId: string, frame: Message, path: readonly string[]): string | undefined {
-    let edited = frame;
-    for (const feature of this.#parts.features)
-      edited = revised(edited, feature.editCommands?.(sessionId, edited, path));
-    return edited === frame ? undefined : edited.text;
-  }
-
   endAll(): void {
     for (const session of this.#parts.sessions.opening) this.#abandon(session);
     for (const session of this.#parts.sessions.all()) this.#end(session);
   }
 
   #opened(session: Session, response: Message): Routing | undefined {
-    const { sessions, agent, authorizer, features } = this.#parts;
+    const { sessions, agent, authorizer, commands, features } = this.#parts;
     const { byId } = sessions;
     const reopens = session.id !== '';
     session.id ||= stringAt(response.value, 'result', 'sessionId') ?? '';
@@ -120,18 +112,18 @@ export class SessionFlow {
     checkDisk(session, this.#parts);
     byId.set(session.id, session);
 
-    const path = ['result', 'availableCommands'];
-    const text = Array.isArray(at(response.value, ...path)) ? this.editCommands(session.id, response, path) : undefined;
+    const text = commands.editCommands(session.id, response, ['result', 'availableCommands']);
     const after = (): void => {
       authorizer.sessionOpened();
       for (const feature of features) feature.sessionOpened?.(session);
+      commands.sessionOpened(session);
       session.source = undefined;
     };
     return { text, after };
   }
 
   #end(session: Session, isReopened: boolean = false): void {
-    const { sessions, authorizer, features } = this.#parts;
+    const { sessions, authorizer, commands, features } = this.#parts;
     session.suspended = true;
     sessions.byId.delete(session.id);
     sessions.toolCalls.forgetSession(session.id);
@@ -140,6 +132,7 @@ export class SessionFlow {
       'session-end',
       ({ sessionId, request }) => sessionId === session.id && !(isReopened && request.agentPrompt),
     );
+    commands.sessionClosed(session);
     for (const feature of features) feature.sessionClosed?.(session);
   }
 

@@ -1,6 +1,7 @@
+import { ownTurnFrames } from '../acp/own-messages.js';
 import type { Session } from '../acp/session.js';
 import { type Message, type RequestId, revised } from '../acp/wire/message.js';
-import type { Routed, Routing } from '../acp/wire/routing.js';
+import { DROP, type Routed, type Routing } from '../acp/wire/routing.js';
 import type { BrokerParts } from './parts.js';
 import { refuse, sessionIdOf } from './session-flow.js';
 
@@ -17,6 +18,7 @@ export class TurnFlow {
   prompt(id: RequestId, request: Message): Routed {
     const session = this.#parts.sessions.byId.get(sessionIdOf(request));
     if (session === undefined) return undefined;
+    if (this.#answer(id, session, request)) return DROP;
     if (!this.#editsPrompts) return void this.#begin(id, session);
     return this.#editPrompt(session, request).then(
       (text) => {
@@ -46,6 +48,19 @@ export class TurnFlow {
     if (session === undefined) this.#parts.sessions.subagents.stateChanged(sessionId, state);
     else if (state === 'idle') this.#end(session);
     else session.turns ||= 1;
+  }
+
+  /** Says whether a feature answers the prompt in the agent's place. */
+  #answer(id: RequestId, session: Session, request: Message): boolean {
+    const { agent, features, toHost, fail } = this.#parts;
+    for (const feature of features) {
+      const reply = feature.answerPrompt?.(session, request);
+      if (reply === undefined) continue;
+      const frames = reply.then((text) => ownTurnFrames(agent, id, request, text));
+      frames.then((all) => all.forEach((frame) => toHost.writeInOrder(session.id, frame))).catch(fail);
+      return true;
+    }
+    return false;
   }
 
   #begin(id: RequestId, session: Session): void {

@@ -1,5 +1,6 @@
 import type { Writable } from 'node:stream';
 import { AgentResponses } from '../acp/agent-responses.js';
+import { CommandList } from '../acp/command-list.js';
 import { ConnectedAgent } from '../acp/connected-agent.js';
 import { HostRequests } from '../acp/host-requests.js';
 import { Sessions } from '../acp/sessions.js';
@@ -41,5 +42,11 @@ export async function createParts(
   };
   const authorizer = new Authorizer({ ...shared, audit, hasNoRelay: outputs.hasNoRelay });
   await authorizer.start();
-  return { ...shared, authorizer, toAgent, agentResponses: new AgentResponses(toAgent) };
+  return {
+    ...shared,
+    authorizer,
+    toAgent,
+    agentResponses: new AgentResponses(toAgent),
+    commands: new CommandList(shared),
+  };
 }

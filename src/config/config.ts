@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { UsageError } from '../common/errors.js';
 import { LOG_LEVELS, type LogLevel } from '../common/log.js';
 import type { WrittenRule } from '../policy/policy.js';
+import type { CheckpointOptions } from './keys/checkpoints.js';
 import type { InboxOptions } from './keys/inbox.js';
 import type { SandboxOptions } from './keys/sandbox.js';
 import type { Stamps } from './stamps.js';
@@ -19,7 +20,7 @@ export interface InjectedServer {
 }
 
 /** The keys that features describe, each in its file under keys/. */
-type FeatureOptions = InboxOptions & SandboxOptions;
+type FeatureOptions = CheckpointOptions & InboxOptions & SandboxOptions;
 
 /** The options of the command line and of the config file, as values. See docs/config.md. */
 export interface BrokerOptions extends FeatureOptions {

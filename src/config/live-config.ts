@@ -17,6 +17,7 @@ const PER_SESSION = [
   'unattended',
   'deadlineMs',
   'sandbox',
+  'checkpoints',
 ] as const satisfies readonly (keyof Config)[];
 
 /** Follows the config and policy files. They are looked at when asked for, so there is no watcher that could miss. */

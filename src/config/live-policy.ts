@@ -4,6 +4,7 @@ import { BoundedMap } from '../common/bounded-map.js';
 import type { Log } from '../common/log.js';
 import type { Policy, WrittenRule } from '../policy/policy.js';
 import type { Scope } from '../policy/scope.js';
+import { checkpointStoreFolder } from './checkpoints.js';
 import type { Config } from './config.js';
 import { LiveConfig } from './live-config.js';
 import { rememberedRulesFolder } from './remembered-location.js';
@@ -118,7 +119,12 @@ export class LivePolicy {
 }
 
 function policyOf({ files, audit, approveAll, allowReads, fileCommands, scratchFiles, remember }: Config): Policy {
-  const ownFiles = [...(files?.ownFiles ?? []), ...(audit === undefined ? [] : [audit]), rememberedRulesFolder()];
+  const ownFiles = [
+    ...(files?.ownFiles ?? []),
+    ...(audit === undefined ? [] : [audit]),
+    rememberedRulesFolder(),
+    checkpointStoreFolder(),
+  ];
   return {
     rules: (files?.rules ?? []).map(asWritten),
     settings: { approveAll, allowReads, fileCommands, scratchFiles, remember, ownFiles },

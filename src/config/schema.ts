@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import { A_DURATION, DURATION, readDuration } from './duration.js';
 import { brokerKeys } from './keys/broker.js';
+import { checkpointKeys } from './keys/checkpoints.js';
 import { inboxKeys } from './keys/inbox.js';
 import { policySchema } from './keys/rules.js';
 import { sandboxKeys } from './keys/sandbox.js';
@@ -35,7 +36,13 @@ export function configSchema(folder: string, onOwnFile: (file: string) => void =
       .transform((text) => readDuration('it', text)),
   };
   return z
-    .strictObject({ ...policySchema.shape, ...brokerKeys(types), ...sandboxKeys(types), ...inboxKeys(types) })
+    .strictObject({
+      ...policySchema.shape,
+      ...brokerKeys(types),
+      ...sandboxKeys(types),
+      ...checkpointKeys(types),
+      ...inboxKeys(types),
+    })
     .partial()
     .meta({ title: 'acp-broker config', description: 'Options and rules for acp-broker --config.' });
 }

@@ -1,3 +1,4 @@
+import { approvesChanges } from '../config/checkpoints.js';
 import type { Config } from '../config/config.js';
 import { hasRestrictions, type Policy } from '../policy/policy.js';
 import { matchesWildcard } from '../policy/wildcard.js';
@@ -7,7 +8,7 @@ import { AGENT_HOOKS } from './agents/index.js';
 import { findBash } from './channel/command.js';
 import { PORT_VARIABLE, processPort } from './channel/port.js';
 
-type Options = Pick<Config, 'dialect' | 'enforce' | 'confine' | 'config'>;
+type Options = Pick<Config, 'dialect' | 'enforce' | 'confine' | 'config' | 'approveAll' | 'checkpoints'>;
 type Rules = Pick<Policy, 'rules'>;
 
 /** A config file can gain a restriction while the agent runs, and by then it is too late to give the agent a hook. */
@@ -25,7 +26,13 @@ export function hookEnvironment(
 ): Record<string, string> {
   const hooks = possibleHooks(options, policy).filter((hook) => hook.environment);
   if (hooks.length === 0) return {};
-  const setup = { port: processPort(), env, command, searchesWeb: passesWebSearch(options, policy) };
+  const setup = {
+    port: processPort(),
+    env,
+    command,
+    searchesWeb: passesWebSearch(options, policy),
+    takesCheckpoints: approvesChanges(options, policy),
+  };
   return Object.assign({ [PORT_VARIABLE]: String(setup.port) }, ...hooks.map((hook) => hook.environment!(setup)));
 }
 

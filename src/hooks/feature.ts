@@ -2,7 +2,7 @@
 import type { Session } from '../acp/session.js';
 import type { Message } from '../acp/wire/message.js';
 import { UsageError } from '../common/errors.js';
-import { arrayAt, type JsonObject } from '../common/json.js';
+import { arrayAt, type JsonObject, stringAt } from '../common/json.js';
 import type { Feature, FeatureContext } from '../feature.js';
 import { hookOutput, PASS } from './agents/pre-tool-use.js';
 import { bindProcessPort, type Receiver, receiveOn, type Reply } from './channel/listener.js';
@@ -113,9 +113,12 @@ class Enforcement implements Feature {
         const endsTurn = hook.refusalEndsTurn?.(asked.call, session) === true;
         return hook.reply(endsTurn ? await this.#calls.beforePrompt(asked) : { kind: 'pass' });
       }
-      case 'PostToolBatch': {
-        const additionalContext = this.#rejections.take(session);
-        return additionalContext ? hookOutput({ hookEventName: 'PostToolBatch', additionalContext }) : PASS;
+      case 'PostToolBatch':
+      case 'PostToolUse': {
+        const ids = [input, ...arrayAt(input, 'tool_calls')].flatMap((call) => stringAt(call, 'tool_use_id') ?? []);
+        const notes = [this.#rejections.take(session), await hooksOf(this.#context).afterCalls?.(session, ids)];
+        const additionalContext = notes.filter(Boolean).join(' ');
+        return additionalContext ? hookOutput({ hookEventName: input.hook_event_name, additionalContext }) : PASS;
       }
       case 'SearchResult': {
         const paths = arrayAt(input, 'paths').map(String);

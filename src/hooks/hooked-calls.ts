@@ -131,11 +131,12 @@ export class HookedCalls {
 }
 
 function requestOf({ call, signal }: HookRequest, action: Action): Request {
-  const { toolCallId, alias, input, afterPermission } = call;
+  const { toolCallId, alias, input, afterPermission, isBookkeeping } = call;
   const locations = 'paths' in action ? action.paths.map((path) => ({ path })) : undefined;
   return {
     entry: 'hook',
     afterPermission,
+    isBookkeeping,
     toolCallId,
     alias,
     signal,

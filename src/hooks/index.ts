@@ -36,9 +36,13 @@ export type HookAnswer =
 /** Gives `undefined` to have the command decided as usual. A throw blocks it. */
 export type ShellHandler = (command: HookedCommand) => Promise<HookAnswer | undefined>;
 
+/** Gives what the model is to be told now that these tool calls are over. */
+export type AfterCalls = (session: Session, toolCallIds: readonly string[]) => Promise<string | undefined>;
+
 export class Hooks {
   readonly installation: HookInstallation;
   shellHandler: ShellHandler | undefined;
+  afterCalls: AfterCalls | undefined;
 
   constructor(context: FeatureContext) {
     this.installation = new HookInstallation(context);

@@ -4,6 +4,7 @@ import type { Message } from '../acp/wire/message.js';
 import { messageOf } from '../common/errors.js';
 import { type JsonObject, stringAt } from '../common/json.js';
 import { within } from '../common/within.js';
+import { approvesChanges } from '../config/checkpoints.js';
 import type { FeatureContext } from '../feature.js';
 import type { AgentHook, AskAgent } from './agents/agent-hook.js';
 import { hookOf, obstacleOf } from './agents/index.js';
@@ -56,7 +57,7 @@ export class HookInstallation {
 
   /** Gives the request with the hook in it, unless something stands in the way. */
   addTo(session: Session, request: Message): string | undefined {
-    const { agent, config } = this.#context;
+    const { agent, authorizer, config } = this.#context;
     const earlier = session.source?.id === session.id ? session.source : undefined;
     // The same tag leaves the settings as they were, so the agent need not start the session afresh.
     const kept = earlier && this.#tags.get(earlier);
@@ -64,8 +65,8 @@ export class HookInstallation {
     const tag = kept ?? randomBytes(16).toString('hex');
     try {
       const command = hookCommand(this.port, tag);
-      const explainsRejections = rejectsUnanswered(config);
-      const text = this.hook?.editSession?.(request, { command, cwd: session.cwd, agent, explainsRejections });
+      const speaksAfterCalls = rejectsUnanswered(config) || approvesChanges(config, authorizer.policyFor(session));
+      const text = this.hook?.editSession?.(request, { command, cwd: session.cwd, agent, speaksAfterCalls });
       this.#tags.set(session, tag);
       return text;
     } catch (error) {

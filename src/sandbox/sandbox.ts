@@ -29,6 +29,8 @@ export interface SandboxParts {
 export interface Terms {
   readonly writes: boolean;
   readonly restrictions: readonly Restriction[];
+  /** Files and folders in the session's that no checkpoint keeps. */
+  readonly readOnly?: readonly string[];
   readonly env: Environment;
   /** Whether its `$TMPDIR` is new and ends with it. Otherwise it is the session's. */
   readonly ownTemp: boolean;
@@ -144,7 +146,11 @@ export class Sandbox {
     }));
   }
 
-  #jobFor({ writes, restrictions, env, ownTemp }: Terms, folder: string, { backend, proxy }: Opened): Job {
+  #jobFor(
+    { writes, restrictions, readOnly = [], env, ownTemp }: Terms,
+    folder: string,
+    { backend, proxy }: Opened,
+  ): Job {
     const { scope, settings, foreignRoots, ownFiles } = this.#parts;
     const { guarded, sealed } = ownFiles();
     return {
@@ -158,7 +164,7 @@ export class Sandbox {
       restrictions: restrictions.map(({ text, verdict, file, line }) => ({ text, verdict, file, line })),
       anchors: [scope.cwd],
       foreign: foreignRoots(),
-      guarded,
+      guarded: [...guarded, ...readOnly],
       sealed: [...sealed, sessionsFolder()],
       temp: join(ownTemp ? folder : this.#sessionFolder(), 'tmp'),
       supplies: join(folder, 'supplies'),

@@ -3,9 +3,9 @@ import type { Session } from '../acp/session.js';
 import { messageOf } from '../common/errors.js';
 import type { Config } from '../config/config.js';
 import { type Catalog, discoverSkills } from './local/discover.js';
-import { invocationText, replaceCommand, typedCommand } from './invocation.js';
+import { invocationText, replaceCommand } from './invocation.js';
 import { loadSkill, type Skill } from './local/skill.js';
-import { type Command, CommandList } from './command-list.js';
+import { type Command, typedCommand } from '../acp/command-list.js';
 import type { Feature, FeatureContext } from '../feature.js';
 
 /** Offers local skills as commands, and invokes the one that a prompt starts with. */
@@ -13,9 +13,9 @@ export function load(_config: Config): typeof startSkills {
   return startSkills;
 }
 
-function startSkills(context: FeatureContext): Feature & { readonly commands: CommandList } {
+function startSkills(context: FeatureContext): Feature {
   const catalogs = new WeakMap<Session, Catalog>();
-  const commands = new CommandList(context);
+  const { commands } = context;
   // Anyone can put a skill in a repository, so it does not get to say what the agent's `/clear` or `/logout` means.
   const isOffered = (session: Session, { scope, name }: Skill): boolean =>
     scope === 'user' || !commands.isAgents(session, name);
@@ -23,7 +23,6 @@ function startSkills(context: FeatureContext): Feature & { readonly commands: Co
     [...(catalogs.get(session)?.skills.values() ?? [])].filter((skill) => isOffered(session, skill)).map(commandFor),
   );
   return {
-    commands,
     prepareSession: async (session) => {
       const catalog = await discoverSkills(homedir(), session.cwd);
       catalogs.set(session, catalog);
@@ -36,9 +35,6 @@ function startSkills(context: FeatureContext): Feature & { readonly commands: Co
       if (!catalog || !command || !skill || !isOffered(session, skill)) return undefined;
       return replaceCommand(prompt, invocationText(await invoke(skill, catalog, session), command.input));
     },
-    editCommands: (sessionId, frame, path) => commands.editCommands(sessionId, frame, path),
-    sessionOpened: (session) => commands.sessionOpened(session),
-    sessionClosed: (session) => commands.sessionClosed(session),
   };
 }
 

@@ -1,24 +1,9 @@
 import { elementsAt, setMember } from '../acp/wire/json-text.js';
 import type { Message } from '../acp/wire/message.js';
-import { arrayAt, stringAt } from '../common/json.js';
 import { printable } from '../common/printable.js';
 import type { Skill } from './local/skill.js';
 
-export interface TypedCommand {
-  readonly name: string;
-  /** What follows the name. */
-  readonly input: string;
-}
-
 const PROMPT_PATH = ['params', 'prompt'];
-
-/** The `/NAME` that a `session/prompt` starts with. */
-export function typedCommand(prompt: Message): TypedCommand | undefined {
-  const [first] = arrayAt(prompt.value, ...PROMPT_PATH);
-  const text = stringAt(first, 'type') === 'text' ? stringAt(first, 'text') : undefined;
-  const [, name, input = ''] = /^\/(\S+)\s*(.*)$/s.exec(text ?? '') ?? [];
-  return name === undefined ? undefined : { name: name.normalize(), input };
-}
 
 /** The frame with another text in its first block. The command is gone, so the agent does not expand it again. */
 export function replaceCommand(prompt: Message, text: string): string {

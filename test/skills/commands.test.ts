@@ -2,7 +2,7 @@ import { PassThrough } from 'node:stream';
 import { describe, expect, it } from 'vitest';
 import { Session } from '../../src/acp/session.js';
 import { SessionOrderedWriter } from '../../src/acp/wire/session-order.js';
-import { CommandList } from '../../src/skills/command-list.js';
+import { CommandList } from '../../src/acp/command-list.js';
 import { embed } from '../support/embedded.js';
 import { Side } from '../support/side.js';
 import { skill, world } from './fixtures.js';

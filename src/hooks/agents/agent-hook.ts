@@ -38,6 +38,8 @@ export interface EnvironmentSetup {
   readonly command?: readonly string[] | undefined;
   /** Whether the policy lets every web search pass. If not, one that no hook sees has to be turned off. */
   readonly searchesWeb: boolean;
+  /** The broker takes checkpoints, and may have to tell the model what a call deleted. */
+  readonly takesCheckpoints: boolean;
 }
 
 export interface SessionSetup {
@@ -45,8 +47,8 @@ export interface SessionSetup {
   readonly command: string;
   readonly cwd: string;
   readonly agent: AgentView;
-  /** The broker may refuse the agent's own requests in a person's place, and would like to tell the model so. */
-  readonly explainsRejections: boolean;
+  /** The broker may have something to tell the model after a call: that no person refused it, or what it deleted. */
+  readonly speaksAfterCalls: boolean;
 }
 
 /** How one agent is made to run a hook before each tool call, and what it and that hook say to each other. */

@@ -20,7 +20,7 @@ const NOT_HOOKLESS = Object.fromEntries(Object.values(HOOKLESS).map((name) => [n
 const MANAGED_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
 
 /** Adds the hook to the settings that the host gave, if it gave any. Throws if those leave no room for it. */
-export function addHook(request: Message, { command, cwd, agent, explainsRejections }: SessionSetup): string {
+export function addHook(request: Message, { command, cwd, agent, speaksAfterCalls }: SessionSetup): string {
   const options = objectAt(request.value, ...OPTIONS);
   const env = { ...(agent.env ?? process.env), ...objectAt(options, 'env') } as Environment;
   const flag = Object.keys(HOOKLESS).find((name) => name in objectAt(options, 'extraArgs'));
@@ -33,7 +33,7 @@ export function addHook(request: Message, { command, cwd, agent, explainsRejecti
   const hooks: Record<string, unknown> = given.disableAllHooks === true ? {} : { ...objectAt(given, 'hooks') };
   hooks.PreToolUse = [...arrayAt(hooks, 'PreToolUse'), { matcher: '*', hooks: [hook] }];
   // An older Claude would drop all of the settings for an event that it does not know.
-  if (explainsRejections && isAtLeast(agent, '0.49.0')) {
+  if (speaksAfterCalls && isAtLeast(agent, '0.49.0')) {
     hooks.PostToolBatch = [...arrayAt(hooks, 'PostToolBatch'), { hooks: [{ type: 'command', command }] }];
   }
   const settings = {

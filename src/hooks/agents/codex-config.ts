@@ -8,14 +8,20 @@ import { jsonVariable } from './json-variable.js';
 export const CODEX_CONFIG = 'CODEX_CONFIG';
 /** Each event, and how Codex spells it in a hook's key and hash. */
 const EVENTS = { PreToolUse: 'pre_tool_use', PermissionRequest: 'permission_request' };
+const AFTER_CALL = { PostToolUse: 'post_tool_use' };
 const MATCHER = '.*';
 
-export function codexEnvironment({ port, env, searchesWeb }: EnvironmentSetup): Record<string, string> {
+export function codexEnvironment({
+  port,
+  env,
+  searchesWeb,
+  takesCheckpoints,
+}: EnvironmentSetup): Record<string, string> {
   const { 'features.hooks': _overridden, ...config } = jsonVariable(env, CODEX_CONFIG);
   const command = hookCommand(port, '');
   const hooks: Record<string, unknown> = { ...objectAt(config, 'hooks') };
   const state: Record<string, unknown> = { ...objectAt(hooks, 'state') };
-  for (const [event, label] of Object.entries(EVENTS)) {
+  for (const [event, label] of Object.entries({ ...EVENTS, ...(takesCheckpoints && AFTER_CALL) })) {
     const others = arrayAt(hooks, event).filter((group) => at(arrayAt(group, 'hooks')[0], 'command') !== command);
     // The keys are in alphabetical order, as they must be for the hash.
     const group = { hooks: [{ async: false, command, timeout: HOOK_TIMEOUT_S, type: 'command' }], matcher: MATCHER };

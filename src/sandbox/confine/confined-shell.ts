@@ -2,6 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Session } from '../../acp/session.js';
 import { type Approval, explain } from '../../authorize/outcome.js';
+import type { Ruling } from '../../authorize/request.js';
 import type { Review } from '../../authorize/review.js';
 import type { HookAnswer, HookedCommand } from '../../hooks/index.js';
 import { realOrUndefined } from '../../workspace/worktree-records.js';
@@ -48,8 +49,9 @@ export class ConfinedShell {
     if (this.agent === 'codex' && PATCH.test(action.command)) return { kind: 'block', message: USE_PATCH_TOOL };
     const isOutside = asksForOutside(action.command) || input.dangerouslyDisableSandbox === true;
     const review: Review = ({ ruling }) => (isOutside ? outsideOpinion(ruling) : confinedOpinion(action, ruling));
+    const runsConfined = ({ parts = [] }: Ruling): boolean => !isOutside && !parts.some(needsOutside);
     // With `allowReads` the policy reads the command even if it has no rules.
-    const outcome = await call.authorize(action, { restrictionsOnly: false, allowReads: true, review });
+    const outcome = await call.authorize(action, { restrictionsOnly: false, allowReads: true, review, runsConfined });
     if (outcome.verdict === 'pass') throw new Error('the command was not decided');
     if (outcome.verdict !== 'allow') return { kind: 'block', message: explain(outcome) };
 
@@ -103,6 +105,7 @@ export class ConfinedShell {
         {
           writes: !call.planning,
           restrictions: [...this.sandboxes.restrictionsFor(this.session, approval), ...this.ownDenials()],
+          readOnly: approval.readOnly,
           env,
           ownTemp: false,
           supply: (folder) => outside.supply(folder),

@@ -25,7 +25,7 @@ export interface Job {
   readonly anchors: readonly string[];
   /** The roots of other sessions. */
   readonly foreign: readonly string[];
-  /** The broker's own files: never writable. */
+  /** Never writable: the broker's own files, and what is too large for a checkpoint. */
   readonly guarded: readonly string[];
   /** The broker's own files and folders that are not readable either. */
   readonly sealed: readonly string[];

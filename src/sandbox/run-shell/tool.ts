@@ -33,7 +33,8 @@ export class RunShell implements OwnTool {
       const action: Action = { ...this.effect(args), nameSource: 'gate', origin: { kind: 'unknown' } };
       const writes = !(await context.authorizer.provesRead(action, session));
       const restrictions = sandboxes.restrictionsFor(session, approval);
-      return resultOf(await runToEnd(sandboxes.of(session), call, { writes, restrictions }, signal), call);
+      const terms = { writes, restrictions, readOnly: approval.readOnly };
+      return resultOf(await runToEnd(sandboxes.of(session), call, terms, signal), call);
     } catch (error) {
       return { content: [{ type: 'text', text: `The sandbox failed: ${messageOf(error)}` }], isError: true };
     }

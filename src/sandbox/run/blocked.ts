@@ -12,7 +12,7 @@ const NAMED_PATH = /(?<=^|[\s'"‘`(=])(?:\/|\.\.\/)[^\s'"’`:,)]+/g;
 const SYMPTOMS: readonly (readonly [RegExp, string])[] = [
   [
     /read-only file system|EROFS|resource busy|EBUSY/i,
-    "a write: only the workspace and $TMPDIR are writable, less git's config and hooks, agents' settings and what an Edit rule covers",
+    "a write: only the workspace and $TMPDIR are writable, less git's config and hooks, agents' settings, what an Edit rule covers and what is too large for a checkpoint",
   ],
   [
     /network is unreachable|ENETUNREACH|could not resolve|EAI_AGAIN|failure in name resolution/i,

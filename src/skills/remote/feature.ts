@@ -3,7 +3,6 @@ import { BoundedMap } from '../../common/bounded-map.js';
 import type { Config } from '../../config/config.js';
 import type { Feature, FeatureContext } from '../../feature.js';
 import type { Gate } from '../../gate/index.js';
-import type { CommandList } from '../command-list.js';
 import type { ActiveSkill } from './consent.js';
 import { cacheFolder, ManifestCache } from './manifest-cache.js';
 import { openCatalogs } from './open-catalogs.js';
@@ -18,7 +17,8 @@ export function load(_config: Config): typeof startServerSkills {
   return startServerSkills;
 }
 
-function startServerSkills(context: FeatureContext, gate: Gate, commands: CommandList): Feature {
+function startServerSkills(context: FeatureContext, gate: Gate): Feature {
+  const { commands } = context;
   const cache = new ManifestCache(cacheFolder(process.env));
   const sessions = new Map<Session, SessionSkills>();
   /** By session id. A reopened session has lost its approvals, but its conversation still holds these skills. */
