@@ -2,7 +2,7 @@
 import type { CreateTerminalRequest, WriteTextFileRequest } from '@agentclientprotocol/sdk';
 import type { MessageMcpRequest } from '@agentclientprotocol/sdk/unstable';
 import { arrayAt, at, isObject, stringAt, type Unchecked } from '../common/json.js';
-import { quoted } from '../common/quoted.js';
+import { shellQuote } from '../common/shell-quote.js';
 import type { Action, Effect } from '../policy/action.js';
 import { unknown } from './dialects/effects.js';
 import { UNKNOWN_ORIGIN } from './dialects/generic.js';
@@ -67,14 +67,14 @@ function readCommand(params: Unchecked<CreateTerminalRequest>): Reading {
   }
   const effectOf = (script: string): Effect & { kind: 'shell' } => {
     const set = variables.filter((variable) => !HARMLESS_VARIABLE.test(variable));
-    const command = set.length === 0 ? script : ['env', ...set, 'sh', '-c', script].map(quoted).join(' ');
+    const command = set.length === 0 ? script : ['env', ...set, 'sh', '-c', script].map(shellQuote).join(' ');
     return { kind: 'shell', command, cwd: cwd ?? '.' };
   };
   // Some hosts give `command` to a shell, and others take it for the program's name, spaces and all.
   const isScript = SYSTEM_SHELL.test(program) && args.length === 2 && /^-l?c$/.test(args[0]!);
-  const effect = effectOf(isScript ? args[1]! : [program, ...args.map(quoted)].join(' '));
-  const mayBeProgram = args.length > 0 && quoted(program) !== program;
-  const alias = mayBeProgram ? effectOf([program, ...args].map(quoted).join(' ')) : undefined;
+  const effect = effectOf(isScript ? args[1]! : [program, ...args.map(shellQuote)].join(' '));
+  const mayBeProgram = args.length > 0 && shellQuote(program) !== program;
+  const alias = mayBeProgram ? effectOf([program, ...args].map(shellQuote).join(' ')) : undefined;
   return { effect, alias, title: effect.command, rawInput: { command: effect.command, cwd: cwd ?? undefined } };
 }
 

@@ -6,7 +6,7 @@ import { describeFlags, type FlagTable, type FlagValues, HELP_FLAG, parseFlags }
 import type { BusAddress } from '../inbox/bus/address.js';
 import { Inbox } from '../inbox/client/inbox.js';
 import { openKeyFile } from '../inbox/keys/key-file.js';
-import { socketFolders } from '../inbox/socket/folder.js';
+import { socketFolder } from '../inbox/socket/folder.js';
 import { SocketTransport } from '../inbox/socket/transport.js';
 
 export interface Syntax<T extends FlagTable> {
@@ -65,7 +65,7 @@ export async function withInbox(
   const transport =
     bus && key
       ? await (await import('../inbox/bus/transport.js')).BusTransport.connect(bus, key)
-      : new SocketTransport(socketFolders());
+      : new SocketTransport([socketFolder()]);
   try {
     return await use(new Inbox(transport), key);
   } finally {

@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { codeOf, messageOf, UsageError } from '../common/errors.js';
 import { isFolder } from '../common/is-folder.js';
 import { printable } from '../common/printable.js';
-import { quoted } from '../common/quoted.js';
+import { shellQuote } from '../common/shell-quote.js';
 import { findAgentRules } from '../config/init/agent-rules.js';
 import { hostSettings } from '../config/init/host-settings.js';
 import { starterConfig } from '../config/init/starter.js';
@@ -68,7 +68,7 @@ function importOffer(cwd: string, file: string): string[] {
     'Your agents have rules of their own. To bring them in, run:',
     ...found.map(
       ({ agent, file: from, policyName }) =>
-        `  acp-broker import ${agent} ${quoted(from)} > ${quoted(join(dirname(file), policyName))}`,
+        `  acp-broker import ${agent} ${shellQuote(from)} > ${shellQuote(join(dirname(file), policyName))}`,
     ),
     'Read what that wrote, and add it under extends:',
     ...found.map(({ policyName }) => `  - ./${policyName}`),

@@ -2,10 +2,11 @@ import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { computeScopeUnion } from '@modelcontextprotocol/client';
 import { codeOf, messageOf, UsageError } from '../common/errors.js';
+import { isLoopback } from '../common/http/proxy.js';
+import { readPort } from '../common/read-port.js';
 import { writeStderr } from '../common/log.js';
 import { within } from '../common/within.js';
 import { ServerError } from '../mcp/errors.js';
-import { isLoopback } from '../mcp/http/proxy.js';
 import { CallbackServer } from '../mcp/oauth/callback-server.js';
 import { signIn, type SignInOptions } from '../mcp/oauth/sign-in.js';
 import { TokenStore } from '../mcp/oauth/token-store.js';
@@ -35,7 +36,7 @@ export async function run(argv: readonly string[]): Promise<number> {
   if (name === '') throw new UsageError(`NAME is empty; usage: ${SYNTAX.usage}`);
   const url = readServerUrl(address);
   const client = readClient(process.env);
-  const port = readPort(process.env);
+  const port = readPort('ACP_BROKER_OAUTH_PORT', process.env.ACP_BROKER_OAUTH_PORT || '0');
   const store = new TokenStore({ name, url: url.href });
   const callback = new CallbackServer();
   try {
@@ -67,12 +68,6 @@ function readClient(env: NodeJS.ProcessEnv): SignInOptions['client'] {
   const { ACP_BROKER_OAUTH_CLIENT_ID: id, ACP_BROKER_OAUTH_CLIENT_SECRET: secret } = env;
   if (secret && !id) throw new UsageError('ACP_BROKER_OAUTH_CLIENT_SECRET needs ACP_BROKER_OAUTH_CLIENT_ID');
   return id ? { client_id: id, client_secret: secret || undefined } : undefined;
-}
-
-function readPort({ ACP_BROKER_OAUTH_PORT: text }: NodeJS.ProcessEnv): number {
-  if (!text) return 0;
-  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new UsageError(`ACP_BROKER_OAUTH_PORT takes a port number; got "${text}"`);
 }
 
 async function askPerson(page: URL, callback: CallbackServer): Promise<URLSearchParams> {

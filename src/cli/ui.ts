@@ -1,4 +1,4 @@
-import { UsageError } from '../common/errors.js';
+import { readPort } from '../common/read-port.js';
 import { writeStderr } from '../common/log.js';
 import { NewAddresses } from '../inbox/web/new-addresses.js';
 import { servePage } from '../inbox/web/server.js';
@@ -14,7 +14,7 @@ const SYNTAX = {
 export async function run(argv: readonly string[]): Promise<number> {
   const given = readArguments(argv, SYNTAX);
   if (given === undefined) return 0;
-  const port = readPort(given.values.port ?? '0');
+  const port = readPort('--port', given.values.port ?? '0');
 
   return withInboxAndKey(given.values, async (inbox, key) => {
     const page = await servePage({ inbox, key, port, wayIn: () => addresses.advice() });
@@ -29,9 +29,4 @@ export async function run(argv: readonly string[]): Promise<number> {
     page.close();
     return 0;
   });
-}
-
-function readPort(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new UsageError(`--port takes a number up to 65535; got "${text}"`);
 }

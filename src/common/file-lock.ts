@@ -1,6 +1,7 @@
 import { lstatSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from './errors.js';
+import { isRunning } from './is-running.js';
 
 const RETRY_MS = 10;
 
@@ -49,13 +50,5 @@ function holderOf(lock: string): string {
     return readlinkSync(lock);
   } catch {
     return '';
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === 'EPERM';
   }
 }

@@ -11,7 +11,9 @@ const CAUSES: Readonly<Record<string, string>> = {
 /** Reads a file of rules, however an editor saved it. */
 export function readRulesText(file: string): string {
   try {
-    return decodeText(readFileSync(file));
+    const text = decodeText(readFileSync(file));
+    if (text.includes('\0')) throw new Error('it holds zero bytes; save it as UTF-8');
+    return text;
   } catch (error) {
     throw new UsageError(`cannot read ${file}: ${CAUSES[codeOf(error) ?? ''] ?? messageOf(error)}`);
   }

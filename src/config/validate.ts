@@ -17,6 +17,8 @@ const KINDS: Readonly<Record<string, string>> = {
   string: 'text',
 };
 
+const SWITCH_WORDS = new Map(Object.entries({ yes: true, on: true, no: false, off: false }));
+
 /** The file's top level, which must be a map. */
 export function topOf(source: Source): Record<string, unknown> {
   const top = source.value;
@@ -33,10 +35,29 @@ export function topOf(source: Source): Record<string, unknown> {
 
 /** Throws a `UsageError` for the first fault. It never quotes a value, which could be a password. */
 export function validate<Schema extends z.ZodType>(source: Source, schema: Schema, value: unknown): z.output<Schema> {
-  const result = schema.safeParse(value, { error: wording });
+  const result = schema.safeParse(value, { error: wording, reportInput: true });
   if (result.success) return result.data;
+  const respelt = result.error.issues.reduce((whole, issue) => withValue(whole, issue.path, meantBy(issue)), value);
+  if (respelt !== value) return validate(source, schema, respelt);
   const { path, cause } = explain(result.error.issues, []);
   throw source.fault(path, cause.replace(SUBJECT, subjectOf(path)));
+}
+
+/** The choice that a value spells in another case or in quotes, as `Auto` and `"1"` do, or as YAML 1.1 did. */
+function meantBy(issue: Issue): unknown {
+  if (typeof issue.input !== 'string') return undefined;
+  const isSwitch = issue.code === 'invalid_type' && issue.expected === 'boolean';
+  const choices: readonly unknown[] = isSwitch ? [true, false] : issue.code === 'invalid_value' ? issue.values : [];
+  const word = issue.input.trim().toLowerCase();
+  return choices.find((choice) => String(choice) === word || choice === SWITCH_WORDS.get(word));
+}
+
+/** A copy with `value` at `path`, or `whole` itself if there is no value. */
+function withValue(whole: unknown, [key, ...rest]: readonly PropertyKey[], value: unknown): unknown {
+  if (value === undefined) return whole;
+  if (key === undefined) return value;
+  const copy = (Array.isArray(whole) ? [...whole] : { ...(whole as object) }) as Record<PropertyKey, unknown>;
+  return Object.assign(copy, { [key]: withValue(copy[key], rest, value) });
 }
 
 /** Stands for the key in a message, until the whole path is known. */

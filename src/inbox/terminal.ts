@@ -1,4 +1,5 @@
 import { printable } from '../common/printable.js';
+import { shellQuote } from '../common/shell-quote.js';
 import type { Entry } from './client/replies.js';
 import { visibleEntry } from './client/visible.js';
 import { UNKNOWN_ORIGIN } from './protocol.js';
@@ -34,5 +35,5 @@ function field(name: string, value: string): string {
 
 /** An option's id gets pasted into a shell. */
 function shellWord(word: string): string {
-  return /^[\w.:-]+$/.test(word) ? word : `'${printable(word).replaceAll("'", `'\\''`)}'`;
+  return shellQuote(printable(word));
 }

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
+import { proxyVariables } from '../common/http/proxy.js';
 import { httpFetch } from './http/fetch.js';
-import { proxyVariables } from './http/proxy.js';
 
 /** An MCP server on the network. */
 export interface BridgeTarget {

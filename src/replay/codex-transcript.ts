@@ -1,6 +1,7 @@
 // Codex keeps each session in ~/.codex/sessions/YEAR/MONTH/DAY/rollout-*.jsonl.
 import { basename } from 'node:path';
 import { at, isObject, type JsonObject, stringAt, tryParse } from '../common/json.js';
+import { shellQuote } from '../common/shell-quote.js';
 import type { LineReader, RecordedCall } from './recorded-call.js';
 
 type Tool = Pick<RecordedCall, 'name' | 'input' | 'paths'>;
@@ -58,7 +59,7 @@ function scriptOf(words: readonly string[]): string {
   const [program = '', option = '', script] = words;
   if (words.length === 3 && /^(ba|z)?sh$/.test(basename(program)) && /^-l?c$/.test(option)) return script!;
   if (program === 'apply_patch') return words.join('\n');
-  return words.map((word) => (/^[\w./:@%+,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
+  return words.map(shellQuote).join(' ');
 }
 
 function patchTool(patch: string, folder: string | undefined): Tool {

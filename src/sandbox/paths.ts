@@ -1,6 +1,7 @@
 import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, isAbsolute, join } from 'node:path';
 import { isInside } from '../policy/paths.js';
+import { realOrUndefined } from '../workspace/worktree-records.js';
 
 export function isInsideAny(path: string, folders: readonly string[]): boolean {
   return folders.some((folder) => isInside(path, folder));
@@ -10,6 +11,11 @@ export function isInsideAny(path: string, folders: readonly string[]): boolean {
 export function outermost(paths: readonly string[]): string[] {
   const unique = [...new Set(paths)];
   return unique.filter((path) => !unique.some((other) => other !== path && isInside(path, other)));
+}
+
+/** Leaves out a path that is missing, or that is relative and so means nothing here. */
+export function realPaths(paths: readonly string[]): string[] {
+  return [...new Set(paths.filter(isAbsolute).flatMap((path) => realOrUndefined(path) ?? []))];
 }
 
 /** Like `lstat`, but gives `undefined` for a path that is missing or cannot be reached. */

@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import { isInside } from '../policy/paths.js';
 import type { Scope } from '../policy/scope.js';
 import { findLinkedWorktree, type LinkedWorktree, realOrUndefined } from '../workspace/worktree-records.js';
@@ -9,6 +9,7 @@ import type { Environment, Job, Restriction } from './layout/job.js';
 import { inNestedWorktree } from './layout/nested-worktree.js';
 import { isPlantable, trustedSearchPath } from './layout/search-path.js';
 import type { HostJudge, Proxy } from './network/proxy.js';
+import { realPaths } from './paths.js';
 import type { Backend } from './run/backend.js';
 import { type Command, type Ending, runCommand } from './run/command.js';
 import { makeSessionFolder, removeFolder, sessionsFolder } from './run/session-folder.js';
@@ -177,10 +178,6 @@ export class Sandbox {
       home: this.#home,
     };
   }
-}
-
-export function realPaths(paths: readonly string[]): string[] {
-  return paths.filter((path) => isAbsolute(path)).flatMap((path) => realOrUndefined(path) ?? []);
 }
 
 async function shut(opened: Opened | undefined): Promise<void> {

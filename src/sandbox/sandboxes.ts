@@ -4,7 +4,8 @@ import type { FeatureContext } from '../feature.js';
 import { socketFolder } from '../inbox/index.js';
 import type { Job, Restriction } from './layout/job.js';
 import { HostAnswers } from './network/host-answers.js';
-import { realPaths, Sandbox } from './sandbox.js';
+import { realPaths } from './paths.js';
+import { Sandbox } from './sandbox.js';
 import { brokerFolders, mayHoldSecrets, settingsOf } from './settings.js';
 
 /** The sandboxes of a broker's sessions. */

@@ -11,10 +11,12 @@ it.each([
   ['CR', Buffer.from(TEXT.replaceAll('\n', '\r'))],
   ['UTF-16LE with a BOM', utf16(`\uFEFF${TEXT}`)],
   ['UTF-16BE with a BOM', utf16(`\uFEFF${TEXT}`).swap16()],
-  ['UTF-16LE', utf16(TEXT)],
-  ['UTF-16BE', utf16(TEXT).swap16()],
 ])('reads %s like a clean file', (_, bytes) => {
   expect(decodeText(bytes)).toBe(TEXT);
+});
+
+it('guesses no encoding without a BOM', () => {
+  expect(decodeText(utf16('ab'))).toBe('a\0b\0');
 });
 
 it('reads an empty file and a single byte', () => {

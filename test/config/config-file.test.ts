@@ -68,6 +68,14 @@ injectHeader: b=Authorization:TOKEN`;
     expect((await loadConfig({ config, approveAll: false })).approveAll).toBe(false);
   });
 
+  it.each([
+    ['version: "1"\nconfine: Auto\nenforce: OFF', { confine: 'auto', enforce: 'off' }],
+    ['confine: "false"\nallowReads: "true"\nskills: no', { confine: false, allowReads: true, skills: false }],
+    ['confine: on\nsandbox: { unixSockets: Yes }', { confine: true, sandbox: { unixSockets: true } }],
+  ])('CONFIG-1 %j is read as meant', async (text, meant) => {
+    expect((await load({ 'c.yaml': text })).config).toMatchObject(meant);
+  });
+
   it('CONFIG-1 the example in the manual loads', async () => {
     const [, text] = /```yaml\n([^]*?)```/.exec(readFileSync(projectFile('docs/config.md'), 'utf8'))!;
     expect((await load({ 'c.yaml': text })).rules).toContain('deny Bash(git push --force *)');
@@ -79,7 +87,7 @@ it.each([
   ['version: 2', '1: version is 2; this broker reads "version: 1"'],
   ['\nallow-reads: true', '2: unknown key "allow-reads"; did you mean "allowReads"?'],
   ['denny:', '1: unknown key "denny"; did you mean "deny"?'],
-  ['allowReads: yes', '1: allowReads must be true or false'],
+  ['allowReads: sure', '1: allowReads must be true or false'],
   ['enforce: some', '1: enforce must be one of restrictions, all, off'],
   ['confine: maybe', '1: confine must be one of true, false, auto'],
   ['deadline: 30', '1: deadline must be a duration such as'],

@@ -33,6 +33,7 @@ describe('POLICY-14 reads', () => {
   it.each([
     ['YAML', YAML],
     ['a BOM and CRLF', `\uFEFF${YAML.replaceAll('\n', '\r\n')}`],
+    ['a version in quotes', YAML.replace('version: 1', 'version: "1"')],
     ['UTF-16', Buffer.from(`\uFEFF${YAML}`, 'utf16le')],
     [
       'JSON with tabs',
@@ -90,6 +91,8 @@ describe('POLICY-11 names the line and the cause of', () => {
   it('a file that cannot be read', () => {
     const dir = tempDir();
     expect(() => readPolicyFile(join(dir, 'none'))).toThrow(`cannot read ${dir}/none: there is no such file`);
+    const unmarked = join(tempDir({ policy: Buffer.from(YAML, 'utf16le') }), 'policy');
+    expect(() => readPolicyFile(unmarked)).toThrow('save it as UTF-8');
     expect(() => readPolicyFile(dir)).toThrow('it is a folder');
   });
 });
@@ -134,7 +137,7 @@ it('POLICY-15 the schema accepts the shapes that the loader does', () => {
   const rules = listOf(fc.oneof(rule, explained));
   const policy = fc
     .tuple(
-      mostly(fc.constant({ version: 1 }), { version: 2 }, { version: '1' }, {}, { version: 1, alow: [] }),
+      mostly(fc.constant({ version: 1 }), { version: 2 }, { version: 'one' }, {}, { version: 1, alow: [] }),
       optional({ $schema: fc.string(), allow: rules, ask: rules, deny: rules }),
     )
     .map(([head, rest]) => ({ ...head, ...rest }));

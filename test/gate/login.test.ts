@@ -100,7 +100,7 @@ describe('acp-broker login', () => {
       [['work'], {}, 2, 'an argument is missing'],
       [[entry.url, 'work'], {}, 2, 'must start with https://'],
       [['work', 'http://mcp.invalid/'], {}, 2, 'must start with https://'],
-      [['work', entry.url], { ACP_BROKER_OAUTH_PORT: 'x' }, 2, 'takes a port number'],
+      [['work', entry.url], { ACP_BROKER_OAUTH_PORT: 'x' }, 2, 'ACP_BROKER_OAUTH_PORT takes a number up to 65535'],
       [['work', entry.url], taken, 1, 'is in use'],
       [['work', down.entry.url], {}, 1, 'cannot be reached (ECONNREFUSED)'],
       [['work', open.entry.url], {}, 1, 'does not ask for a sign-in'],

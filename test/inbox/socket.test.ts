@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { chmodSync, existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { connect } from 'node:net';
+import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { socketFolder, socketFolders } from '../../src/inbox/socket/folder.js';
+import { socketFolder } from '../../src/inbox/socket/folder.js';
 import { digestOf } from '../../src/inbox/protocol.js';
 import { bash, OPTIONS } from '../support/frames.js';
 import { launch } from '../support/spawned.js';
@@ -80,15 +80,19 @@ it('INBOX-6 puts back the socket of a broker whose request waits', async () => {
   expect(box.sockets()).toHaveLength(1);
 });
 
-it('INBOX-5 finds the same folder on macOS with and without TMPDIR, and also looks where older brokers are', () => {
-  const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('darwin');
-  onTestFinished(() => void (platform.mockRestore(), vi.unstubAllEnvs()));
-  const temporary = tempDir({ [`acp-broker-${process.getuid!()}/file`]: '' });
+it.each([
+  ['darwin', false],
+  ['linux', true],
+])('INBOX-5 on %s with no runtime folder, TMPDIR decides the folder: %s', (system, follows) => {
+  // A user whom this machine has no /run/user folder for.
+  vi.spyOn(process, 'getuid').mockReturnValue(987_654);
+  vi.spyOn(process, 'platform', 'get').mockReturnValue(system as NodeJS.Platform);
+  onTestFinished(() => void (vi.restoreAllMocks(), vi.unstubAllEnvs()));
+  const temporary = tempDir();
   vi.stubEnv('TMPDIR', undefined);
   const without = socketFolder({});
   vi.stubEnv('TMPDIR', temporary);
-  expect(socketFolder({})).toBe(without);
-  expect(socketFolders({}).slice(0, 2)).toEqual([without, join(temporary, `acp-broker-${process.getuid!()}`)]);
+  expect(socketFolder({})).toBe(follows ? join(temporary, 'acp-broker-987654') : without);
 });
 
 it('INBOX-7 outlasts nonsense and idle connections', async () => {
@@ -96,15 +100,19 @@ it('INBOX-7 outlasts nonsense and idle connections', async () => {
   const rig = await box.broker();
   await rig.raise(bash('make'));
   const [socket] = box.sockets();
-  for (const line of ['', 'null', '{', '[]', 'x'.repeat(200_000), '{"version":2,"op":"list"}', '{"version":1}']) {
-    const reply = await query(socket, line);
-    expect(reply === 'closed' || 'error' in reply).toBe(true);
+  const tooLong = JSON.stringify({ version: 1, op: 'list', padding: 'x'.repeat(200_000) });
+  for (const line of ['', '{', tooLong]) expect(await query(socket, line)).toBe('closed');
+  for (const line of ['null', '[]', '{"version":2,"op":"list"}', '{"version":1}']) {
+    expect(await query(socket, line)).toEqual({ error: expect.any(String) });
   }
+  const idle: Socket[] = [];
+  onTestFinished(() => idle.forEach((each) => each.destroy()));
   for (let count = 0; count < 100; count++) {
-    const idle = connect(socket).on('error', () => {});
-    onTestFinished(() => void idle.destroy());
-    await once(idle, 'connect');
+    idle.push(connect(socket).on('error', () => {}));
+    await once(idle[count].resume(), 'connect');
   }
+  await until('the oldest connection to make room', () => idle[0].destroyed);
+  expect(idle[99].destroyed).toBe(false);
   expect(await box.pending()).toHaveLength(1);
 });
 

@@ -3,30 +3,26 @@ import { expect, it } from 'vitest';
 import { runCli } from '../support/cli.js';
 import { tempDir } from '../support/temp.js';
 
-const OLD_NODE = `process.versions, 'node', { value: '22.11.0' }`;
+const OTHER_SYSTEM = `process, 'platform', { value: 'freebsd' }`;
 
-function start(flags: string[], disguise: string) {
-  const NODE_OPTIONS = `--import "data:text/javascript,${encodeURIComponent(`Object.defineProperty(${disguise})`)}"`;
+function start(flags: string[]) {
+  const NODE_OPTIONS = `--import "data:text/javascript,${encodeURIComponent(`Object.defineProperty(${OTHER_SYSTEM})`)}"`;
   return runCli([...flags, '--', process.execPath, '-e', 'console.log("{}")'], { env: { NODE_OPTIONS } });
 }
 
-it.each([
-  ['--sandbox-shell', OLD_NODE, 'needs Node 22.12 or newer, and this is 22.11.0. Install'],
-  ['--confine', `process.versions, 'node', { value: '20.19.0' }`, 'needs Node 22.12 or newer, and this is 20.19.0'],
-  ['--sandbox-shell', `process, 'platform', { value: 'freebsd' }`, 'works on Linux and macOS only'],
-])('SANDBOX-13 refuses %s where the sandbox cannot run: %s', (flag, disguise, advice) => {
-  expect(start([flag], disguise)).toEqual({
+it.each(['--sandbox-shell', '--confine'])('SANDBOX-13 refuses %s where the sandbox cannot run', (flag) => {
+  expect(start([flag])).toEqual({
     status: 2,
     stdout: '',
-    stderr: expect.stringContaining(`${flag} ${advice}`),
+    stderr: expect.stringContaining(`${flag} works on Linux and macOS only`),
   });
 });
 
 it('SANDBOX-13 only warns under confine: auto', () => {
   const config = join(tempDir({ 'config.yaml': 'version: 1\nconfine: auto\n' }), 'config.yaml');
-  expect(start(['--config', config], OLD_NODE)).toEqual({
+  expect(start(['--config', config])).toEqual({
     status: 0,
     stdout: '{}\n',
-    stderr: expect.stringMatching(/commands are not confined.*needs Node 22.12/),
+    stderr: expect.stringMatching(/commands are not confined.*Linux and macOS only/),
   });
 });

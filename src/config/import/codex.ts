@@ -1,4 +1,5 @@
 import { UsageError } from '../../common/errors.js';
+import { shellQuote } from '../../common/shell-quote.js';
 import type { Verdict } from '../../policy/decision.js';
 import { matchesExample, parseExample } from '../../policy/rules/example.js';
 import { parseMatcher } from '../../policy/rules/rule.js';
@@ -94,5 +95,5 @@ function examplesOf(value: Value | undefined): string[] {
 }
 
 function joined(words: readonly string[]): string {
-  return words.map((word) => (PLAIN_WORD.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
+  return words.map((word) => (PLAIN_WORD.test(word) ? word : shellQuote(word))).join(' ');
 }

@@ -1,12 +1,12 @@
 // What to paste into each host, so that it starts its agent behind the broker.
-import { quoted } from '../../common/quoted.js';
+import { shellQuote } from '../../common/shell-quote.js';
 
 const AGENT = ['npx', '-y', '@agentclientprotocol/claude-agent-acp'];
 
 /** `file` is absolute, since a host starts the broker in any folder. Kandev needs the broker started by `npxCommand`. */
 export function hostSettings(file: string, npxCommand: readonly string[]): string[] {
   const options = ['--config', file];
-  const line = (words: readonly string[]): string => words.map(quoted).join(' ');
+  const line = (words: readonly string[]): string => words.map(shellQuote).join(' ');
   const args = [...options, '--', ...AGENT].map((word) => JSON.stringify(word)).join(', ');
   return [
     "Kandev: the agent profile's Command prefix",
@@ -22,7 +22,7 @@ export function hostSettings(file: string, npxCommand: readonly string[]): strin
     '  }',
     '',
     'acpx:',
-    `  acpx --agent ${quoted(line(['acp-broker', ...options, '--', ...AGENT]))} 'Fix the tests'`,
+    `  acpx --agent ${shellQuote(line(['acp-broker', ...options, '--', ...AGENT]))} 'Fix the tests'`,
     '',
     'For Codex, put @agentclientprotocol/codex-acp in place of the last word of the agent command.',
   ];

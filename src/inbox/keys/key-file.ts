@@ -3,7 +3,6 @@ import { lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { decodeText } from '../../common/decode-text.js';
 import { codeOf, messageOf, UsageError } from '../../common/errors.js';
-import { encryptedPem } from './encrypted-pem.js';
 import { atTerminal } from './passphrase.js';
 
 const TRIES = 3;
@@ -15,7 +14,7 @@ export async function createKeyFile(path: string, { protect }: { protect: boolea
     if (lstatSync(path, { throwIfNoEntry: false })) throw exists;
     const { privateKey } = generateKeyPairSync('ed25519');
     const pem = protect
-      ? encryptedPem(privateKey, await choosePassphrase())
+      ? (await import('./encrypted-pem.js')).encryptedPem(privateKey, await choosePassphrase())
       : privateKey.export({ type: 'pkcs8', format: 'pem' });
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     writeFileSync(path, pem, { flag: 'wx', mode: 0o600 });

@@ -4,6 +4,7 @@ import { chmodSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync, stat
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { codeOf, messageOf, UsageError } from '../../common/errors.js';
+import { isRunning } from '../../common/is-running.js';
 
 // macOS allows 104 bytes with the final zero. Node cuts a longer path short without a word.
 const MAX_SOCKET_PATH_BYTES = 103;
@@ -14,13 +15,7 @@ export function socketFolder(env: NodeJS.ProcessEnv = process.env): string {
   if (env.ACP_BROKER_DIR) return resolve(env.ACP_BROKER_DIR);
   // A host may start its agents with a bare environment, so the usual place is tried without the variable too.
   const runtime = [env.XDG_RUNTIME_DIR, `/run/user/${process.getuid()}`].find((path) => path && isOwn(path));
-  return runtime ? resolve(runtime, 'acp-broker') : folderIn(userTempFolder());
-}
-
-/** Where commands look. On macOS, an older broker put its socket wherever its TMPDIR pointed, or in /tmp without one. */
-export function socketFolders(env: NodeJS.ProcessEnv = process.env): string[] {
-  const older = process.platform === 'darwin' && !env.ACP_BROKER_DIR ? [tmpdir(), '/tmp'].map(folderIn) : [];
-  return [...new Set([socketFolder(env), ...older.filter(isOwn)])];
+  return runtime ? resolve(runtime, 'acp-broker') : join(userTempFolder(), `acp-broker-${process.getuid()}`);
 }
 
 /** Makes the folder if it is missing, and refuses one that another user could write to. */
@@ -74,10 +69,6 @@ export function withShortPath<T>(socket: string, use: (path: string) => T): T {
   }
 }
 
-function folderIn(temporary: string): string {
-  return join(temporary, `acp-broker-${process.getuid?.()}`);
-}
-
 /** On macOS a terminal has TMPDIR, and an agent that a host starts often has not. So the system is asked instead. */
 function userTempFolder(): string {
   if (process.platform !== 'darwin') return tmpdir();
@@ -96,14 +87,6 @@ function isOwn(path: string): boolean {
     return [lstatSync(path), statSync(path)].every(({ uid }) => uid === process.getuid?.());
   } catch {
     return false;
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) !== 'ESRCH';
   }
 }
 

@@ -29,14 +29,14 @@ async function fetchText(url: string | URL, init: RequestInit, editJson: (text: 
     body: init.body?.toString(),
     signal: init.signal ?? undefined,
   });
-  const { status, body } = response;
+  const { statusCode: status = 500 } = response;
   const headers = Object.entries(response.headers).map(([name, value]): [string, string] => [name, String(value)]);
   if (status === 200 && isEventStream(response.headers['content-type'])) {
-    return new Response(events(body, editJson), { status, headers });
+    return new Response(events(response, editJson), { status, headers });
   }
-  const text = await readBody(body);
+  const text = await readBody(response);
   if (text === undefined) {
-    body.destroy();
+    response.destroy();
     throw new ConnectionLost('sent a message that is too large');
   }
   return new Response(BODILESS_STATUSES.includes(status) ? null : editJson(text), { status, headers });

@@ -1,38 +1,47 @@
-import { type IncomingHttpHeaders, request as httpRequest } from 'node:http';
-import { request as httpsRequest } from 'node:https';
-import type { Readable } from 'node:stream';
-import { proxyFor } from './proxy.js';
+import type { IncomingMessage } from 'node:http';
+import { codeOf } from '../../common/errors.js';
+import { ProxyError, proxyFor } from '../../common/http/proxy.js';
+import { startRequest } from '../../common/http/request.js';
+import { NotAccepted } from '../errors.js';
 
-export interface HttpRequest {
+const NEVER_CONNECTED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN'];
+
+interface HttpRequest {
   readonly method: string;
   readonly headers: Record<string, string>;
   readonly body: string | undefined;
   readonly signal: AbortSignal | undefined;
 }
 
-export interface HttpResponse {
-  readonly status: number;
-  readonly headers: IncomingHttpHeaders;
-  readonly body: Readable;
-}
-
-/** Sends one request, directly or through the environment's proxy. The proxy's library is loaded only if there is one. */
-export async function sendRequest(url: URL, request: HttpRequest): Promise<HttpResponse> {
+/** Sends one request, directly or through the environment's proxy. */
+export async function sendRequest(url: URL, request: HttpRequest): Promise<IncomingMessage> {
   request.signal?.throwIfAborted();
-  const proxy = proxyFor(url);
-  return proxy
-    ? (await import('./proxied-request.js')).sendThroughProxy(proxy, url, request)
-    : sendDirectly(url, request);
+  try {
+    return await send(url, proxyFor(url), request);
+  } catch (error) {
+    throw error instanceof ProxyError ? new NotAccepted(`cannot be reached, as ${error.message}`) : error;
+  }
 }
 
-function sendDirectly(url: URL, { method, headers, body, signal }: HttpRequest): Promise<HttpResponse> {
+function send(url: URL, proxy: URL | undefined, request: HttpRequest): Promise<IncomingMessage> {
+  const { method, headers, body, signal } = request;
   return new Promise((resolve, reject) => {
-    const outgoing = (url.protocol === 'https:' ? httpsRequest : httpRequest)(url, { method, headers }, (incoming) =>
-      resolve({ status: incoming.statusCode ?? 500, headers: incoming.headers, body: incoming }),
-    );
-    const abort = (): void => void outgoing.destroy();
+    const outgoing = startRequest(url, proxy, { method, headers });
+    const abort = (): void => {
+      outgoing.destroy();
+      // A request that still waits for its tunnel reports nothing until that opens.
+      if (!outgoing.socket) reject(signal?.reason);
+    };
     signal?.addEventListener('abort', abort);
-    outgoing.on('error', reject).on('close', () => signal?.removeEventListener('abort', abort));
+    outgoing.on('close', () => signal?.removeEventListener('abort', abort));
+    outgoing.on('error', (error) =>
+      reject(proxy && NEVER_CONNECTED.includes(codeOf(error) ?? '') ? ProxyError.silent(codeOf(error)) : error),
+    );
+    outgoing.on('response', (response) => {
+      if (!proxy || response.statusCode !== 407) return resolve(response);
+      response.destroy();
+      reject(ProxyError.refused(407));
+    });
     outgoing.end(body);
   });
 }

@@ -6,8 +6,8 @@ import { NotAccepted, ServerError } from '../errors.js';
 /** The SDK's SSE transport gives the status and the body only as text. */
 const SSE_POST_ERROR = /^Error POSTing to endpoint \(HTTP (\d{3})\): (.*)/s;
 /** Errors of DNS, of connecting and of the server's certificate, which all come before a byte of the request is sent. */
-const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT|^UNABLE_TO_VERIFY/;
-const CONNECTION_CLOSED = ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET'];
+const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN)$|CERT|^UNABLE_TO_VERIFY/;
+const CONNECTION_CLOSED = ['ECONNRESET', 'EPIPE'];
 
 /** The HTTP status with which a server refused a message, if it did. */
 export function httpStatus(error: unknown): number | undefined {

@@ -2,8 +2,8 @@
 // The whole command runs confined. There a script stands in for each such program, and has the broker run it.
 import { copyFileSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { shellQuote } from '../../common/shell-quote.js';
 import { baseName, type CommandStep } from '../../policy/shell/step.js';
-import { shellQuote } from '../shell-quote.js';
 import { Channel, CLIENT_SCRIPT, type ClientRequest } from './channel.js';
 import { approvedProgram, isKnown, type OutsideTerms } from './outside-program.js';
 import { runUnconfined } from './unconfined.js';

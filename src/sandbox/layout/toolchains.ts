@@ -4,7 +4,7 @@ import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { isCredential } from '../../policy/credentials.js';
 import { isInside } from '../../policy/paths.js';
 import { readRecord, realOrUndefined } from '../../workspace/worktree-records.js';
-import { isExecutable, isInsideAny, statsOf } from '../paths.js';
+import { isExecutable, isInsideAny, realPaths, statsOf } from '../paths.js';
 import type { Job } from './job.js';
 import { isPlantable } from './search-path.js';
 import { holdsNoSecret } from './tool-settings.js';
@@ -111,8 +111,4 @@ function entriesOf(folder: string): Dirent[] {
   } catch {
     return [];
   }
-}
-
-function realPaths(paths: readonly string[]): string[] {
-  return [...new Set(paths.flatMap((path) => realOrUndefined(path) ?? []))];
 }

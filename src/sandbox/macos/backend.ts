@@ -5,8 +5,6 @@ import { createServer } from 'node:net';
 import { basename, join } from 'node:path';
 import { newTreeMark, ProcessTree } from '../../process/process-tree.js';
 import type { Backend, BackendOptions } from '../run/backend.js';
-import { shellQuote } from '../shell-quote.js';
-import { PROGRAM_VARIABLE } from './seatbelt.js';
 
 /** Seatbelt has no namespaces: each command stands alone, and its processes are found by a variable that they inherit. */
 export async function openMacBackend({ caches, store }: BackendOptions): Promise<Backend> {
@@ -23,9 +21,9 @@ export async function openMacBackend({ caches, store }: BackendOptions): Promise
       const mark = newTreeMark();
       // The command's own variables are set only inside, where a `PATH` that leads into the workspace can do no harm.
       const words = ['/usr/bin/env', ...Object.entries(env).map(([name, value]) => `${name}=${value}`), ...program];
-      const child = spawn('/bin/sh', args, {
+      const child = spawn('/usr/bin/sandbox-exec', [...args, ...words], {
         cwd: '/',
-        env: { PATH: '/usr/bin:/bin', [PROGRAM_VARIABLE]: `exec ${words.map(shellQuote).join(' ')}`, [mark]: '1' },
+        env: { PATH: '/usr/bin:/bin', [mark]: '1' },
         stdio: [...stdio, 'pipe'],
         detached: true,
       });

@@ -1,39 +1,80 @@
-import { readdirSync } from 'node:fs';
-// oxlint-disable-next-line no-restricted-imports -- the library's index takes these settings only for the whole process
-import { wrapCommandWithSandboxMacOS } from '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js';
+// Turns a layout into a Seatbelt profile. Of the rules that match an operation, the last decides.
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { realOrUndefined } from '../../workspace/worktree-records.js';
 import type { Job } from '../layout/job.js';
 import type { Layout } from '../layout/layout.js';
+import { isInsideAny } from '../paths.js';
 
-export const PROGRAM_VARIABLE = 'ACP_BROKER_PROGRAM';
+const BASE = new URL('base.sb', import.meta.url);
 const DEVICES = ['/dev/null', '/dev/stdout', '/dev/stderr', '/dev/tty', '/dev/dtracehelper'];
+/** Settings that run code later. Unlike a mount, a pattern also guards those in a folder that the command makes. */
+const SETTINGS_ANYWHERE = [
+  String.raw`/\.(gitconfig|gitmodules|bashrc|bash_profile|zshrc|zprofile|profile|ripgreprc|mcp\.json|git/config)(/|$)`,
+  String.raw`/\.(vscode|idea|claude/commands|claude/agents|git/hooks)/`,
+];
 
-/** A shell command that runs the shell command in `PROGRAM_VARIABLE` under a Seatbelt profile for this layout. */
-export function seatbeltCommand(job: Job, layout: Layout): string {
-  const topFolders = readdirSync('/', { withFileTypes: true }).filter((entry) => entry.isDirectory());
-  const others = topFolders
-    .map(({ name }) => `/${name}`)
-    .filter((path) => !['/dev', ...layout.readable].includes(path));
-  // Seatbelt leaves the real links in place, and only has to let them be followed.
-  const links = layout.links.map(({ path }) => path).filter((path) => (realOrUndefined(path) ?? path) !== path);
+export function seatbeltProfile(job: Job, layout: Layout): string {
   const writable = [...layout.writable, ...job.caches.map(({ source }) => source)];
-  return wrapCommandWithSandboxMacOS({
-    command: `eval "$${PROGRAM_VARIABLE}"`,
-    binShell: 'bash',
-    needsNetworkRestriction: true,
-    // macOS has one loopback for all, so opening it to a command's own servers would open this machine's ports too.
-    allowLocalPorts: [Number(new URL(job.proxy).port)],
-    allowUnixSockets: job.unixSockets ? writable : [],
-    readConfig: {
-      denyOnly: [],
-      literalDenyOnly: [...others, ...layout.hidden, ...layout.masked],
-      literalAllowWithinDeny: [...layout.readable, ...writable, ...links],
-    },
-    writeConfig: {
-      allowOnly: DEVICES,
-      literalAllowOnly: writable,
-      denyWithinAllow: [],
-      literalDenyWithinAllow: [...layout.unwritable, ...layout.masked],
-    },
-  });
+  return [
+    readFileSync(BASE, 'utf8'),
+    ...networkRules(job, writable),
+    ...readRules(layout, writable),
+    ...writeRules(layout, writable),
+  ].join('\n');
+}
+
+function networkRules({ proxy, unixSockets }: Job, writable: readonly string[]): string[] {
+  // macOS has one loopback for all, so opening it to a command's own servers would open this machine's ports too.
+  const toProxy = `(allow network-outbound (remote ip "localhost:${new URL(proxy).port}"))`;
+  if (!unixSockets) return [toProxy];
+  const inFolders = writable.flatMap((path) => [
+    `(allow network-bind (local unix-socket ${subpath(path)}))`,
+    `(allow network-outbound (remote unix-socket ${subpath(path)}))`,
+  ]);
+  return [toProxy, '(allow system-socket (socket-domain AF_UNIX))', ...inFolders];
+}
+
+function readRules({ readable, hidden, masked, links }: Layout, writable: readonly string[]): string[] {
+  const topFolders = readdirSync('/', { withFileTypes: true }).filter((entry) => entry.isDirectory());
+  const others = topFolders.map(({ name }) => `/${name}`).filter((path) => !['/dev', ...readable].includes(path));
+  // Seatbelt leaves the real links in place, and only has to let them be followed.
+  const followed = links.map(({ path }) => path).filter((path) => (realOrUndefined(path) ?? path) !== path);
+  return [
+    '(allow file-read*)',
+    ...deepestDecides('file-read*', [...readable, ...writable, ...followed], [...others, ...hidden, ...masked]),
+    // `realpath` looks at each folder on the way. This does not list one.
+    '(allow file-read-metadata (vnode-type DIRECTORY))',
+  ];
+}
+
+function writeRules({ hidden, unwritable, masked }: Layout, writable: readonly string[]): string[] {
+  const guarded = [...unwritable, ...masked];
+  const filters = [...guarded.map(subpath), ...SETTINGS_ANYWHERE.map((pattern) => `(regex ${text(pattern)})`)];
+  // A guard holds a path, so no folder on the way to one may be moved away or put in place.
+  const pins = new Set([...hidden, ...guarded].flatMap(foldersAbove).filter((path) => isInsideAny(path, writable)));
+  return [
+    ...deepestDecides('file-write*', [...DEVICES, ...writable], hidden),
+    ...filters.map((filter) => `(deny file-write* ${filter})`),
+    ...[...pins].map((path) => `(deny file-write-unlink file-write-create (literal ${text(path)}))`),
+  ];
+}
+
+/** For one and the same path, the denial comes last. */
+function deepestDecides(operation: string, allowed: readonly string[], denied: readonly string[]): string[] {
+  return [...allowed.map((path) => ['allow', path] as const), ...denied.map((path) => ['deny', path] as const)]
+    .toSorted(([, first], [, second]) => first.length - second.length)
+    .map(([verdict, path]) => `(${verdict} ${operation} ${subpath(path)})`);
+}
+
+function foldersAbove(path: string): string[] {
+  return dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))];
+}
+
+function subpath(path: string): string {
+  return `(subpath ${text(path)})`;
+}
+
+function text(value: string): string {
+  return `"${value.replace(/["\\]/g, '\\$&')}"`;
 }

@@ -1,12 +1,26 @@
-// oxlint-disable no-restricted-imports -- the library's index offers its proxy only as one shared by the whole process
-import { isIP, type Server, type Socket } from 'node:net';
-import { createHttpProxyServer } from '@anthropic-ai/sandbox-runtime/dist/sandbox/http-proxy.js';
-import { resolveParentProxy } from '@anthropic-ai/sandbox-runtime/dist/sandbox/parent-proxy.js';
-import { createResolvedAddressGuard } from '@anthropic-ai/sandbox-runtime/dist/sandbox/resolved-address-guard.js';
+import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
+import type { AddressInfo, LookupFunction, Server, Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
+import { codeOf } from '../../common/errors.js';
+import { bareHost, ProxyError } from '../../common/http/proxy.js';
+import { connectTo, forward, portOf } from './forward.js';
 import { isListed, normalHost } from './hosts.js';
+import { guardedLookup, isLocalHost, LocalAddressError } from './local-addresses.js';
 
 /** Decides whether commands may connect to the host of `url`. A listed host needs no approval, but can be denied. */
 export type HostJudge = (url: string, isListed: boolean) => Promise<boolean>;
+
+const HOST = /^([\w-]+(\.[\w-]+)*|\[[\da-f:]+\])$/;
+const HOST_AND_PORT = /^[^/\\?#@]+:\d+$/;
+
+class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
 
 /** The only way from a session's sandbox to the network: an HTTP proxy that lets through the hosts that are approved. */
 export class Proxy {
@@ -15,38 +29,75 @@ export class Proxy {
   readonly watchers: Set<Set<string>> = new Set();
   readonly #connections: Set<Socket> = new Set();
 
-  constructor(listener: Server, hosts: readonly string[], judge: HostJudge) {
-    // Whoever owns a name can point it at this machine or at a cloud's metadata address. The guard refuses those.
-    const guard = createResolvedAddressGuard({ allowedDomains: hosts });
-    const isLocal = (host: string, port: number): boolean => {
-      const address = host.replace(/^\[|\]$/g, '');
-      return /(^|\.)localhost$/.test(host) || (isIP(address) !== 0 && !guard.permits('any.name', address, port));
-    };
-    const isApproved = async (host: string | undefined, port: number): Promise<boolean> => {
-      if (host === undefined) return false;
-      const listed = isListed(hosts, host, port);
-      const url = `https://${host}${port === 80 || port === 443 ? '' : `:${port}`}/`;
-      return (listed || !isLocal(host, port)) && judge(url, listed).catch(() => false);
-    };
-    const server = createHttpProxyServer({
-      filter: async (port, host) => {
-        const approved = await isApproved(normalHost(host), port);
-        if (!approved) for (const refused of this.watchers) refused.add(host);
-        return approved;
-      },
-      lookupFor: (port) => guard.lookupFor(port),
-      parentProxy: resolveParentProxy(),
-    });
+  constructor(
+    listener: Server,
+    private readonly hosts: readonly string[],
+    private readonly judge: HostJudge,
+  ) {
+    const server = createServer((request, response) => void this.#serve(request, response));
+    server.on('connect', (request, client, head) => void this.#tunnel(request.url ?? '', client, head));
     listener.on('connection', (socket) => {
       this.#connections.add(socket.on('close', () => this.#connections.delete(socket)));
       // As on a socket that the HTTP server had accepted itself: a client may finish sending before it reads.
       socket.allowHalfOpen = true;
       server.emit('connection', socket);
     });
-    this.url = `http://127.0.0.1:${(listener.address() as { port: number }).port}`;
+    this.url = `http://127.0.0.1:${(listener.address() as AddressInfo).port}`;
   }
 
   close(): void {
     for (const socket of this.#connections) socket.destroy();
   }
+
+  async #serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    try {
+      const { url, lookup } = await this.#approve(request.url ?? '');
+      if (!request.socket.destroyed) await forward(request, response, url, lookup);
+    } catch (error) {
+      const { status, message } = refusalFor(error);
+      if (response.headersSent) response.destroy();
+      else response.writeHead(status, STATUS_CODES[status], { 'content-type': 'text/plain' }).end(`${message}\n`);
+    }
+  }
+
+  async #tunnel(target: string, client: Duplex, head: Buffer): Promise<void> {
+    client.on('error', () => {});
+    try {
+      const { url, lookup } = await this.#approve(HOST_AND_PORT.test(target) ? `https://${target}` : '');
+      if (client.destroyed) return;
+      const server = await connectTo(url, lookup);
+      server.on('error', () => client.destroy());
+      if (client.destroyed) return void server.destroy();
+      client.on('close', () => server.destroy()).write('HTTP/1.1 200 Connection Established\r\n\r\n');
+      server.on('close', () => client.end(() => client.destroy())).write(head);
+      client.pipe(server).pipe(client);
+    } catch (error) {
+      const { status, message } = refusalFor(error);
+      client.resume().end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nconnection: close\r\n\r\n${message}\n`);
+    }
+  }
+
+  /** Gives the address in the spelling that was judged, which is the only one to connect to. */
+  async #approve(address: string): Promise<{ url: URL; lookup: LookupFunction }> {
+    const given = /^https?:\/\//i.test(address) && URL.canParse(address) ? new URL(address) : undefined;
+    const host = normalHost(given?.hostname ?? '') ?? '';
+    if (given === undefined || !HOST.test(host) || given.port === '0') throw new Refusal(400, 'Not a host and port');
+    const port = portOf(given);
+    const listed = isListed(this.hosts, host, port);
+    const judged = `https://${host}${port === 80 || port === 443 ? '' : `:${port}`}/`;
+    if (!((listed || !isLocalHost(host)) && (await this.judge(judged, listed).catch(() => false)))) {
+      for (const refused of this.watchers) refused.add(bareHost(host));
+      throw new Refusal(403, `The sandbox does not allow connecting to ${host}`);
+    }
+    const url = new URL(`${given.protocol}//${host}:${port}${given.pathname}${given.search}`);
+    return { url, lookup: guardedLookup(this.hosts, port) };
+  }
+}
+
+/** A command learns no address from it, and nothing of the broker's own proxy but what failed. */
+function refusalFor(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  if (error instanceof LocalAddressError) return new Refusal(403, `The sandbox does not allow this: ${error.message}`);
+  const cause = error instanceof ProxyError ? error.message : (codeOf(error) ?? 'no answer');
+  return new Refusal(502, `The host cannot be reached: ${cause}`);
 }

@@ -3,7 +3,7 @@ import type { Mount } from '../linux/mounts.js';
 
 /** How to start a command in its sandbox. */
 export interface Launch {
-  /** The options for bubblewrap, or on macOS the arguments for `sh`. */
+  /** The options for bubblewrap, or on macOS for `sandbox-exec`. */
   readonly args: readonly string[];
   readonly mounts: readonly Mount[];
   readonly env: Readonly<Record<string, string>>;

@@ -6,12 +6,11 @@ import { Plans } from './plans.js';
 
 const plans = new Plans();
 const adopted = new Set<string>();
-let queue: Promise<void> = Promise.resolve();
 
-async function answer(request: PlannerRequest): Promise<PlannerReply> {
+function answer(request: PlannerRequest): PlannerReply {
   const { id } = request;
   try {
-    if ('plan' in request) return { id, launch: await plans.make(id, request.plan) };
+    if ('plan' in request) return { id, launch: plans.make(id, request.plan) };
     if ('release' in request) plans.release(request.release);
     else adopted.add(request.adopt);
     return { id };
@@ -20,9 +19,7 @@ async function answer(request: PlannerRequest): Promise<PlannerReply> {
   }
 }
 
-process.on('message', (request: PlannerRequest) => {
-  queue = queue.then(async () => void process.send?.(await answer(request), () => {}));
-});
+process.on('message', (request: PlannerRequest) => process.send?.(answer(request), () => {}));
 process.on('exit', () => {
   plans.releaseAll();
   for (const folder of adopted) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });

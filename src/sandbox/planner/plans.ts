@@ -8,6 +8,7 @@ import { type Layout, layOut } from '../layout/layout.js';
 import type { SurveyCache } from '../layout/survey.js';
 import { bubblewrapOptions } from '../linux/bubblewrap.js';
 import { planMounts } from '../linux/mounts.js';
+import { seatbeltProfile } from '../macos/seatbelt.js';
 import { isInsideAny } from '../paths.js';
 import type { Launch } from './messages.js';
 import { Scaffold } from './scaffold.js';
@@ -23,7 +24,7 @@ export class Plans {
   readonly #scaffold: Scaffold = new Scaffold();
   readonly #surveys: BoundedMap<string, SurveyCache> = new BoundedMap(MAX_CACHED_WORKSPACES);
 
-  async make(id: number, job: Job): Promise<Launch> {
+  make(id: number, job: Job): Launch {
     const git = readGitSettings(job);
     const strict = layOut({ ...job, guarded: [...job.guarded, ...OWN_CODE] }, git.sources, this.#surveyCache(job));
     const { harmless, skipped } = findTracked(strict, job);
@@ -36,7 +37,7 @@ export class Plans {
       const { keptLinks } = layout;
       const masked = layout.masked.filter((path) => isInsideAny(path, visible));
       return {
-        ...(await start(job, layout, env)),
+        ...start(job, layout, env),
         env,
         unixSockets: job.unixSockets,
         visible,
@@ -67,11 +68,10 @@ export class Plans {
   }
 }
 
-async function start(job: Job, layout: Layout, env: Launch['env']): Promise<Pick<Launch, 'args' | 'mounts'>> {
+function start(job: Job, layout: Layout, env: Launch['env']): Pick<Launch, 'args' | 'mounts'> {
   if (process.platform === 'linux') {
     const plan = planMounts(job, layout);
     return { args: bubblewrapOptions(plan, env), mounts: plan.mounts };
   }
-  const { seatbeltCommand } = await import('../macos/seatbelt.js');
-  return { args: ['-c', `exec ${seatbeltCommand(job, layout)}`], mounts: [] };
+  return { args: ['-p', seatbeltProfile(job, layout)], mounts: [] };
 }

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { shellQuote } from '../../../src/sandbox/shell-quote.js';
+import { shellQuote } from '../../../src/common/shell-quote.js';
 import { tempDir, writeFiles } from '../../support/temp.js';
 import { until } from '../../support/wait.js';
 import { confined } from './confine-support.js';

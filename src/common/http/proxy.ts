@@ -1,8 +1,18 @@
 // Which proxy, if any, the environment names for a URL. The variables are read as curl reads them.
 import { BlockList, isIP } from 'node:net';
-import { NotAccepted } from '../errors.js';
 
 const DEFAULT_PORTS: Readonly<Record<string, string>> = { 'http:': '80', 'https:': '443' };
+
+/** The request never left for its server. The message holds no address and no password. */
+export class ProxyError extends Error {
+  static refused(status: number): ProxyError {
+    return new ProxyError(`the proxy answered with HTTP ${status}`);
+  }
+
+  static silent(code: string | undefined): ProxyError {
+    return new ProxyError(`the proxy does not answer${code ? ` (${code})` : ''}`);
+  }
+}
 
 /** Throws if the variable is set and is no HTTP proxy: connecting directly would go against the user's choice. */
 export function proxyFor(url: URL, env: NodeJS.ProcessEnv = process.env): URL | undefined {
@@ -10,7 +20,7 @@ export function proxyFor(url: URL, env: NodeJS.ProcessEnv = process.env): URL | 
   if (value === undefined) return undefined;
   const address = value.includes('://') ? value : `http://${value}`;
   if (URL.canParse(address) && /^https?:/i.test(address)) return new URL(address);
-  throw new NotAccepted(`cannot be reached, as ${name} is not the URL of an HTTP or HTTPS proxy`);
+  throw new ProxyError(`${name} is not the URL of an HTTP or HTTPS proxy`);
 }
 
 /** The variables with which another process would reach `url` the same way. */
@@ -19,7 +29,7 @@ export function proxyVariables(url: URL, env: NodeJS.ProcessEnv = process.env): 
   return Object.fromEntries(setting ? [setting] : []);
 }
 
-export function isLoopback({ hostname }: URL): boolean {
+export function isLoopback({ hostname }: Pick<URL, 'hostname'>): boolean {
   return /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 }
 
@@ -56,6 +66,6 @@ function isInRange(address: string, range: string): boolean {
 }
 
 /** Without the brackets of an IPv6 address, or the last dot of a full domain name. */
-function bareHost(host: string): string {
+export function bareHost(host: string): string {
   return host.replace(/^\[|\]$|\.$/g, '');
 }
