@@ -101,7 +101,7 @@ async function injectedEntry(server: InjectedServer, agent: AgentProfile): Promi
   const type = /\/sse\/?$/.test(new URL(url).pathname) ? 'sse' : 'http';
   if (agent.transports.includes(type)) return { type, name, url, headers };
 
-  const { bridgeCommand, maySpeakSse } = await import('../mcp/bridge-command.js');
+  const { bridgeCommand, maySpeakSse } = await import('../mcp/bridge/command.js');
   const target = { url, headers: server.headers ?? {} };
   if (agent.transports.includes('sse') && (await maySpeakSse(target))) return { type: 'sse', name, url, headers };
   if (!agent.transports.includes('stdio')) throw new Error(`the agent has no MCP transport for the server "${name}"`);

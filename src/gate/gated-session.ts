@@ -4,7 +4,7 @@ import type { Opinion, Reviewed } from '../authorize/review.js';
 import { messageOf } from '../common/errors.js';
 import { OWN_SERVER } from '../config/config.js';
 import type { OpenBackend } from '../mcp/backend.js';
-import { bridgeCommand } from '../mcp/bridge-command.js';
+import { bridgeCommand } from '../mcp/bridge/command.js';
 import { Endpoint } from '../mcp/endpoint/endpoint.js';
 import type { SessionRoutes } from '../mcp/endpoint/listener.js';
 import { ownServer, type ServedTool } from './own-server.js';

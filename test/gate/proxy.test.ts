@@ -1,8 +1,8 @@
 import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
-import { bridgeCommand } from '../../src/mcp/bridge-command.js';
 import { proxyFor } from '../../src/common/http/proxy.js';
+import { bridgeCommand } from '../../src/mcp/bridge/command.js';
 import { launch } from '../support/spawned.js';
 import { tempDir } from '../support/temp.js';
 import { selfSigned } from './support/certificate.js';

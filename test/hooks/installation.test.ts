@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { agentEnvironment } from '../../src/index.js';
 import { embed } from '../support/embedded.js';
-import { CODEX } from '../support/frames.js';
+import { CODEX, FIRST_CLAUDE } from '../support/frames.js';
 import { launch } from '../support/spawned.js';
 import { tempDir } from '../support/temp.js';
 import { until } from '../support/wait.js';
@@ -180,8 +180,8 @@ it("ENFORCE-1 a workspace's own restrictions bring the hook, with no option at a
   );
 });
 
-it('ENFORCE-9 refuses an agent that has no hook', async () => {
-  const rig = await embed({ enforce: 'all' }, { agentName: 'gemini-cli', initialize: false });
+it.each(['gemini-cli', FIRST_CLAUDE])('ENFORCE-9 refuses %s, which has no hook', async (agentName) => {
+  const rig = await embed({ enforce: 'all' }, { agentName, initialize: false });
   expect((await rig.initialize()).error.message).toMatch(/--enforce all cannot hold: .*hook/);
   expect((await rig.broker.closed)?.name).toBe('UsageError');
 });

@@ -55,8 +55,7 @@ export function commandIn(sessionParams: any, env: Record<string, string>, agent
 }
 
 export function settingsIn(sessionParams: any) {
-  const { settings, extraArgs } = sessionParams._meta?.claudeCode?.options ?? {};
-  return settings ?? (extraArgs?.settings && JSON.parse(extraArgs.settings));
+  return sessionParams._meta?.claudeCode?.options?.settings;
 }
 
 export interface Setup extends BrokerOptions {

@@ -26,11 +26,6 @@ const CALLS: Record<string, [string, object, string][]> = {
     ['Glob', { pattern: '*' }, 'pass'],
     ['SendMessage', {}, 'pass'],
   ],
-  '@zed-industries/claude-code-acp': [
-    ['mcp__acp__Bash', { command: 'git push' }, 'deny'],
-    ['mcp__acp__Write', { file_path: 'locked/new' }, 'deny'],
-    ['mcp__acp__Read', { file_path: 'notes.txt' }, 'pass'],
-  ],
   [CODEX]: [
     ['apply_patch', { command: patch('*** Add File: free', '+a', '*** Delete File: locked/kept.txt') }, 'deny'],
     ['apply_patch', { command: patch('*** Update File: notes.txt', '*** Move to: locked/notes.txt') }, 'deny'],

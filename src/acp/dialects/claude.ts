@@ -43,7 +43,7 @@ export const claude: Dialect = {
 };
 
 /** The first adapter serves its file and shell tools from an MCP server of its own. This gives their usual names. */
-export function ownToolName(name: string, { agentName }: Circumstances): string | undefined {
+function ownToolName(name: string, { agentName }: Circumstances): string | undefined {
   return agentName === FIRST_ADAPTER && name.startsWith(OWN_TOOL_PREFIX)
     ? name.slice(OWN_TOOL_PREFIX.length)
     : undefined;

@@ -43,16 +43,15 @@ export function addHook(request: Message, { command, cwd, agent, speaksAfterCall
     env: { [SHELL_PREFIX]: usersShellPrefix(env), ...objectAt(given, 'env'), ...NOT_HOOKLESS },
     hooks,
   };
-  // The first adapter's SDK has no such option, but passes any argument on.
-  if (agent.profile.name !== FIRST_ADAPTER) return setNested(request, [...OPTIONS, 'settings'], settings);
-  return setNested(request, [...OPTIONS, 'extraArgs', 'settings'], JSON.stringify(settings));
+  return setNested(request, [...OPTIONS, 'settings'], settings);
 }
 
 export function isAtLeast({ profile }: AgentView, version: string): boolean {
   return (profile.version ?? '').localeCompare(version, 'en', { numeric: true }) >= 0;
 }
 
-export function whyHooksAreOff({ env = process.env }: AgentView): string | undefined {
+export function whyHooksAreOff({ profile, env = process.env }: AgentView): string | undefined {
+  if (profile.name === FIRST_ADAPTER) return 'claude-code-acp takes no hook. Use its successor, claude-agent-acp';
   const variable = hooklessVariable(env);
   if (variable !== undefined) return `${variable} turns all of Claude's hooks off`;
   for (const file of managedFiles()) {

@@ -1,5 +1,4 @@
 import type { AgentView } from '../../acp/connected-agent.js';
-import { ownToolName } from '../../acp/dialects/claude.js';
 import type { Reading } from '../../acp/dialects/effects.js';
 import type { Session } from '../../acp/session.js';
 import { type JsonObject, stringAt } from '../../common/json.js';
@@ -10,7 +9,7 @@ import { effectOfTool, hookedAction, hookedCall, hookOutput, PASS, toolInputOf, 
 
 const BOOKKEEPING = new Set(
   `TodoWrite TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop
-  BashOutput KillShell mcp__acp__BashOutput mcp__acp__KillShell
+  BashOutput KillShell
   ToolSearch ListAgents CronList ReportFindings StructuredOutput`.split(/\s+/),
 );
 /** The first release that was seen to start a live session afresh when its settings change. */
@@ -30,9 +29,8 @@ export const claude: AgentHook = {
 
   read(input: JsonObject, session: Session, agent: AgentView): HookedCall {
     const circumstances = agent.circumstances(session);
-    const name = ownToolName(toolNameOf(input), circumstances) ?? toolNameOf(input);
     const claims = { server: stringAt(input, 'mcp_server', 'name'), source: stringAt(input, 'mcp_server', 'source') };
-    const effect = effectOfTool(name, toolInputOf(input), circumstances, claims);
+    const effect = effectOfTool(toolNameOf(input), toolInputOf(input), circumstances, claims);
     const file = effect.kind === 'other' ? namedFile(toolInputOf(input)) : undefined;
     return { ...hookedCall(hookedAction(effect, input), input, BOOKKEEPING), alias: file && hookedAction(file, input) };
   },

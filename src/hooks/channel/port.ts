@@ -1,7 +1,6 @@
 // The channel is a port on loopback. The agent's shell could replace a socket file with its own, and answer in the
 // broker's place, but it cannot take a port that the broker holds.
 import { type AddressInfo, createServer } from 'node:net';
-import type { Environment } from '../agents/agent-hook.js';
 
 /** Tells a broker which port was written into its agent's environment. */
 export const PORT_VARIABLE = 'ACP_BROKER_HOOK_PORT';
@@ -25,7 +24,7 @@ export function processPort(): number {
 }
 
 /** The port in an agent's environment. One that this process inherited is that of the broker above it, and not its own. */
-export function portIn(env: Environment | undefined): number | undefined {
+export function portIn(env: NodeJS.ProcessEnv | undefined): number | undefined {
   const text = env?.[PORT_VARIABLE] ?? '';
   return /^[1-9]\d{0,4}$/.test(text) && text !== process.env[PORT_VARIABLE] ? Number(text) : undefined;
 }

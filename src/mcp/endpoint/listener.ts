@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { BridgeTarget } from '../bridge-command.js';
+import type { NetworkTarget } from '../network-target.js';
 import type { Endpoint } from './endpoint.js';
 import { refuse } from './event-stream.js';
 
@@ -11,7 +11,7 @@ import { refuse } from './event-stream.js';
 export interface SessionRoutes {
   readonly authorization: string;
   /** Serves an endpoint, and gives what a client needs to reach it. */
-  add(name: string, endpoint: Endpoint): BridgeTarget;
+  add(name: string, endpoint: Endpoint): NetworkTarget;
   close(): Promise<void>;
 }
 

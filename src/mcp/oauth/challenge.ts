@@ -7,10 +7,10 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client';
 import { packageVersion } from '../../common/version.js';
+import { endTransport } from '../end-transport.js';
 import { NotAccepted } from '../errors.js';
+import { describeFailure } from '../failure.js';
 import type { Fetch } from '../http/fetch.js';
-import { describeFailure } from '../upstream/failure.js';
-import { endTransport } from '../upstream/target.js';
 import { oauthFetch } from './refresh.js';
 
 /** What a server's `WWW-Authenticate` header says about signing in. */

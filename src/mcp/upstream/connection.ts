@@ -4,13 +4,14 @@ import { BoundedMap } from '../../common/bounded-map.js';
 import { stringAt } from '../../common/json.js';
 import { within } from '../../common/within.js';
 import type { Exchange } from '../backend.js';
+import { endTransport } from '../end-transport.js';
 import { ConnectionLost } from '../errors.js';
+import { describeFailure, httpStatus, mayHaveRun, replyInBody } from '../failure.js';
 import { CANCELLED, isRequest, isStateless, notification, PROGRESS, progressToken, serverFailure } from '../rpc.js';
 import type { Reply, RpcId, RpcMessage } from '../rpc.js';
-import { describeFailure, httpStatus, mayHaveRun, replyInBody } from './failure.js';
 import { sessionStateAfter } from './session-loss.js';
 import { forSubscriber, subscriptionOf } from './subscriptions.js';
-import { createTransport, endTransport, type RealServer } from './target.js';
+import { createTransport, type RealServer } from './target.js';
 import { LATE_ANSWER_MS, timeoutFor } from './timeouts.js';
 import { UnansweredIds } from './unanswered-ids.js';
 

@@ -10,9 +10,9 @@ import {
 import { at, tryParse } from '../../common/json.js';
 import { ConnectionLost, ServerError } from '../errors.js';
 import { exactFetch, type Fetch, isEventStream } from '../http/fetch.js';
+import type { NetworkTarget } from '../network-target.js';
 import { withLogin } from '../oauth/authorized-fetch.js';
 import { isRequest, type RpcMessage } from '../rpc.js';
-import type { NetworkTarget } from './target.js';
 import { LATE_ANSWER_MS } from './timeouts.js';
 
 /** The SDK's transport for a server on the network. It reports a `ConnectionLost` to `onerror` if it cannot go on. */

@@ -1,4 +1,4 @@
-import { httpBody, httpStatus, replyInBody } from './failure.js';
+import { httpBody, httpStatus, replyInBody } from '../failure.js';
 
 /**
  * What an HTTP error says of the MCP session.

@@ -1,7 +1,6 @@
 import type { Transport } from '@modelcontextprotocol/client';
 import { arrayAt, at, stringAt } from '../../common/json.js';
-import { within } from '../../common/within.js';
-import type { BridgeTarget } from '../bridge-command.js';
+import type { NetworkTarget } from '../network-target.js';
 import { StdioTransport, type StdioTarget } from './stdio-transport.js';
 import type { Timeouts } from './timeouts.js';
 
@@ -16,15 +15,8 @@ export interface RealServer {
 /** Where a real server is. It holds credentials, so none of it is logged or quoted in an error. */
 export type Target = NetworkTarget | StdioTarget;
 
-export interface NetworkTarget extends BridgeTarget {
-  /** The name under which `acp-broker login` may have stored tokens for this URL. */
-  readonly loginName?: string;
-}
-
 /** Where a stdio server starts, and the environment that its own variables are laid over. */
 export type LaunchContext = Pick<StdioTarget, 'cwd' | 'env'>;
-
-const END_SESSION_MS = 500;
 
 /** Reads an entry of `mcpServers`. Throws if the gate could not connect to it. */
 export function readTarget(entry: unknown, { cwd, env }: LaunchContext): Target {
@@ -44,12 +36,6 @@ export function readTarget(entry: unknown, { cwd, env }: LaunchContext): Target 
 export async function createTransport(target: Target): Promise<Transport> {
   if (target.type === 'stdio') return new StdioTransport(target);
   return (await import('./network-transport.js')).networkTransport(target);
-}
-
-/** Closes a transport, after telling an HTTP server that its MCP session is over. */
-export async function endTransport(transport: Transport & { terminateSession?(): Promise<void> }): Promise<void> {
-  await within(END_SESSION_MS, transport.terminateSession?.());
-  await transport.close();
 }
 
 function pairs(entry: unknown, key: string): Record<string, string> {

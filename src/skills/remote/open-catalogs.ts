@@ -1,7 +1,8 @@
 import { callKey } from '../../common/call-key.js';
 import type { Log } from '../../common/log.js';
-import { createTransport, endTransport, type Target } from '../../mcp/upstream/target.js';
-import { describeFailure } from '../../mcp/upstream/failure.js';
+import { endTransport } from '../../mcp/end-transport.js';
+import { describeFailure } from '../../mcp/failure.js';
+import { createTransport, type Target } from '../../mcp/upstream/target.js';
 import type { ManifestCache } from './manifest-cache.js';
 import { ServerCatalog } from './server-catalog.js';
 

@@ -9,7 +9,6 @@ const MODES: Record<string, (string | undefined)[]> = {
   'claude-agent-acp-0.101.0': [INSTALLED, 'default', 'acceptEdits', 'plan', 'bypassPermissions'],
   'claude-agent-acp-0.49.0': [INSTALLED, 'auto', 'acceptEdits', 'plan', 'dontAsk', 'bypassPermissions'],
   'claude-agent-acp-0.25.3': [INSTALLED, 'acceptEdits', 'plan', 'dontAsk', 'bypassPermissions'],
-  'claude-code-acp-0.16.2': [INSTALLED, 'acceptEdits', 'plan', 'dontAsk', 'bypassPermissions'],
   'codex-acp-2.13.0': [INSTALLED, 'read-only', 'workspace-write', 'agent-full-access'],
   'opencode-1.19.5': [INSTALLED, 'plan'],
 };

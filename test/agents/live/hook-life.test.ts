@@ -12,7 +12,7 @@ const [CLAUDE, CODEX, OPENCODE, GEMINI] = [
   'opencode-1.19.5',
   'gemini-cli-0.72.0',
 ];
-const HOOKED = Object.keys(AGENTS).filter((name) => name !== GEMINI);
+const HOOKED = Object.keys(AGENTS).filter((name) => name !== GEMINI && !name.startsWith('claude-code-acp'));
 const CLAUDES = HOOKED.filter((name) => name.startsWith('claude'));
 const PUSH = 'git push origin main';
 
@@ -31,7 +31,7 @@ it.each(HOOKED)('ENFORCE-4 %s: a session keeps the hook when it is loaded, also 
       await host.exit();
       host = await guarded.start();
     }
-    // The first Claude adapter finds a session only by its transcript, which it writes a moment after the turn.
+    // An agent may find a session only by its transcript, which it writes a moment after the turn.
     const load = () => host.request('session/load', { sessionId, cwd, mcpServers: [] });
     await until('the session to load', async () => (await load()).error === undefined);
     const before = host.audit().length;
@@ -54,7 +54,7 @@ it.each(HOOKED)("ENFORCE-4 %s: a subagent's call is denied too", async (name) =>
     name === CODEX
       ? { namespace: 'multi_agent_v1', name: 'spawn_agent', input: { message: prompt } }
       : {
-          name: name === OPENCODE ? 'task' : name.includes('0.16') ? 'Task' : 'Agent',
+          name: name === OPENCODE ? 'task' : 'Agent',
           input: { ...task, run_in_background: false },
         };
   // Codex's subagent runs beside its parent, and the two share the calls between them.
@@ -63,8 +63,7 @@ it.each(HOOKED)("ENFORCE-4 %s: a subagent's call is denied too", async (name) =>
 
   expect(model.script.requests.join()).not.toContain(CANARY);
   const hooks = host.transcript().filter(({ from, line }) => from === 'hook' && line.includes('.env'));
-  // The first adapter's Claude does not mark a subagent's calls.
-  const marked = hooks.filter(({ line }) => name.includes('0.16') || line.includes('"agent_id"'));
+  const marked = hooks.filter(({ line }) => line.includes('"agent_id"'));
   expect(marked[0]?.reply).toContain('Read(.env)');
 });
 

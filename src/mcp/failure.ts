@@ -1,7 +1,7 @@
 // Reads the errors that a transport throws: what to tell the agent, and whether the request can have run.
-import { codeOf } from '../../common/errors.js';
-import { at, isObject, type JsonObject, stringAt, tryParse } from '../../common/json.js';
-import { NotAccepted, ServerError } from '../errors.js';
+import { codeOf } from '../common/errors.js';
+import { at, isObject, type JsonObject, stringAt, tryParse } from '../common/json.js';
+import { NotAccepted, ServerError } from './errors.js';
 
 /** The SDK's SSE transport gives the status and the body only as text. */
 const SSE_POST_ERROR = /^Error POSTing to endpoint \(HTTP (\d{3})\): (.*)/s;

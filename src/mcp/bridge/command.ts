@@ -1,13 +1,7 @@
 import { fileURLToPath } from 'node:url';
-import { proxyVariables } from '../common/http/proxy.js';
-import { httpFetch } from './http/fetch.js';
-
-/** An MCP server on the network. */
-export interface BridgeTarget {
-  readonly type: 'http' | 'sse';
-  readonly url: string;
-  readonly headers: Readonly<Record<string, string>>;
-}
+import { proxyVariables } from '../../common/http/proxy.js';
+import { httpFetch } from '../http/fetch.js';
+import type { NetworkTarget } from '../network-target.js';
 
 export interface BridgeCommand {
   readonly command: string;
@@ -19,8 +13,8 @@ export const TARGET_VARIABLE = 'ACP_BROKER_BRIDGE';
 const PROBE_MS = 1500;
 
 /** A stdio server that stands for `target`. The target is in its environment, out of the process list. */
-export function bridgeCommand(target: BridgeTarget): BridgeCommand {
-  const script = fileURLToPath(new URL('../../dist/mcp/bridge.js', import.meta.url));
+export function bridgeCommand(target: NetworkTarget): BridgeCommand {
+  const script = fileURLToPath(new URL('../../../dist/mcp/bridge/main.js', import.meta.url));
   // Agents start a stdio server with few of their own variables.
   const variables = { [TARGET_VARIABLE]: JSON.stringify(target), ...proxyVariables(new URL(target.url)) };
   const env = Object.entries(variables).map(([name, value]) => ({ name, value }));
@@ -28,7 +22,7 @@ export function bridgeCommand(target: BridgeTarget): BridgeCommand {
 }
 
 /** An SSE server starts with an `endpoint` event. A server that cannot be reached yet may turn out to be one. */
-export async function maySpeakSse({ url, headers }: Omit<BridgeTarget, 'type'>): Promise<boolean> {
+export async function maySpeakSse({ url, headers }: Omit<NetworkTarget, 'type'>): Promise<boolean> {
   const request = { headers: { ...headers, accept: 'text/event-stream' }, signal: AbortSignal.timeout(PROBE_MS) };
   const response = await httpFetch(url, request).catch(() => undefined);
   if (response === undefined) return true;

@@ -1,17 +1,18 @@
 // A program that an agent starts as a stdio MCP server, and that passes every message to a server on the network.
 import type { JSONRPCMessage } from '@modelcontextprotocol/client';
-import { stringAt } from '../common/json.js';
-import { type BridgeTarget, TARGET_VARIABLE } from './bridge-command.js';
-import { ConnectionLost } from './errors.js';
-import { stringifyExact } from './exact-json.js';
-import { isTooDeep, TOO_DEEP } from './nesting.js';
-import { CANCELLED, ErrorCode, errorReply, failure, isRequest, isStateless, type RpcMessage } from './rpc.js';
-import { onMessages } from './stdio-messages.js';
-import { describeFailure } from './upstream/failure.js';
-import { networkTransport } from './upstream/network-transport.js';
-import { endTransport } from './upstream/target.js';
+import { stringAt } from '../../common/json.js';
+import { endTransport } from '../end-transport.js';
+import { ConnectionLost } from '../errors.js';
+import { stringifyExact } from '../exact-json.js';
+import { describeFailure } from '../failure.js';
+import { isTooDeep, TOO_DEEP } from '../nesting.js';
+import type { NetworkTarget } from '../network-target.js';
+import { CANCELLED, ErrorCode, errorReply, failure, isRequest, isStateless, type RpcMessage } from '../rpc.js';
+import { onMessages } from '../stdio-messages.js';
+import { networkTransport } from '../upstream/network-transport.js';
+import { TARGET_VARIABLE } from './command.js';
 
-const target: BridgeTarget = JSON.parse(process.env[TARGET_VARIABLE] ?? '');
+const target: NetworkTarget = JSON.parse(process.env[TARGET_VARIABLE] ?? '');
 const server = networkTransport(target);
 /** The agent's requests that it still waits for. One of a stateless revision is cancelled by closing its stream. */
 const unanswered = new Map<unknown, AbortController | undefined>();
