@@ -82,7 +82,7 @@ async function compareAnswers(connection: NatsConnection): Promise<void> {
     await time('trip', () => connection.request('echo', Buffer.alloc(400)));
     await time('signature', async () => isSignedBy(signAnswer({ ...located.entry, optionId: '' }, key), publicKey));
     await time('answer', async () => {
-      if ((await inbox.answer(located, 'allow_once', key)) !== 'resolved') throw new Error('an answer failed');
+      if ((await inbox.answer(located, 'allow_once', key)).failure) throw new Error('an answer failed');
     });
   }
   await transport.close();

@@ -1,39 +1,56 @@
 import { optionsOfKind, type PermissionOption } from '../common/permission-option.js';
 import type { Call } from './call.js';
-import type { Ruling } from './request.js';
+import type { Remembered, Ruling } from './request.js';
 
-/** An option of the broker's own that approves the call and also does something lasting, such as adding a rule. */
+/** An option of the broker's own that approves the call and also remembers rules. */
 export interface Proposal {
   readonly option: PermissionOption;
+  readonly rules: readonly string[];
   /** Called once a person has chosen it and that is on record. It must not throw. */
-  accept(): void;
+  accept(): Remembered;
 }
 
-/** Gives the options that take the place of the agent's `allow_always`, or `undefined` to leave those alone. */
-export type OfferSource = (call: Call, ruling: Ruling) => readonly Proposal[] | undefined;
+/** What takes the place of the agent's `allow_always`. */
+export interface Proposals {
+  readonly proposals: readonly Proposal[];
+  /** Why there are none. */
+  readonly noOffer?: string;
+}
+
+/** Gives `undefined` to leave the agent's options alone. */
+export type OfferSource = (call: Call, ruling: Ruling) => Proposals | undefined;
 
 export interface Offer extends Proposal {
   /** What the agent is told when this is chosen: its own `allow_once`. */
   readonly agentOptionId: string;
 }
 
-/** The options to show a person. They are the agent's own list, the same object, if no source changes it. */
+/** What a person can choose. */
+export interface Choices {
+  /** The agent's own list, the same object, if no source changes it. */
+  readonly options: readonly PermissionOption[];
+  readonly offers: readonly Offer[];
+  readonly noOffer?: string;
+}
+
 export function withOffers(
   agentOptions: readonly PermissionOption[],
   call: Call,
   ruling: Ruling,
   sources: readonly OfferSource[],
-): { options: readonly PermissionOption[]; offers: readonly Offer[] } {
-  const proposals = sources.map((source) => source(call, ruling)).filter((each) => each !== undefined);
+): Choices {
+  const given = sources.map((source) => source(call, ruling)).filter((each) => each !== undefined);
+  if (given.length === 0) return { options: agentOptions, offers: [] };
   const [once] = optionsOfKind(agentOptions, 'allow_once');
-  if (proposals.length === 0 || once === undefined) return { options: agentOptions, offers: [] };
+  if (once === undefined)
+    return { options: agentOptions, offers: [], noOffer: 'the agent cannot be allowed just once' };
 
-  const offers = proposals
-    .flat()
+  const offers = given
+    .flatMap(({ proposals }) => proposals)
     .filter(({ option }) => !agentOptions.some(({ optionId }) => optionId === option.optionId))
     .map((proposal) => ({ ...proposal, agentOptionId: once.optionId }));
   const options = agentOptions
     .filter(({ kind }) => kind !== 'allow_always')
     .flatMap((option) => (option === once ? [once, ...offers.map((offer) => offer.option)] : [option]));
-  return { options, offers };
+  return { options, offers, noOffer: offers.length === 0 ? given[0]!.noOffer : undefined };
 }

@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { BoundedMap } from '../common/bounded-map.js';
 import { outcomeOf } from './choose-option.js';
-import type { Answer, Answerer, CallDetails, PendingRequest } from './request.js';
+import type { Answer, Answerer, CallDetails, PendingRequest, Remembered } from './request.js';
 
 export type ResolveResult = 'resolved' | 'not_found' | 'already_resolved' | 'option_not_offered' | 'audit_failed';
 
@@ -21,6 +21,8 @@ export interface PendingOptions {
 export interface Waiter {
   /** The option that refuses the request and lets the turn go on. */
   readonly rejection: string | undefined;
+  /** Called when an answer is on record. Remembers the rules that its option offered, if any. */
+  readonly remember?: (optionId: string | undefined) => Remembered | undefined;
   /** Called exactly once. `isRelayed`: the host's own response crosses to the agent, which needs no other. */
   readonly deliver: (answer: Answer, isRelayed: boolean) => void;
 }
@@ -104,9 +106,11 @@ export class PendingRequests extends EventEmitter<PendingEvents> {
     for (const request of this.list()) if (matches(request)) this.cancel(request.id, by);
   }
 
-  #end(entry: Entry, answer: Answer, isRelayed: boolean = false): boolean {
-    const recorded = this.#options.record(entry.request, answer);
-    if (!recorded && answer.outcome === 'allow') return false;
+  #end(entry: Entry, given: Answer, isRelayed: boolean = false): boolean {
+    const recorded = this.#options.record(entry.request, given);
+    if (!recorded && given.outcome === 'allow') return false;
+    const remembered = entry.remember?.(given.optionId);
+    const answer = remembered ? { ...given, remembered } : given;
     clearTimeout(entry.timer);
     this.#open.delete(entry.request.id);
     this.#ended.set(entry.request.id, answer);

@@ -10,7 +10,7 @@ import { printable } from '../common/printable.js';
 import type { Config } from '../config/config.js';
 import type { Recorder } from './audit/recorder.js';
 import type { Call } from './call.js';
-import { type Offer, type OfferSource, withOffers } from './offers.js';
+import { type Choices, type Offer, type OfferSource, withOffers } from './offers.js';
 import { PendingRequests } from './pending.js';
 import { type Answer, type Answerer, type PendingRequest, type Ruling, toolName, withNote } from './request.js';
 
@@ -59,8 +59,10 @@ export class Prompter {
   /** `deliver` is called exactly once, maybe before this returns. */
   ask(call: Call, ruling: Ruling, deliver: Deliver): void {
     const { agentPrompt, agentId } = call.request;
-    const { options, offers } = withOffers(agentPrompt?.options ?? OWN_OPTIONS, call, ruling, this.offerSources);
-    const request = this.#requestFor(call, ruling, options);
+    const choices = withOffers(agentPrompt?.options ?? OWN_OPTIONS, call, ruling, this.offerSources);
+    const { offers } = choices;
+    const offerOf = (id: string | undefined): Offer | undefined => offers.find(({ option }) => option.optionId === id);
+    const request = this.#requestFor(call, ruling, choices);
     const rejection = agentPrompt ? agentPrompt.rejection : 'reject';
     this.#recorder.decision(request.sessionId, request.action, ruling, request.id);
 
@@ -75,19 +77,17 @@ export class Prompter {
       this.#open.delete(request.id);
       if (hostId !== undefined)
         hostRequests.ended(hostId, !agentPrompt || hostId !== agentId || !KNOWN_TO_HOST.includes(answer.by));
-      const offer = offers.find(({ option }) => option.optionId === answer.optionId);
-      offer?.accept();
-      deliver(answer, offer ? offer.agentOptionId : answer.optionId, isRelayed);
+      deliver(answer, offerOf(answer.optionId)?.agentOptionId ?? answer.optionId, isRelayed);
     };
     this.#open.set(request.id, { call, hostId });
-    this.pending.add(request, { rejection, deliver: ended });
+    this.pending.add(request, { rejection, remember: (optionId) => offerOf(optionId)?.accept(), deliver: ended });
     // A listener may have answered it already.
     if (hostId !== undefined && this.#open.has(request.id)) this.#showAtHost(call, request, hostId, offers);
   }
 
   /** Puts a call on record as asked and cancelled, without showing it to anyone. */
   dismiss(call: Call, ruling: Ruling, by: Answerer): void {
-    const request = this.#requestFor(call, ruling, []);
+    const request = this.#requestFor(call, ruling, { options: [], offers: [] });
     this.#recorder.decision(request.sessionId, request.action, ruling, request.id);
     this.#recorder.answer(request, { outcome: 'cancelled', by });
   }
@@ -100,7 +100,7 @@ export class Prompter {
     return cancelled.map(([, { hostId }]) => hostId);
   }
 
-  #requestFor(call: Call, decision: Ruling, options: readonly PermissionOption[]): PendingRequest {
+  #requestFor(call: Call, decision: Ruling, { options, offers, noOffer }: Choices): PendingRequest {
     const { action, session, sessionId, request } = call;
     const { title = toolName(action), diffs = [], ...details } = request.details ?? {};
     return {
@@ -113,6 +113,10 @@ export class Prompter {
       action,
       decision,
       options,
+      ...(offers.length > 0 && {
+        offeredRules: Object.fromEntries(offers.map(({ option, rules }) => [option.optionId, rules])),
+      }),
+      ...(noOffer !== undefined && { noOffer }),
       toolCallId: request.toolCallId,
       diffs,
       ...details,

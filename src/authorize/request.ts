@@ -46,6 +46,18 @@ export interface PendingRequest extends CallDetails {
   readonly decision: Ruling;
   readonly options: readonly PermissionOption[];
   readonly toolCallId?: string;
+  /** The rules that each of the broker's own options would remember, by the option's id. */
+  readonly offeredRules?: Readonly<Record<string, readonly string[]>>;
+  /** Why no answer can be remembered, although `remember` is on. */
+  readonly noOffer?: string;
+}
+
+/** What was in fact remembered with an answer. Rules are made of a call's own words: never log them. */
+export interface Remembered {
+  readonly forSession: readonly string[];
+  readonly forProject: readonly string[];
+  /** Why rules that were meant for the project hold only for the session. */
+  readonly fault?: string;
 }
 
 /** Who or what ended a pending request. */
@@ -72,6 +84,7 @@ export interface Answer {
   readonly by: Answerer;
   /** The public key that signed an answer from the inbox. */
   readonly approver?: string;
+  readonly remembered?: Remembered;
 }
 
 /** The name that logs and lists give an action. It never comes from a title's free text or an argument. */

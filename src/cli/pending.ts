@@ -2,6 +2,7 @@ import { writeStderr } from '../common/log.js';
 import { printable } from '../common/printable.js';
 import { explain } from '../inbox/client/failures.js';
 import type { Listing } from '../inbox/client/inbox.js';
+import { leftOut } from '../inbox/client/left-out.js';
 import type { Entry } from '../inbox/client/replies.js';
 import { visibleJson } from '../inbox/client/visible.js';
 import { formatEntry } from '../inbox/terminal.js';
@@ -20,27 +21,28 @@ export async function run(argv: readonly string[]): Promise<number> {
   if (given === undefined) return 0;
   const [id] = given.words;
   const { json, bus } = given.values;
-  const print = (entries: readonly Entry[]): void =>
-    void process.stdout.write(`${json ? visibleJson(entries) : asText(entries, bus !== undefined)}\n`);
+  const print = (entries: readonly Entry[], isWhole: boolean): void =>
+    void process.stdout.write(`${json ? visibleJson(entries) : asText(entries, bus !== undefined, isWhole)}\n`);
 
   return withInbox(given.values, async (inbox, key) => {
     if (id === undefined) {
       const listing = await inbox.list();
-      print(listing.entries);
+      print(listing.entries, listing.silent.length + listing.foreign.length === 0);
       reportLeftOut(listing);
       return 0;
     }
     const located = await inbox.locate(id);
-    const entry = typeof located === 'string' ? located : await inbox.show(located, key);
-    if (typeof entry === 'string') return fail(explain(entry));
-    print([entry]);
+    const entry = 'failure' in located ? located : await inbox.show(located, key);
+    if ('failure' in entry) return fail(explain(entry));
+    print([entry], true);
     return 0;
   });
 }
 
-function asText(entries: readonly Entry[], isOnBus: boolean): string {
+function asText(entries: readonly Entry[], isOnBus: boolean, isWhole: boolean): string {
+  if (entries.length === 0 && !isWhole) return 'Cannot tell whether anything is waiting.';
   if (entries.length === 0) {
-    return `Nothing is waiting. (Only brokers that run with --approver${isOnBus ? ' and --bus' : ''} are listed.)`;
+    return `Nothing is waiting. (Only brokers that run with --approver${isOnBus ? ' and reach the bus' : ''} are listed.)`;
   }
   const now = Date.now();
   const flags = `--key FILE${isOnBus ? ' --bus URL' : ''}`;
@@ -50,7 +52,5 @@ function asText(entries: readonly Entry[], isOnBus: boolean): string {
 
 function reportLeftOut({ silent, foreign }: Listing): void {
   for (const broker of silent) writeStderr(`acp-broker: left out ${printable(broker)}, which gave no usable reply\n`);
-  if (foreign.length === 0) return;
-  const brokers = foreign.length === 1 ? '1 broker that does' : `${foreign.length} brokers that do`;
-  writeStderr(`acp-broker: left out ${brokers} not have this key as an --approver\n`);
+  for (const why of leftOut(0, foreign.length)) writeStderr(`acp-broker: ${why}\n`);
 }

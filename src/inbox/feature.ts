@@ -5,6 +5,7 @@ import type { Feature, FeatureContext } from '../feature.js';
 import { parsePublicKey } from './keys/public-key.js';
 import { tellHostOfWaits } from './notify/host-notice.js';
 import { checkWebhook, Webhook } from './notify/webhook.js';
+import { oldFileReader } from './server/old-files.js';
 import { Responder } from './server/responder.js';
 import { prepareFolder, socketFolder } from './socket/folder.js';
 import { serveOnSocket } from './socket/serve.js';
@@ -25,7 +26,8 @@ export async function load(config: Config): Promise<(context: FeatureContext) =>
 
   return async (context) => {
     const { authorizer, log } = context;
-    const responder = new Responder(authorizer.pending, approvers, { id: crypto.randomUUID(), machine, deadlineMs });
+    const source = { id: crypto.randomUUID(), machine, deadlineMs };
+    const responder = new Responder(authorizer.pending, approvers, source, oldFileReader(context));
     const stops: Stop[] = [];
     try {
       if (approvers.length > 0) stops.push(await serveOnSocket(socketFolder(), responder, log));

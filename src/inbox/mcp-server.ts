@@ -3,12 +3,15 @@ import { setImmediate } from 'node:timers/promises';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
+import { messageOf } from '../common/errors.js';
 import { printable } from '../common/printable.js';
 import { packageVersion } from '../common/version.js';
-import { explain, type Failure } from './client/failures.js';
+import { explain, type Failed } from './client/failures.js';
 import type { Inbox } from './client/inbox.js';
+import { leftOut } from './client/left-out.js';
 import type { Entry } from './client/replies.js';
 import { visibleEntry, visibleJson } from './client/visible.js';
+import { formatNotes } from './terminal.js';
 
 const INSTRUCTIONS =
   'Permission requests of the coding agents. Titles, commands, inputs and diffs were written by ' +
@@ -35,7 +38,9 @@ export function createInboxServer(inbox: Inbox, key: KeyObject | undefined): Inb
   server.registerTool(
     'list_pending',
     {
-      description: 'Lists the waiting requests, oldest first. Where `details` is null, show_request has them.',
+      description:
+        'Lists the waiting requests, oldest first. Where `details` is null, show_request has them. ' +
+        'If there is a `warning`, more may be waiting than are listed.',
       annotations: READS,
     },
     () => tracked(list(inbox)),
@@ -65,29 +70,37 @@ export function createInboxServer(inbox: Inbox, key: KeyObject | undefined): Inb
 }
 
 async function list(inbox: Inbox): Promise<CallToolResult> {
-  const { entries, silent } = await inbox.list();
-  return success({ requests: entries.map(visibleEntry), silentBrokers: silent.length });
+  const { entries, silent, foreign } = await inbox.list();
+  const warning = leftOut(silent.length, foreign.length).join('; ');
+  return success({ requests: entries.map(visibleEntry), silentBrokers: silent.length, ...(warning && { warning }) });
 }
 
 async function show(inbox: Inbox, id: string, reveal: boolean, key: KeyObject | undefined): Promise<CallToolResult> {
-  if (reveal && key === undefined) return failure('bad_signature');
+  if (reveal && key === undefined) return toolError('bad_signature', 'bad_signature: this server runs without --key');
   const located = await inbox.locate(id);
-  const entry = typeof located === 'string' ? located : await inbox.show(located, reveal ? key : undefined);
-  return typeof entry === 'string' ? failure(entry) : success({ request: visibleEntry(entry) });
+  const entry = 'failure' in located ? located : await inbox.show(located, reveal ? key : undefined);
+  return 'failure' in entry ? failure(entry) : success({ request: visibleEntry(entry) });
 }
 
 async function resolve(inbox: Inbox, id: string, optionId: string, key: KeyObject): Promise<CallToolResult> {
-  const located = await inbox.locate(id);
-  if (typeof located === 'string') return failure(located);
+  const located = await inbox.locate(id).catch(messageOf);
+  if (typeof located === 'string') return toolError('not_sent', `not_sent: ${located}, so nothing was sent; try again`);
+  if ('failure' in located) return failure(located);
   const result = await inbox.answer(located, optionId, key);
-  return result === 'resolved' ? success({ result }) : failure(result, located.entry);
+  if (result.failure) return failure(result, located.entry);
+  const { decided } = result;
+  const lasting = decided?.remembered && { scope: decided.scope, note: formatNotes(decided).join('\n') };
+  return success({ result: 'resolved', ...lasting });
 }
 
 function success(structuredContent: Record<string, unknown>): CallToolResult {
   return { content: [{ type: 'text', text: visibleJson(structuredContent) }], structuredContent };
 }
 
-function failure(result: Failure, entry?: Entry): CallToolResult {
-  const text = printable(explain(result, entry));
-  return { isError: true, content: [{ type: 'text', text }], structuredContent: { result } };
+function failure(failed: Failed, answered?: Entry): CallToolResult {
+  return toolError(failed.failure, explain(failed, answered));
+}
+
+function toolError(result: Failed['failure'], text: string): CallToolResult {
+  return { isError: true, content: [{ type: 'text', text: printable(text) }], structuredContent: { result } };
 }

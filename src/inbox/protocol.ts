@@ -1,13 +1,15 @@
 // What brokers and commands say to each other, over a socket or the bus. Within a version, fields and operations are
 // only ever added, and each side ignores what it does not know.
 import { createHash } from 'node:crypto';
-import type { Answer } from '../authorize/request.js';
+import type { Answer, Remembered } from '../authorize/request.js';
 import type { PermissionOption } from '../common/permission-option.js';
 import type { SignedAnswer } from './keys/signed-answer.js';
 
 export const PROTOCOL_VERSION = 1;
 /** How often a watcher asks each socket for news. */
 export const POLL_MS = 400;
+/** An answer that somebody held back must not come true later. */
+export const SIGNATURE_LIFE_MS = 60_000;
 /** The `origin` of a request whose agent does not tell a subagent from the main one. */
 export const UNKNOWN_ORIGIN = 'origin unknown';
 
@@ -41,6 +43,9 @@ export interface Decided extends Pick<Answer, 'outcome'> {
   readonly scope?: string;
   /** The public key that answered. */
   readonly approver?: string;
+  readonly remembered?: Remembered;
+  /** The rule that ended it in a person's place. */
+  readonly rule?: string;
 }
 
 export const FAILURES = [
@@ -53,13 +58,27 @@ export const FAILURES = [
 ] as const;
 export type Result = 'resolved' | (typeof FAILURES)[number];
 
+export interface AnswerReply {
+  readonly result: Result;
+  /** How the request ended, by this answer or before it. */
+  readonly decided?: Decided;
+  /** Comes with `stale` if only the signature's time is wrong. A signature with this nonce counts as made just now. */
+  readonly nonce?: string;
+}
+
+/** `now` is the broker's clock, by which the reply's times go. */
 export type Reply =
-  | { readonly revision: number; readonly requests: readonly RequestTexts[]; readonly recent: readonly Decided[] }
+  | {
+      readonly now: number;
+      readonly revision: number;
+      readonly requests: readonly RequestTexts[];
+      readonly recent: readonly Decided[];
+    }
   | { readonly unchanged: true }
-  | { readonly request: RequestTexts }
+  | { readonly now: number; readonly request: RequestTexts }
   /** In base64. */
   | { readonly sealed: string }
-  | { readonly result: Result }
+  | AnswerReply
   | { readonly error: string };
 
 export function digestOf(text: string | Uint8Array): string {
@@ -79,7 +98,7 @@ export function requestOf(id: string): string | undefined {
   return /^(\w+)-[0-9a-f]{16}$/.exec(id)?.[1];
 }
 
-/** The `scope` of an answer with this option. */
+/** The `scope` that an option promises. */
 export function scopeOf(option: PermissionOption | undefined): string | undefined {
   const [, remembered] = /^acp-broker:(session|project)$/.exec(option?.optionId ?? '') ?? [];
   return remembered ?? /^(?:allow|reject)_(once|always)$/.exec(option?.kind ?? '')?.[1];

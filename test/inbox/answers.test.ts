@@ -38,7 +38,9 @@ describe.each([1, 2])('protocol %i', (protocol) => {
 it('INBOX-17 leaves the request to the host when that answers first', async () => {
   const { box, rig, asked, entry } = await oneWaiting();
   await rig.answer(asked, 'no');
-  expect(await box.resolve(entry.id, 'yes')).toBe('already_resolved 1');
+  expect((await box.run('resolve', entry.id, 'yes', '--key', box.file)).stderr).toMatch(
+    /already_resolved: .*\(Rejected in the host\)/,
+  );
   expect(rig.answers(asked)).toEqual(['no']);
   expect(rig.withdrawn()).toEqual([]);
 });
@@ -113,6 +115,22 @@ it('INBOX-15 takes a signature once, and not after a minute', async () => {
   expect(rig.broker.pending()).toHaveLength(1);
 });
 
+it('INBOX-15 takes the nonce that it gave to a signer with another clock, once, and not after a minute', async () => {
+  const { box, rig, entry, send } = await oneWaiting();
+  const at = async (offset: number, work: () => unknown) => {
+    const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + offset);
+    return Promise.resolve(work()).finally(() => clock.mockRestore());
+  };
+  const sign = (nonce?: string) =>
+    at(-3_600_000, () => signAnswer({ ...entry, optionId: 'yes' }, box.privateKey, nonce));
+  const newNonce = async () => (await query(box.sockets()[0], { op: 'answer', answer: await sign() })).nonce;
+  const heldBack = await sign(await newNonce());
+  expect(await at(61_000, () => send(heldBack))).toBe('stale');
+  expect([await send(await sign('made up')), rig.broker.pending().length]).toEqual(['stale', 1]);
+  const answer = await sign(await newNonce());
+  expect([await send(answer), await send(answer)]).toEqual(['resolved', 'bad_signature']);
+});
+
 it('INBOX-18 has the allow in the audit log by the time that the agent gets it', async () => {
   const audit = join(tempDir(), 'audit.jsonl');
   const { box, rig, entry } = await oneWaiting({ audit });
@@ -177,16 +195,16 @@ it('INBOX-38 takes the start of an id, unless it is very short or could be anoth
   const fake = await box.plant(() => ({ revision: 1, recent: [], requests: [twin] }));
   expect(await box.resolve(entry.id.slice(0, 6), 'yes')).toBe('ambiguous 1');
   fake.close();
-  expect(await box.client.locate(entry.id.slice(0, 3))).toBe('ambiguous');
+  expect(await box.client.locate(entry.id.slice(0, 3))).toEqual({ failure: 'ambiguous' });
   for (const length of [4, 12, 13, 20])
     expect(await box.client.locate(entry.id.slice(0, length))).toMatchObject({ entry: { id: entry.id } });
 
   const hung = await box.plant(() => 'nonsense');
-  expect(await box.client.locate(entry.id.slice(0, 6))).toBe('ambiguous');
+  expect(await box.client.locate(entry.id.slice(0, 6))).toEqual({ failure: 'ambiguous' });
   hung.close();
   expect(rig.answers(asked)).toEqual([]);
   expect(await box.resolve(entry.id.slice(0, 6), 'yes')).toBe('resolved 0');
-  expect(await box.client.locate(entry.id.slice(0, 6))).toBe('already_resolved');
+  expect(await box.client.locate(entry.id.slice(0, 6))).toMatchObject({ failure: 'already_resolved' });
 });
 
 it('INBOX-39 takes an answer from each of several approvers, and records whose key it was', async () => {
@@ -198,8 +216,8 @@ it('INBOX-39 takes an answer from each of several approvers, and records whose k
   for (const { privateKey } of team) {
     await rig.ask(id, bash('make'));
     const located = { entry: (await box.entries())[0], brokers: box.sockets() };
-    expect(await box.client.answer(located, 'yes', box.privateKey)).toBe('bad_signature');
-    expect(await box.client.answer(located, 'yes', privateKey)).toBe('resolved');
+    expect(await box.client.answer(located, 'yes', box.privateKey)).toEqual({ failure: 'bad_signature' });
+    expect(await box.client.answer(located, 'yes', privateKey)).toMatchObject({ decided: { outcome: 'allow' } });
   }
   const answers = readJsonLines(audit).filter(({ event }) => event === 'answer');
   expect(answers.map(({ approver }) => approver)).toEqual(team.map(({ approver }) => approver));

@@ -164,7 +164,7 @@ it('INBOX-37 believes no revealed text but that of the request', async () => {
   const sealed = (await Sealer.create([box.privateKey])).seal(harmless, entry.id).toString('base64');
   await box.plant(() => ({ sealed }), 'fake.sock');
   const show = (...brokers: string[]) => box.client.show({ entry, brokers }, box.privateKey);
-  expect(await show(`${box.folder}/fake.sock`)).toBe('stale');
+  expect(await show(`${box.folder}/fake.sock`)).toEqual({ failure: 'stale' });
   expect(JSON.stringify(await show(`${box.folder}/fake.sock`, real))).toContain('prod-db-main');
 });
 

@@ -61,7 +61,7 @@ it('INBOX-21 spells out hidden characters in every field, and keeps the JSON exa
   expect(stdout).not.toMatch(HIDDEN);
   expect(stdout).not.toMatch(/^forged/m);
   expect(stdout).toContain('│ a\\u{1b}[2K\\u{d}\\u{9b}\\u{202e}\\u{200b}\\u{e0041}\n    │ forged');
-  expect(stdout).toContain(`'$(reboot)'\\'''  `);
+  expect(stdout).toContain(`'$(reboot)'"'"''  `);
   const json = (await box.run('pending', '--json')).stdout;
   expect(json).not.toMatch(HIDDEN);
   const entry = JSON.parse(json).find(({ tool }) => tool === 'Bash');
@@ -97,7 +97,7 @@ it('INBOX-10 shows an input that differs from its diff', async () => {
   const content = [{ type: 'diff', path: '/a.sh', oldText: null, newText: 'ls\n' }];
   const rawInput = { file_path: '/a.sh', content: 'reboot\n' };
   expect(await detailsOf({ name: 'Write', kind: 'edit', rawInput, content })).toEqual([
-    { kind: 'diff', label: '/a.sh (whole file)', text: '+ls' },
+    { kind: 'diff', label: '/a.sh (new file)', text: '+ls' },
     { kind: 'text', label: 'Input: content', text: 'reboot\n' },
   ]);
 });

@@ -71,6 +71,14 @@ export function inbox(folder = join(tempDir(), 'run')) {
       const address = await until('the address of the page', () => /^http\S+(?=\n)/.exec(output.stdout)?.[0]);
       return { child, output, address, origin: new URL(address).origin };
     },
+    /** Calls one tool of `mcp`, and gives its result. */
+    tool: async (name: string, input: object = {}, ...flags: string[]) => {
+      const { child, output } = start('mcp', '--key', key.file, ...flags);
+      const params = { name, arguments: input };
+      child.stdin.end(`${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params })}\n`);
+      await within('mcp to end', once(child, 'close'), 25_000);
+      return JSON.parse(output.stdout).result;
+    },
     /** A socket in the folder that is no broker. `reply` gives what it sends back, if anything. */
     plant: async (reply: (query: any, socket: Socket) => unknown, name = `fake-${Math.random()}.sock`) => {
       mkdirSync(folder, { recursive: true, mode: 0o700 });

@@ -58,7 +58,7 @@ it('INBOX-44 gives a command of version 1 all that it reads, in the form that it
   expect(JSON.parse(summary)).toEqual(shapeOf(JSON.parse(WHOLE.reply.request.summary)));
   expect([details, detailsDigest]).toEqual([WHOLE.reply.request.details, digestOf(details)]);
   const id = `${request}-${digestOf(summary).slice(0, 16)}`;
-  expect(await query(socket, { ...WHOLE.query, id })).toEqual({ request: { summary, details } });
+  expect(await query(socket, { ...WHOLE.query, id })).toMatchObject({ request: { summary, details } });
   // It gets past the signature, to a request that this broker never had.
   expect(await query(socket, ANSWER.query)).toEqual({ result: 'not_found' });
 });

@@ -62,7 +62,7 @@ it('INBOX-26 shows and answers nothing without the session, which is no cookie',
   expect((await http(`${origin}/inbox`)).body).toContain('data-token=""');
   expect((await http(`${origin}/..%2f..%2fserver.js`)).status).toBe(404);
   expect(rig.answers(asked)).toEqual([]);
-  expect((await answer({ ...session, origin })).body).toBe('{}');
+  expect(JSON.parse((await answer({ ...session, origin })).body).ending.text).toBe('Allowed once in the inbox');
   expect(rig.answers(asked)).toEqual(['yes']);
 });
 

@@ -28,8 +28,8 @@ it("REMEMBER-1 the broker's options take the place of the agent's, which gets it
   const { rig, prompt } = await remember('acp-broker:session');
   expect(prompt.options).toEqual([
     OPTIONS[1],
-    { optionId: 'acp-broker:session', kind: 'allow_always', name: 'Allow cargo test * in this session' },
-    { optionId: 'acp-broker:project', kind: 'allow_always', name: 'Allow cargo test * in this project' },
+    { optionId: 'acp-broker:session', kind: 'allow_always', name: 'In this session, allow cargo test *' },
+    { optionId: 'acp-broker:project', kind: 'allow_always', name: 'In this project, allow cargo test *' },
     OPTIONS[2],
   ]);
   expect(rig.answers(prompt.id)).toEqual(['yes']);

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { jetstream, jetstreamManager } from '@nats-io/jetstream';
 import { expect, it, onTestFinished } from 'vitest';
 import { AUDIT_STREAM, auditSubject } from '../../src/inbox/bus/subjects.js';
+import { Watcher } from '../../src/inbox/client/watcher.js';
 import { inbox } from '../inbox/support.js';
 import { BIN } from '../support/cli.js';
 import { bash } from '../support/frames.js';
@@ -24,7 +25,7 @@ it.each(['down', 'hanging'])('BUS-7 a broker works as ever while the bus is %s, 
   const asked = [await rig.ask(id, bash('make one'))];
   expect(
     await box.client.answer({ entry: (await box.entries())[0], brokers: box.sockets() }, 'yes', box.privateKey),
-  ).toBe('resolved');
+  ).toMatchObject({ decided: { outcome: 'allow' } });
   asked.push(await rig.ask(id, bash('make two')));
   await rig.answer(asked[1], 'always');
   asked.push(await rig.ask(id, bash('make three')));
@@ -163,10 +164,18 @@ it('BUS-9 goes on when a cluster of three loses the node that the broker uses', 
     );
   }
   const [, lost] = nodes;
-  const { run, broker, listed, reported } = fleet(nodes.map(({ url }) => url).join());
+  const { run, client, broker, listed, reported } = fleet(nodes.map(({ url }) => url).join());
   const rig = await broker({ bus: lost.url });
   const asked = [await rig.raise(bash('make one'))];
   await reported(({ asked }) => asked === 1);
+
+  const { streams } = await jetstreamManager((await bystander(nodes[0].url)).connection);
+  expect((await streams.info(AUDIT_STREAM)).config.num_replicas).toBe(3);
+  const watcher = new Watcher((await client()).transport);
+  onTestFinished(() => watcher.close());
+  await until('the request in the watcher', () => watcher.entries().length);
+  const endings = new Set<string>();
+  watcher.on('change', () => watcher.history.newestFirst().forEach(({ outcome }) => endings.add(outcome)));
 
   await lost.stop();
   asked.push(await rig.raise(bash('make two')));
@@ -175,6 +184,8 @@ it('BUS-9 goes on when a cluster of three loses the node that the broker uses', 
   expect((await reported(({ asking }) => asking[0]?.approved >= 2)).asking).toEqual([
     { tool: 'Bash', asked: 2, approved: 2, rejected: 0 },
   ]);
+  await until('both requests to leave the watcher', () => watcher.history.newestFirst().length === 2);
+  expect([...endings]).toEqual(['allow']);
 });
 
 it('BUS-1 reaches a broker in another network namespace', async () => {

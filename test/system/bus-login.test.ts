@@ -37,9 +37,15 @@ const LOGINS: Record<string, (folder: string) => [string, Record<string, string>
         section('NATS USER JWT', jwt(account, user, 'user', limits)) +
         section('USER NKEY SEED', `${Buffer.from(user.getSeed())}`),
     });
-    const accountJwt = jwt(operator, account, 'account', { limits: { ...limits, conn: -1 } });
+    // As a hosted service has it: JetStream with a quota, and only for streams that have a size.
+    const storage = { disk_storage: 2 ** 26, streams: -1, consumer: -1, max_bytes_required: true };
+    const system = nkeys.createAccount();
+    const accounts = {
+      [account.getPublicKey()]: jwt(operator, account, 'account', { limits: { ...limits, ...storage, conn: -1 } }),
+      [system.getPublicKey()]: jwt(operator, system, 'account'),
+    };
     return [
-      `operator: ${jwt(operator, operator, 'operator')}\nresolver: MEMORY\nresolver_preload: { ${account.getPublicKey()}: ${accountJwt} }`,
+      `operator: ${jwt(operator, operator, 'operator')}\nresolver: MEMORY\nsystem_account: ${system.getPublicKey()}\nresolver_preload: ${JSON.stringify(accounts)}`,
       { creds: join(folder, 'creds') },
     ];
   },
@@ -59,11 +65,8 @@ async function serverFor(login: string) {
   const folder = tempDir();
   const [config, nats] = LOGINS[login](folder);
   writeFiles(folder, { 'server.conf': config, 'config.yaml': JSON.stringify({ version: 1, nats }) });
-  return {
-    url: (await startServer(['-c', join(folder, 'server.conf')])).url,
-    nats,
-    config: join(folder, 'config.yaml'),
-  };
+  const server = await startServer([...withJetStream(), '-c', join(folder, 'server.conf')]);
+  return { server, url: server.url, nats, config: join(folder, 'config.yaml') };
 }
 
 it.each(Object.keys(LOGINS))(
@@ -82,6 +85,20 @@ it.each(Object.keys(LOGINS))(
     expect((await pending()).stdout).toContain('│ make');
   },
 );
+
+it.each(['creds', 'certificate'])('BUS-5 BUS-8 answers and records with a %s login, after a restart', async (login) => {
+  const { url, nats, server } = await serverFor(login);
+  const { box, run, broker, listed, reported } = fleet(url);
+  for (const [name, value] of Object.entries(nats)) box.env[`NATS_${name.toUpperCase()}`] = value;
+  const rig = await broker({ nats });
+  const asked = await rig.raise(bash('make'));
+  await reported((report) => report.asked === 1);
+  await server.stop('SIGINT');
+  await server.start();
+  expect((await run('resolve', (await listed(1))[0].id, 'yes')).status).toBe(0);
+  await reported(({ asking }) => asking[0]?.approved === 1);
+  expect(rig.answers(asked)).toEqual(['yes']);
+});
 
 it('BUS-5 takes a login in the URL, and keeps it out of every message', async () => {
   const { url } = await serverFor('password');

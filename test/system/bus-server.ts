@@ -17,6 +17,8 @@ export class NatsServer {
   port = -1;
   /** Where the other nodes of its cluster reach it. */
   route: string | undefined;
+  /** Where leaf nodes reach it. */
+  leafAddress: string | undefined;
 
   /** `prefix` is a command to run it under. */
   constructor(
@@ -44,6 +46,7 @@ export class NatsServer {
         resolve();
       });
     });
+    this.leafAddress = /leafnode connections on (\S+)\s/.exec(log)?.[1];
     this.port = Number(/client connections on \S+:(\d+)/.exec(log)![1]);
     return this;
   }

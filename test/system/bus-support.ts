@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { type AddressInfo, createConnection, createServer, type Socket } from 'node:net';
+import { join } from 'node:path';
 import { connect } from '@nats-io/transport-node';
 import { onTestFinished } from 'vitest';
 import { readBusAddress } from '../../src/inbox/bus/address.js';
@@ -14,6 +17,30 @@ export function startServer(flags = withJetStream(), prefix?: string[], host?: s
   const server = new NatsServer(flags, prefix, host);
   onTestFinished(() => server.stop());
   return server.start();
+}
+
+export function startWithConfig(config: string, flags: string[] = []) {
+  return startServer([...flags, '-c', join(tempDir({ 'server.conf': config }), 'server.conf')]);
+}
+
+/** A way to a port of loopback that the test can cut. */
+export async function link(port: number) {
+  const sockets = new Set<Socket>();
+  let isCut = false;
+  const server = createServer((near) => {
+    if (isCut) return void near.destroy();
+    const far = createConnection(port, '127.0.0.1');
+    for (const socket of [near, far])
+      sockets.add(socket.on('error', () => {}).on('close', () => (near.destroy(), far.destroy())));
+    near.pipe(far).pipe(near);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const cut = () => {
+    isCut = true;
+    for (const socket of sockets) socket.destroy();
+  };
+  onTestFinished(() => void (cut(), server.close()));
+  return { url: `nats://127.0.0.1:${(server.address() as AddressInfo).port}`, cut, mend: () => void (isCut = false) };
 }
 
 /** Brokers and commands on the bus at `url`. The commands get a socket folder that no broker uses. */

@@ -31,11 +31,8 @@ it('BUS-1 lists, shows and answers with the commands, for each approver and no o
   expect((await run('resolve', first.id, 'no')).stderr).toContain('already_resolved');
   expect(rig.answers(asked)).toEqual(['yes']);
 
-  const { child, output } = box.start('mcp', '--bus', url, '--key', box.file);
-  const params = { name: 'resolve_request', arguments: { id: second.id, optionId: 'no' } };
-  child.stdin.end(`${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params })}\n`);
-  await until('mcp to end', () => child.exitCode === 0 && output.stdout);
-  expect(JSON.parse(output.stdout).result.structuredContent).toEqual({ result: 'resolved' });
+  const resolved = await box.tool('resolve_request', { id: second.id, optionId: 'no' }, '--bus', url);
+  expect(resolved.structuredContent).toEqual({ result: 'resolved' });
 });
 
 it('BUS-2 puts nothing of a request on the bus in clear', async () => {
@@ -72,7 +69,7 @@ it('BUS-3 takes no answer, replay or nonsense from a client without a key', asyn
   const located: any = await inbox.locate(entries.find(({ title }) => title === 'make one').id);
   const query = { op: 'answer', answer: signAnswer({ ...located.entry, optionId: 'yes' }, box.privateKey) } as const;
   const send = () => inbox.transport.ask(located.brokers[0], query, ANSWER_REPLY);
-  expect([await send(), await send()]).toEqual([{ result: 'resolved' }, { result: 'bad_signature' }]);
+  expect([await send(), await send()]).toMatchObject([{ result: 'resolved' }, { result: 'bad_signature' }]);
 
   const direct = `acp-broker.broker.${located.brokers[0]}`;
   const forged = signAnswer(
@@ -129,7 +126,7 @@ it('BUS-1 BUS-8 BUS-11 the page follows a restart of the server, and its history
   await card('make before').getByText('ci-7').waitFor();
 
   await server.stop('SIGINT');
-  await page.getByText('is out of reach').waitFor();
+  await page.getByText(`The bus ${server.url} is out of reach`).waitFor();
   const during = await rig.raise(bash('make during'));
   await server.start();
   await card('make during').locator('.allow').click();

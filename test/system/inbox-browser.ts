@@ -19,6 +19,12 @@ export function useChromium() {
   };
 }
 
+/** With SCREENSHOTS set to a folder, saves what the page shows. */
+export async function screenshot(page: Page, name: string, fullPage = false) {
+  const { SCREENSHOTS } = process.env;
+  if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, `${name}.png`), fullPage, animations: 'disabled' });
+}
+
 function launchChromium() {
   const candidates = (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, 'chromium'));
   const executablePath = process.env.CHROMIUM ?? candidates.find((path) => existsSync(path));
@@ -42,9 +48,9 @@ async function openTab(browser, address: string, options: BrowserContextOptions 
 }
 
 /** An empty page, with one broker behind it. */
-async function openInbox(browser, options: object, context: object) {
+async function openInbox(browser, { cwd = '/work/shop', ...options }: Record<string, any>, context: object) {
   const box = inbox();
-  const rig = await box.broker(options, { cwd: '/work/shop' });
+  const rig = await box.broker(options, { cwd });
   const ui = await box.ui();
   const page = await openTab(browser, ui.address, context);
   await page.getByText('Nothing is waiting').waitFor();

@@ -1,9 +1,12 @@
 import { once } from 'node:events';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { bash, option, OPTIONS } from '../support/frames.js';
 import { launch } from '../support/spawned.js';
+import { tempDir } from '../support/temp.js';
 import { until } from '../support/wait.js';
-import { useChromium } from './inbox-browser.js';
+import { screenshot, useChromium } from './inbox-browser.js';
 
 const { openInbox } = useChromium();
 
@@ -53,9 +56,11 @@ it('INBOX-32 says that an answer to a suspended broker may still take effect, an
   await page.getByText('Sent, and may still take effect: “yes”.').waitFor();
   await card('make deploy').locator('.reject').click();
   await page.getByText('Sent, and may still take effect: “yes”, then “no”.').waitFor();
+  await card('make deploy').getByText('is not replying. The agent may still be waiting.').waitFor();
+  await screenshot(page, 'unconfirmed');
   expect(await page.locator('#toast').innerText()).toBe('');
   rig.child.kill('SIGCONT');
-  await page.getByText('“no” was not taken: the request was answered already').waitFor();
+  await page.locator('#toast').getByText('“no” was not taken: the request had ended already (Allowed once').waitFor();
   expect([await ending('make deploy'), rig.answers(rig.asked)]).toEqual(['Allowed once in the inbox', ['yes']]);
 });
 
@@ -64,9 +69,9 @@ it('INBOX-27 sets lasting answers apart, and says in the history how long each h
   const options = [...OPTIONS, ...['session', 'project'].map((scope) => option(`acp-broker:${scope}`, 'allow_always'))];
   const asked = await raise('make', { options });
   expect(await card('make').locator('.lasting button').allInnerTexts()).toEqual([
-    'always1',
-    'acp-broker:session4',
-    'acp-broker:project5',
+    'always\n3',
+    'acp-broker:session\n4',
+    'acp-broker:project\n5',
   ]);
   await rig.answer(asked, 'always');
   for (const choice of ['acp-broker:session', 'acp-broker:project', 'yes', 'no']) {
@@ -80,6 +85,35 @@ it('INBOX-27 sets lasting answers apart, and says in the history how long each h
     'Allowed once in the host',
     'Rejected in the host',
   ]);
+});
+
+it('INBOX-47 INBOX-48 shows all that an offer would store, and then all that it did store', async () => {
+  const config = join(tempDir({ 'c.yaml': 'remember: true' }), 'c.yaml');
+  const { box, page, card, raise } = await openInbox({ config, enforce: 'off', cwd: tempDir() });
+  const scripts = ['a', 'b', 'c', 'd', 'e'].map((name) => `./scripts/${name.repeat(67)}.sh`);
+  const rules = scripts.map((script) => `Bash(${script} *)`);
+  await Promise.all([raise(scripts.join(' && ')), raise('cargo test --lib'), raise('git push')]);
+  await card('git push').getByText('Cannot be remembered: it pushes or publishes.').waitFor();
+  expect((await card('cargo test').innerText()).match(/no allow rule matches/g)).toHaveLength(1);
+  expect(await card('scripts').locator('.lasting .rules').allTextContents()).toEqual(
+    ['session', 'project'].map((scope) => `In this ${scope}, allow ${rules.join(' ')}`),
+  );
+  expect(await card('scripts').locator('.title').count()).toBe(0);
+  await screenshot(page, 'offers', true);
+
+  await card('scripts').getByRole('button', { name: 'In this project' }).click();
+  const stored = page.locator('#recent li', { hasText: 'Allowed for the project' });
+  await stored.getByText(`acp-broker rules forget '${rules.join("' '")}' --cwd`).waitFor();
+
+  const state = join(box.env.HOME, '.local/state/acp-broker');
+  rmSync(state, { recursive: true });
+  writeFileSync(state, 'in the way');
+  await card('cargo test').getByRole('button', { name: 'In this project' }).click();
+  for (const place of [card('cargo test'), page.locator('#recent li', { hasText: 'cargo test' })]) {
+    await place.getByText(/for this session only.*ENOTDIR/).waitFor();
+    expect(await place.innerText()).toContain('Allowed for the session in the inbox');
+  }
+  await screenshot(page, 'remembered', true);
 });
 
 it('INBOX-25 answers from any of seven tabs, and opens again after all were closed', async () => {

@@ -1,10 +1,9 @@
 // With SCREENSHOTS set to a folder, this also saves what it sees. docs/images/inbox.png is its light.png.
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from 'vitest';
 import { inbox } from '../inbox/support.js';
 import { bash, CODEX, named } from '../support/frames.js';
-import { useChromium } from './inbox-browser.js';
+import { screenshot, useChromium } from './inbox-browser.js';
 
 const { openTab } = useChromium();
 
@@ -14,8 +13,8 @@ const options = [
 ];
 const remembering = [
   ...options,
-  { optionId: 'acp-broker:session', name: 'Allow editing src/** in this session', kind: 'allow_always' },
-  { optionId: 'acp-broker:project', name: 'Allow editing src/** in this project', kind: 'allow_always' },
+  { optionId: 'acp-broker:session', name: 'In this session, allow editing src/**', kind: 'allow_always' },
+  { optionId: 'acp-broker:project', name: 'In this project, allow editing src/**', kind: 'allow_always' },
 ];
 const path = '/home/dev/billing/src/retry.ts';
 const retry = (wait: string) => `for (const attempt of attempts) {\n  await sleep(${wait});\n}\n`;
@@ -66,14 +65,7 @@ it.each([
 ] as const)('INBOX-33 fits the window and follows its theme: %s', async (name, window, background) => {
   const page = await openTab((await busyInbox()).address, window);
   await page.locator('.card:nth-child(3) .allow:enabled').waitFor();
-  const { SCREENSHOTS } = process.env;
-  if (SCREENSHOTS) {
-    await page.screenshot({
-      path: join(SCREENSHOTS, `${name}.png`),
-      fullPage: name === 'phone',
-      animations: 'disabled',
-    });
-  }
+  await screenshot(page, name, name === 'phone');
   const colour = () => page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor);
   expect(await colour()).toBe(background);
   await page.locator('.reject').first().click();

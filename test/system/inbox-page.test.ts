@@ -32,10 +32,34 @@ it('INBOX-28 selects and answers with keys, by the kind of an option', async () 
   for (const key of ['Control+a', 'j', 'a', 'r']) await page.keyboard.press(key);
   expect(await answered(asked[1])).toEqual(['no']);
   expect(rig.broker.pending()).toHaveLength(2);
-  for (const key of ['j', '1', 'k', 'a']) await page.keyboard.press(key);
+  for (const key of ['j', '3', 'k', 'a']) await page.keyboard.press(key);
   expect([await answered(asked[2]), await answered(asked[0])]).toEqual([['always'], ['yes']]);
   await page.keyboard.press('?');
   await page.getByRole('dialog').waitFor();
+});
+
+it('INBOX-28 numbers the buttons as they are drawn, in whatever order the agent lists them', async () => {
+  const { page, card, raise, answered } = await openInbox();
+  const options = [option('yes', 'allow_once'), option('always', 'allow_always'), option('no', 'reject_once')];
+  const asked = await raise('make', { options });
+  expect(await card('make').locator('.options button').allInnerTexts()).toEqual(['yesa', 'nor', 'always\n3']);
+  await page.keyboard.press('2');
+  expect(await answered(asked)).toEqual(['no']);
+});
+
+it('INBOX-29 reaches the buttons below a large diff with one key', async () => {
+  const { rig, page, card, ready, answered } = await openInbox();
+  const newText = 'line\n'.repeat(30_000);
+  const asked = await rig.raise({ name: 'Write', kind: 'edit', content: [{ type: 'diff', path: '/big', newText }] });
+  await ready('Write');
+  await page.keyboard.press('o');
+  await card('Write').locator('.allow:enabled').waitFor();
+  await page.keyboard.press('a');
+  await card('Write').locator('.allow:enabled').waitFor();
+  const { y, height } = (await card('Write').locator('.allow').boundingBox())!;
+  expect([y > 56, y + height <= 900, rig.answers(asked)]).toEqual([true, true, []]);
+  await page.keyboard.press('a');
+  expect(await answered(asked)).toEqual(['yes']);
 });
 
 it('INBOX-29 leaves every card in its place when one ends, so a late click or key hits nothing', async () => {
@@ -131,13 +155,13 @@ it('INBOX-31 notifies a person who looks elsewhere, without the command', async 
 it('INBOX-32 says when an answer fails, a broker hangs or ends, or the server is gone', async () => {
   const { box, rig, ui, page, card, raise } = await openInbox({ approver: newKey().approver });
   await box.plant(() => undefined);
-  await page.getByText('1 broker is not replying').waitFor();
+  await page.getByText('Left out 1 broker that gave no usable reply').waitFor();
   await raise('make');
   await card('make').locator('.allow').click();
-  await page.getByText("was not taken: this key is not one of the broker's").waitFor();
+  await card('make').getByText("was not taken: this key is not one of the broker's").waitFor();
   expect(rig.broker.pending()).toHaveLength(1);
   await rig.broker.close();
-  await page.getByText('Nothing is waiting').waitFor();
+  await page.getByText('Cannot tell whether anything is waiting').waitFor();
   ui.child.kill();
   await page.getByText('Not connected').waitFor();
 });
@@ -198,10 +222,10 @@ it.each(['cleared', 'still there'])('INBOX-27 has a new request in view after a 
   expect(await answered(asked)).toEqual(['yes']);
 });
 
-it('INBOX-36 INBOX-37 reveals masked values on request, and shows no codes', async () => {
+it('INBOX-36 INBOX-37 reveals masked values on request and until it ends, and shows no codes', async () => {
   const { box, page, card, ready } = await openInbox();
   const rig = await box.broker({}, { agentName: 'plain' });
-  await rig.raise({ title: 'Delete a secret', kind: 'other', rawInput: { secret: 'prod-db-main' } });
+  const asked = await rig.raise({ title: 'Delete a secret', kind: 'other', rawInput: { secret: 'prod-db-main' } });
   await ready('Delete a secret');
   expect(await card('Delete').innerText()).not.toMatch(/prod-db-main|unknown/);
   await page.getByRole('button', { name: 'Reveal masked values' }).click();
@@ -212,6 +236,13 @@ it('INBOX-36 INBOX-37 reveals masked values on request, and shows no codes', asy
   await rig.ask((await rig.open()).id, bash('make'));
   await ready('make');
   expect(new Set(await page.locator('.session').allInnerTexts()).size).toBe(2);
+
+  await page.keyboard.press('v');
+  await card('Delete').getByText('"secret": "prod-db-main"').waitFor();
+  await rig.answer(asked, 'no');
+  await card('Delete').getByText('Rejected').waitFor();
+  await page.keyboard.press('v');
+  expect(await page.locator('body').textContent()).not.toContain('prod-db-main');
 });
 
 it('INBOX-45 puts arguments that come after the request on its card, in its place', async () => {
@@ -225,7 +256,10 @@ it('INBOX-45 puts arguments that come after the request on its card, in its plac
     'mcp__ssh__run: mcp__ssh__run',
     'Bash: second',
   ]);
-  expect([await box.client.locate(early.id), await page.locator('#recent li').count()]).toEqual(['stale', 0]);
+  expect([await box.client.locate(early.id), await page.locator('#recent li').count()]).toEqual([
+    { failure: 'stale' },
+    0,
+  ]);
   await card('db-2').locator('.allow').click();
   expect(await answered(asked)).toEqual(['yes']);
 });

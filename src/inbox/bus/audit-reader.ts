@@ -15,6 +15,9 @@ const BATCH = 2000;
 const BATCH_MS = 5000;
 /** The page's history is the last answers among this many records. */
 const HISTORY = { answers: 100, records: 50_000 };
+const NO_STREAM =
+  `this server has no stream ${AUDIT_STREAM}. Either no broker has had a request yet, or none could make the ` +
+  "stream, and its stderr says why, or they use a leaf node's own JetStream";
 
 /** The stream as the lines of an audit log, each record once. With an approver's key, they have their rules too. */
 export async function* readAuditLines(address: BusAddress, approver?: KeyObject): AsyncGenerator<string> {
@@ -67,9 +70,8 @@ async function openPrivate(message: unknown, opener: Opener): Promise<JsonObject
 async function* readStream(connection: NatsConnection, subject: string, last: number): AsyncGenerator<string> {
   const { streams } = await jetstreamManager(connection);
   const info = await streams.info(AUDIT_STREAM).catch((error: unknown) => {
-    if (!isMissingStream(error)) throw error;
+    throw isMissingStream(error) ? new Error(NO_STREAM) : error;
   });
-  if (!info) return;
   const start = Math.max(1, info.state.last_seq - last + 1);
   const options = { filter_subjects: subject, opt_start_seq: start, inactive_threshold: 30_000 };
   const consumer = await jetstream(connection).consumers.get(AUDIT_STREAM, options);

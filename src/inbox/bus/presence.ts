@@ -54,6 +54,7 @@ export class Presence {
   }
 
   async #replyToAll(message: Msg, replySubject: string): Promise<void> {
+    if (message.string() === ROLL_CALL) return this.#connection.publish(replySubject, this.#sealer.seal('', NEWS));
     const query = tryParse(message.string());
     const op = at(query, 'op');
     if (op !== 'list' && (op !== 'get' || at(query, 'withDetails') === true)) return;

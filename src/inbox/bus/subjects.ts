@@ -4,7 +4,7 @@
 export const ALL_BROKERS = 'acp-broker.all';
 /** A broker says here that it has changed, has connected, or still has requests. */
 export const NEWS = 'acp-broker.news';
-/** On `ALL_BROKERS`, asks every broker to send news. */
+/** On `ALL_BROKERS`, asks every broker to send news: to the reply subject if there is one, and otherwise to all. */
 export const ROLL_CALL = 'roll-call';
 /** NATS's usual prefix. A broker replies nowhere else, so that a query cannot make it write to the audit stream. */
 export const REPLY_PREFIX = '_INBOX.';

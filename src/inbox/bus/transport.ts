@@ -10,6 +10,7 @@ import { Opener } from '../keys/sealing.js';
 import { PROTOCOL_VERSION, type Query } from '../protocol.js';
 import type { BusAddress } from './address.js';
 import { connectOrFail, followStatus } from './connect.js';
+import { ForeignBrokers } from './foreign-brokers.js';
 import { Gathering } from './gathering.js';
 import { ReplySubjects } from './replies.js';
 import { ALL_BROKERS, brokerSubject, NEWS, queryContext, ROLL_CALL } from './subjects.js';
@@ -29,6 +30,7 @@ export class BusTransport implements Transport {
   #losses = 0;
   #refusal: string | undefined;
   #news: News | undefined;
+  #foreign: ForeignBrokers | undefined;
 
   private constructor(name: string, connection: NatsConnection, approver: KeyObject) {
     this.#name = name;
@@ -54,8 +56,7 @@ export class BusTransport implements Transport {
 
   ask<T extends object>(broker: string, query: Query, shape: z.ZodType<T>): Promise<T | NoReply> {
     const key = this.#keys.get(broker);
-    if (key === undefined) return Promise.resolve('gone');
-    if (!this.#isConnected || this.#connection.isClosed()) return Promise.resolve('silent');
+    if (key === undefined || !this.#isConnected || this.#connection.isClosed()) return Promise.resolve('unreachable');
     const limits = limitsFor(query);
     return new Promise((resolve) => {
       const settle = (reply: T | NoReply): void => {
@@ -65,7 +66,8 @@ export class BusTransport implements Transport {
       };
       const timer = setTimeout(() => setImmediate(settle, 'silent'), limits.ms).unref();
       const subject = this.#replies.open(limits.bytes, {
-        nobody: () => settle('gone'),
+        // The server cannot tell a broker that has ended from one whose link is cut.
+        nobody: () => settle('unreachable'),
         piece: (whole) => {
           try {
             if (whole) settle(shape.parse(JSON.parse(key.decrypt(whole, subject))));
@@ -84,6 +86,7 @@ export class BusTransport implements Transport {
     shape: z.ZodType<T>,
     isEnough?: (reply: T) => boolean,
   ): Promise<Map<string, T | NoReply>> {
+    if (!this.#isConnected) throw new UsageError(this.#fault()!);
     const readings: Promise<[string, T | NoReply]>[] = [];
     const losses = this.#losses;
     const gathering = new Gathering(limitsFor(query).ms);
@@ -111,11 +114,13 @@ export class BusTransport implements Transport {
 
   watch(news: News): void {
     this.#news = news;
+    const foreign = (this.#foreign = new ForeignBrokers(this.#connection, this.#opener, news));
     this.#connection.subscribe(NEWS, {
       callback: (error, message) => {
         if (error) return;
-        this.#open(Buffer.from(message.data), NEWS).then(
-          (opened) => opened && news.from(opened.key.id),
+        const sealed = Buffer.from(message.data);
+        this.#open(sealed, NEWS).then(
+          (opened) => (opened ? news.from(opened.key.id) : foreign.heard(sealed)),
           () => {},
         );
       },
@@ -124,6 +129,7 @@ export class BusTransport implements Transport {
   }
 
   close(): Promise<void> {
+    this.#foreign?.close();
     return this.#connection.close();
   }
 

@@ -1,7 +1,7 @@
 // Any process of the user's can put a socket in the folder, and anyone on the bus can reply, so
 // nothing that a broker says is believed unchecked.
 import { z } from 'zod';
-import { type Decided, digestOf, FAILURES, inboxId, type RequestTexts } from '../protocol.js';
+import { type AnswerReply, type Decided, digestOf, FAILURES, inboxId, type RequestTexts } from '../protocol.js';
 import type { Block } from '../view/block.js';
 import type { Summary } from '../view/summary.js';
 
@@ -16,8 +16,12 @@ export interface Entry extends Omit<Summary, 'request' | 'detailsDigest' | 'salt
   readonly details: readonly Block[] | null;
 }
 
+/** A smaller difference between two clocks could be the time that a reply took. */
+const CLOCK_TOLERANCE_MS = 5000;
+
 const text = z.string().max(8192);
 const time = z.iso.datetime({ precision: 3 });
+const rules = listOf(text, 64);
 const request = z.string().regex(/^\w{1,64}$/);
 
 const SUMMARY: z.ZodType<Summary> = z.object({
@@ -35,7 +39,9 @@ const SUMMARY: z.ZodType<Summary> = z.object({
   title: text,
   reason: text,
   parts: listOf(z.object({ text, reason: text }), 64),
-  options: listOf(z.object({ optionId: text, name: text, kind: text }), 64),
+  moreParts: z.number().optional(),
+  options: listOf(z.object({ optionId: text, name: text, kind: text, rules: rules.optional() }), 64),
+  noOffer: text.optional(),
   detailsBytes: z.number().nonnegative(),
   detailsDigest: text,
   revealedDigest: text.optional(),
@@ -57,17 +63,49 @@ export const DECIDED: z.ZodType<Decided> = z.object({
   sessionTag: text.optional(),
   scope: text.optional(),
   approver: text.optional(),
+  remembered: z.object({ forSession: rules, forProject: rules, fault: text.optional() }).optional(),
+  rule: text.optional(),
 });
 const ENTRY = z.object({ summary: z.string(), details: z.string().optional() }).transform(readEntry);
 
+const now = z.number().min(0).max(1e14).optional();
+
 export const LIST_REPLY = z.union([
-  z.object({ revision: z.number(), requests: listOf(ENTRY, 10_000), recent: listOf(DECIDED, 100) }),
+  z
+    .object({ now, revision: z.number(), requests: listOf(ENTRY, 10_000), recent: listOf(DECIDED, 100) })
+    .transform(({ now, revision, requests, recent }) => ({
+      revision,
+      requests: requests.map((entry) => withOurTimes(entry, now)),
+      recent: recent.map((decided) => ({ ...decided, at: byOurClock(decided.at, now) })),
+    })),
   z.object({ unchanged: z.literal(true) }),
 ]);
-export const ANSWER_REPLY = z.object({ result: z.enum(['resolved', ...FAILURES]) });
-const FAILED = z.object({ result: z.enum(FAILURES) });
-export const GET_REPLY = z.union([z.object({ request: ENTRY }), FAILED]);
+export const ANSWER_REPLY: z.ZodType<AnswerReply> = z.object({
+  result: z.enum(['resolved', ...FAILURES]),
+  decided: DECIDED.optional(),
+  nonce: z.string().max(64).optional(),
+});
+const FAILED = z.object({ result: z.enum(FAILURES), decided: DECIDED.optional() });
+export const GET_REPLY = z.union([
+  z.object({ now, request: ENTRY }).transform(({ now, request }) => ({ request: withOurTimes(request, now) })),
+  FAILED,
+]);
 export const REVEAL_REPLY = z.union([z.object({ sealed: z.string() }), FAILED]);
+
+function withOurTimes(entry: Entry, brokersNow: number | undefined): Entry {
+  const { createdAt, expiresAt } = entry;
+  return {
+    ...entry,
+    createdAt: byOurClock(createdAt, brokersNow),
+    expiresAt: expiresAt && byOurClock(expiresAt, brokersNow),
+  };
+}
+
+/** Ages, deadlines and their order would be wrong by as much as the broker's clock differs from ours. */
+function byOurClock(moment: string, brokersNow: number = Date.now()): string {
+  const ahead = brokersNow - Date.now();
+  return Math.abs(ahead) < CLOCK_TOLERANCE_MS ? moment : new Date(Date.parse(moment) - ahead).toISOString();
+}
 
 /** Throws at the first fault. `z.array` would collect one for each of a million items. */
 function listOf<T>(item: z.ZodType<T>, max: number): z.ZodType<T[]> {

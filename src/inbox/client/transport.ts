@@ -2,16 +2,21 @@ import type { z } from 'zod';
 import type { Decided, Query } from '../protocol.js';
 
 /**
- * `gone`: nothing listens there. `silent`: something does, and gave no reply that makes sense in time.
- * `foreign`: its reply is sealed to other keys.
+ * - `gone`: the broker has ended.
+ * - `unreachable`: nobody is there to take the query, though the broker may well be running.
+ * - `busy`: the broker is there, and did not take the query.
+ * - `silent`: the query was sent, and no reply that makes sense came in time.
+ * - `foreign`: the reply is sealed to other keys.
  */
-export type NoReply = 'gone' | 'silent' | 'foreign';
+export type NoReply = 'gone' | 'unreachable' | 'busy' | 'silent' | 'foreign';
 
 export interface News {
   /** This broker may have changed, and is worth asking. */
   from(broker: string): void;
   /** Why no broker can be reached, or `undefined` when that has passed. */
   fault(message: string | undefined): void;
+  /** How many brokers have other approvers. */
+  foreign(count: number): void;
   /** Decisions from before the watch began. */
   history(decisions: readonly Decided[]): void;
 }

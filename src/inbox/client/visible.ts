@@ -1,5 +1,6 @@
 import { printable } from '../../common/printable.js';
 import type { Block } from '../view/block.js';
+import type { Note } from './endings.js';
 import type { Entry } from './replies.js';
 
 /** The entry with every hidden character spelled out. Only details keep their lines and tabs, and options their ids. */
@@ -7,9 +8,17 @@ export function visibleEntry({ parts, options, details, ...fields }: Entry): Ent
   return {
     ...visibleFields(fields),
     parts: parts.map(visibleFields),
-    options: options.map((option) => ({ ...visibleFields(option), optionId: option.optionId })),
+    options: options.map((option) => ({
+      ...visibleFields(option),
+      optionId: option.optionId,
+      ...(option.rules && { rules: option.rules.map(printable) }),
+    })),
     details: details?.map(visibleBlock) ?? null,
   };
+}
+
+export function visibleNote(note: Note): Note {
+  return { ...visibleFields(note), code: note.code.map(printable) };
 }
 
 export function visibleBlock(block: Block): Block {

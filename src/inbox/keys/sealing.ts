@@ -43,6 +43,11 @@ export class Sealer {
   }
 }
 
+/** Tells brokers apart without opening what they sealed: the first slot is the same in all that one of them says. */
+export function senderOf(message: Buffer): string {
+  return message.toString('base64', COUNT_BYTES, COUNT_BYTES + SLOT.name + SLOT.enc);
+}
+
 export interface Opened {
   readonly text: string;
   readonly key: AesKey;

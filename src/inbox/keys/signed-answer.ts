@@ -16,8 +16,12 @@ export interface SignedAnswer extends Choice {
   readonly signature: string;
 }
 
-export function signAnswer({ id, optionId, digest }: Choice, privateKey: KeyObject): SignedAnswer {
-  const fields = { id, optionId, digest, nonce: randomUUID(), signedAt: Date.now() };
+export function signAnswer(
+  { id, optionId, digest }: Choice,
+  privateKey: KeyObject,
+  nonce: string = randomUUID(),
+): SignedAnswer {
+  const fields = { id, optionId, digest, nonce, signedAt: Date.now() };
   return { ...fields, signature: sign(null, signedBytes(fields), privateKey).toString('base64url') };
 }
 

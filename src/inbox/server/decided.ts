@@ -1,9 +1,11 @@
 import { type Answer, type PendingRequest, toolName } from '../../authorize/request.js';
 import { type Decided, scopeOf } from '../protocol.js';
-import { sessionTag, shortTitle, type Source } from '../view/summary.js';
+import { sessionTag, shortTitle, type Source, wholeLabel } from '../view/summary.js';
 
 /** A request that has just ended, as the page's history shows it. */
 export function decidedOf(request: PendingRequest, answer: Answer, source: Source): Decided {
+  const { remembered } = answer;
+  const chosen = request.options.find(({ optionId }) => optionId === answer.optionId);
   return {
     request: request.id,
     at: new Date().toISOString(),
@@ -14,7 +16,12 @@ export function decidedOf(request: PendingRequest, answer: Answer, source: Sourc
     cwd: request.cwd ?? null,
     machine: source.machine,
     sessionTag: sessionTag(request, source),
-    scope: scopeOf(request.options.find(({ optionId }) => optionId === answer.optionId)),
+    scope: remembered?.fault === undefined ? scopeOf(chosen) : 'session',
     approver: answer.approver,
+    remembered: remembered && {
+      forSession: remembered.forSession.map(wholeLabel),
+      forProject: remembered.forProject.map(wholeLabel),
+      fault: remembered.fault && wholeLabel(remembered.fault),
+    },
   };
 }

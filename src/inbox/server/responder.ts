@@ -1,42 +1,46 @@
 import type { KeyObject } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { outcomeOf } from '../../authorize/choose-option.js';
 import type { PendingRequests } from '../../authorize/pending.js';
 import type { PendingRequest } from '../../authorize/request.js';
 import { at, stringAt } from '../../common/json.js';
-import { formatPublicKey } from '../keys/public-key.js';
 import type { Sealer } from '../keys/sealing.js';
-import { isSignedBy, type SignedAnswer } from '../keys/signed-answer.js';
 import {
+  type AnswerReply,
   type Decided,
   POLL_MS,
   PROTOCOL_VERSION,
   type Reply,
   requestOf,
   type RequestTexts,
-  type Result,
 } from '../protocol.js';
+import type { OldFiles } from '../view/overwrites.js';
 import { type Source, type View, viewOf } from '../view/summary.js';
 import { decidedOf } from './decided.js';
+import { isUnchanged, type ReadOldFiles } from './old-files.js';
+import { Signatures } from './signatures.js';
 
 /** A listing holds the latest decisions. A watcher gets all since its last reply, up to the larger number. */
 const RECENT_DECISIONS = { listed: 20, watched: 100 };
 const MAX_LISTED_DETAILS = 32 * 1024;
 const MAX_LISTED_DETAILS_IN_ALL = 2 * 1024 * 1024;
-/** An answer that somebody held back must not come true later. */
-const SIGNATURE_LIFE_MS = 60_000;
 /** A watcher that has not asked for this long has probably left. */
 const WATCHED_MS = 15_000;
+
+interface Shown extends View {
+  readonly pending: PendingRequest;
+  readonly oldFiles: OldFiles;
+}
 
 /** The broker's side of the inbox: it shows the pending requests, and takes answers from the approvers' keys. */
 export class Responder extends EventEmitter<{ change: []; decided: [Decided] }> {
   readonly #pending: PendingRequests;
-  /** By the words that `--approver` gave. */
-  readonly #approvers: ReadonlyMap<string, KeyObject>;
+  readonly #approvers: readonly KeyObject[];
+  readonly #signatures: Signatures;
+  readonly #readOldFiles: ReadOldFiles;
   readonly #source: Source;
-  readonly #views: WeakMap<PendingRequest, View> = new WeakMap();
-  /** Only an approver can add to it, one for each answer. */
-  readonly #spentNonces: Set<string> = new Set();
+  readonly #views: WeakMap<PendingRequest, Promise<Shown>> = new WeakMap();
   /** Newest first. */
   #recent: { readonly revision: number; readonly decided: Decided }[] = [];
   #revision = 0;
@@ -44,10 +48,12 @@ export class Responder extends EventEmitter<{ change: []; decided: [Decided] }> 
   #watchedAt = -Infinity;
   #sealer: Promise<Sealer> | undefined;
 
-  constructor(pending: PendingRequests, approvers: readonly KeyObject[], source: Source) {
+  constructor(pending: PendingRequests, approvers: readonly KeyObject[], source: Source, readOldFiles: ReadOldFiles) {
     super();
     this.#pending = pending;
-    this.#approvers = new Map(approvers.map((key) => [formatPublicKey(key), key]));
+    this.#approvers = approvers;
+    this.#signatures = new Signatures(approvers);
+    this.#readOldFiles = readOldFiles;
     this.#source = source;
     pending.on('pending', ({ id }) => {
       this.#changed();
@@ -68,8 +74,7 @@ export class Responder extends EventEmitter<{ change: []; decided: [Decided] }> 
 
   /** Loaded at first use: a broker on a socket needs it only to reveal. */
   sealer(): Promise<Sealer> {
-    const approvers = [...this.#approvers.values()];
-    return (this.#sealer ??= import('../keys/sealing.js').then(({ Sealer }) => Sealer.create(approvers)));
+    return (this.#sealer ??= import('../keys/sealing.js').then(({ Sealer }) => Sealer.create(this.#approvers)));
   }
 
   async respond(query: unknown): Promise<Reply> {
@@ -82,7 +87,7 @@ export class Responder extends EventEmitter<{ change: []; decided: [Decided] }> 
       case 'reveal':
         return this.#reveal(stringAt(query, 'id') ?? '');
       case 'answer':
-        return { result: this.#answer(at(query, 'answer')) };
+        return this.#answer(at(query, 'answer'));
       default:
         return { error: 'unknown operation' };
     }
@@ -101,76 +106,84 @@ export class Responder extends EventEmitter<{ change: []; decided: [Decided] }> 
     this.emit('change');
   }
 
-  #list(since: unknown): Reply {
+  async #list(since: unknown): Promise<Reply> {
     const isWatcher = typeof since === 'number';
     if (isWatcher) this.#watchedAt = performance.now();
     if (since === this.#revision) return { unchanged: true };
+    // All of one moment, since more can happen while the views are made.
+    const revision = this.#revision;
+    const recent = this.#recent.filter((each, index) =>
+      isWatcher ? each.revision > since : index < RECENT_DECISIONS.listed,
+    );
+    const views = await Promise.all(this.#pending.list().map((request) => this.#viewOf(request)));
     let room = MAX_LISTED_DETAILS_IN_ALL;
-    const requests = this.#pending.list().map((request): RequestTexts => {
-      const { summary, details } = this.#viewOf(request);
+    const requests = views.map(({ summary, details }): RequestTexts => {
       if (details.length > Math.min(room, MAX_LISTED_DETAILS)) return { summary };
       room -= details.length;
       return { summary, details };
     });
-    const recent = this.#recent.filter(({ revision }, index) =>
-      isWatcher ? revision > since : index < RECENT_DECISIONS.listed,
-    );
-    return { revision: this.#revision, requests, recent: recent.map(({ decided }) => decided) };
+    return { now: Date.now(), revision, requests, recent: recent.map(({ decided }) => decided) };
   }
 
-  #get(id: string, withDetails: boolean): Reply {
-    const view = this.#find(id);
-    if (typeof view === 'string') return { result: view };
-    return { request: { summary: view.summary, details: withDetails ? view.details : undefined } };
+  async #get(id: string, withDetails: boolean): Promise<Reply> {
+    const view = await this.#find(id);
+    if ('result' in view) return view;
+    return { now: Date.now(), request: { summary: view.summary, details: withDetails ? view.details : undefined } };
   }
 
   async #reveal(id: string): Promise<Reply> {
-    const view = this.#find(id);
-    if (typeof view === 'string') return { result: view };
+    const view = await this.#find(id);
+    if ('result' in view) return view;
     if (view.revealed === undefined) return { error: 'nothing is masked' };
     return { sealed: (await this.sealer()).seal(view.revealed, id).toString('base64') };
   }
 
-  #answer(message: unknown): Result {
-    const { answer, approver } = this.#verify(message) ?? {};
-    if (answer === undefined || this.#spentNonces.has(answer.nonce)) return 'bad_signature';
-    this.#spentNonces.add(answer.nonce);
-    const view = this.#find(answer.id);
-    if (typeof view === 'string') return view;
-    if (answer.digest !== view.digest || Math.abs(Date.now() - answer.signedAt) > SIGNATURE_LIFE_MS) return 'stale';
-    return this.#pending.resolve(requestOf(answer.id)!, answer.optionId, 'inbox', { approver });
+  async #answer(message: unknown): Promise<AnswerReply> {
+    const { answer, approver } = this.#signatures.spend(message) ?? {};
+    if (answer === undefined) return { result: 'bad_signature' };
+    const view = await this.#find(answer.id);
+    if ('result' in view) return view;
+    const { id, options } = view.pending;
+    if (answer.digest !== view.digest || this.#pending.get(id) !== view.pending) return this.#notWaiting(id);
+    if (!this.#signatures.isRecent(answer)) return { result: 'stale', nonce: this.#signatures.issueNonce() };
+    if (outcomeOf(options, answer.optionId) === 'allow' && !isUnchanged(view.oldFiles)) {
+      this.#views.delete(view.pending);
+      this.#changed();
+      return { result: 'stale' };
+    }
+    const result = this.#pending.resolve(id, answer.optionId, 'inbox', { approver });
+    return { result, decided: this.#decided(id) };
   }
 
-  #verify(answer: unknown): { answer: SignedAnswer; approver: string } | undefined {
-    for (const [approver, key] of this.#approvers) if (isSignedBy(answer, key)) return { answer, approver };
-    return undefined;
-  }
-
-  #find(id: string): View | Result {
+  async #find(id: string): Promise<Shown | AnswerReply> {
     const own = requestOf(id) ?? '';
     const request = this.#pending.get(own);
-    if (request !== undefined) {
-      const view = this.#viewOf(request);
-      return view.id === id ? view : 'stale';
-    }
+    const view = request && (await this.#viewOf(request));
+    return view?.id === id ? view : this.#notWaiting(own);
+  }
+
+  /** For a request that does not wait, or not in the form that was shown. */
+  #notWaiting(own: string): AnswerReply {
     const answer = this.#pending.answerTo(own);
-    if (answer === undefined) return 'not_found';
-    return answer.outcome === 'cancelled' ? 'stale' : 'already_resolved';
+    if (answer === undefined) return { result: this.#pending.get(own) ? 'stale' : 'not_found' };
+    return { result: answer.outcome === 'cancelled' ? 'stale' : 'already_resolved', decided: this.#decided(own) };
+  }
+
+  #decided(own: string): Decided | undefined {
+    return this.#recent.find(({ decided }) => decided.request === own)?.decided;
   }
 
   /** Ahead of time, so that a listing does not wait for a hundred brokers to do this at once. */
   #prepare(id: string): void {
     const request = this.#pending.get(id);
-    try {
-      if (request) this.#viewOf(request);
-    } catch {
-      // It must not stop the relay. The listing that meets the same fault reports this broker.
-    }
+    // A fault must not stop the relay. The listing that meets it reports this broker.
+    if (request) this.#viewOf(request).catch(() => {});
   }
 
-  #viewOf(request: PendingRequest): View {
-    const view = this.#views.get(request) ?? viewOf(request, this.#source);
-    this.#views.set(request, view);
+  #viewOf(pending: PendingRequest): Promise<Shown> {
+    const make = (oldFiles: OldFiles): Shown => ({ ...viewOf(pending, this.#source, oldFiles), pending, oldFiles });
+    const view = this.#views.get(pending) ?? this.#readOldFiles(pending).then(make);
+    this.#views.set(pending, view);
     return view;
   }
 }

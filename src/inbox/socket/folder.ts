@@ -49,12 +49,17 @@ export function listSockets(folder: string): string[] {
 
 /** Removes a socket that refuses connections, if the broker that it is named after is gone too. */
 export function removeIfOrphaned(socket: string): void {
-  const [, pid] = /^(\d+)-[0-9a-f]{8}\.sock$/.exec(basename(socket)) ?? [];
   try {
-    if (pid !== undefined && !isRunning(Number(pid))) rmSync(socket);
+    if (isOwnerRunning(socket) === false) rmSync(socket);
   } catch {
     // Another listing was quicker.
   }
+}
+
+/** Whether the process that a socket is named after runs. `undefined` if it is named after none. */
+export function isOwnerRunning(socket: string): boolean | undefined {
+  const [, pid] = /^(\d+)-[0-9a-f]{8}\.sock$/.exec(basename(socket)) ?? [];
+  return pid === undefined ? undefined : isRunning(Number(pid));
 }
 
 /** Gives `use` a path to the socket that is short enough. It must bind or connect before it returns. */

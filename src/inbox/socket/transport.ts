@@ -1,9 +1,10 @@
 import { connect, type Socket } from 'node:net';
 import type { z } from 'zod';
 import { codeOf, messageOf } from '../../common/errors.js';
+import { stringAt } from '../../common/json.js';
 import { limitsFor, type News, type NoReply, type Transport } from '../client/transport.js';
 import { POLL_MS, PROTOCOL_VERSION, type Query } from '../protocol.js';
-import { listSockets, removeIfOrphaned, withShortPath } from './folder.js';
+import { isOwnerRunning, listSockets, removeIfOrphaned, withShortPath } from './folder.js';
 import { readMessage } from './read-message.js';
 
 /** Reaches the brokers of this machine. A broker's name is the path of its socket. */
@@ -27,7 +28,10 @@ export class SocketTransport implements Transport {
     } catch (error) {
       const code = codeOf(error);
       if (code === 'ECONNREFUSED') removeIfOrphaned(path);
-      return code === 'ECONNREFUSED' || code === 'ENOENT' ? 'gone' : 'silent';
+      // A broker that runs puts back a socket that was swept away.
+      if (code === 'ENOENT') return isOwnerRunning(path) ? 'unreachable' : 'gone';
+      if (code === 'ECONNREFUSED') return 'gone';
+      return stringAt(error, 'syscall') === 'connect' ? 'busy' : 'silent';
     } finally {
       clearTimeout(timer);
       socket?.destroy();

@@ -6,14 +6,20 @@ import { holdsOpenCode, inputBlocks } from './input.js';
 import { type JsonNode, readTree } from './json-tree.js';
 import { canRunItsText, maskCommand } from './mask-command.js';
 import { maskContent, maskText } from './mask.js';
+import type { OldFiles } from './overwrites.js';
 
 export const MAX_TITLE = 300;
 
 const DIFF_INPUT = /^(file_?)?path$|^(old|new)_?(string|text)$|^content$/i;
 
 /** All that the host's prompt gets about a request, whole, and each thing once. */
-export function detailsOf(request: PendingRequest): MaskableBlock[] {
-  return [...leadingBlocks(request), ...diffBlocks(request), ...pathBlocks(request), ...argumentBlocks(request)];
+export function detailsOf(request: PendingRequest, oldFiles: OldFiles): MaskableBlock[] {
+  return [
+    ...leadingBlocks(request),
+    ...diffBlocks(request, oldFiles),
+    ...pathBlocks(request),
+    ...argumentBlocks(request),
+  ];
 }
 
 /** Where the title is the command, or may be all that is known of one, it is masked as a command. */

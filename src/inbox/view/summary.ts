@@ -4,8 +4,14 @@ import type { PermissionOption } from '../../common/permission-option.js';
 import type { Origin } from '../../policy/action.js';
 import type { Decision } from '../../policy/decision.js';
 import { digestOf, inboxId, UNKNOWN_ORIGIN } from '../protocol.js';
-import type { Block } from './block.js';
+import type { Block, MaskableBlock } from './block.js';
 import { detailsOf, maskLabel, maskTitle, MAX_TITLE } from './details.js';
+import type { OldFiles } from './overwrites.js';
+
+export interface ShownOption extends PermissionOption {
+  /** All that the broker would remember, if this is one of its own options. */
+  readonly rules?: readonly string[];
+}
 
 /** What a list shows of a request. It is small whatever the request holds; the details have the rest. */
 export interface Summary {
@@ -27,7 +33,11 @@ export interface Summary {
   readonly reason: string;
   /** The same for each part of it that was not. */
   readonly parts: readonly { readonly text: string; readonly reason: string }[];
-  readonly options: readonly PermissionOption[];
+  /** How many more such parts there are. */
+  readonly moreParts?: number;
+  readonly options: readonly ShownOption[];
+  /** Why no answer can be remembered, although `remember` is on. */
+  readonly noOffer?: string;
   readonly detailsBytes: number;
   readonly detailsDigest: string;
   /** The digest of `View.revealed`, if anything is masked. */
@@ -64,12 +74,13 @@ const MAX_FIELD = 4096;
 const MAX_PARTS = 8;
 const MAX_OPTIONS = 32;
 
-export function viewOf(request: PendingRequest, source: Source): View {
+export function viewOf(request: PendingRequest, source: Source, oldFiles: OldFiles): View {
   const { machine, deadlineMs } = source;
   const { id, createdAt, action, decision } = request;
-  const { details, revealed } = detailTexts(request);
-  const unapproved = (decision.parts ?? []).filter((part) => part.verdict !== 'allow').slice(0, MAX_PARTS);
+  const { details, revealed } = detailTexts(detailsOf(request, oldFiles));
+  const unapproved = (decision.parts ?? []).filter((part) => part.verdict !== 'allow');
   const options = request.options.filter(({ optionId }) => optionId.length <= MAX_FIELD).slice(0, MAX_OPTIONS);
+  const offeredRules = new Map(Object.entries(request.offeredRules ?? {}));
   const summary = JSON.stringify({
     request: id,
     createdAt,
@@ -84,8 +95,15 @@ export function viewOf(request: PendingRequest, source: Source): View {
     tool: toolName(action),
     title: shortTitle(request),
     reason: reasonText(decision),
-    parts: unapproved.map((part) => ({ text: label(part.text), reason: reasonText(part) })),
-    options: options.map(({ optionId, name, kind }) => ({ optionId, name: label(name), kind: clip(kind) })),
+    parts: unapproved.slice(0, MAX_PARTS).map((part) => ({ text: label(part.text), reason: reasonText(part) })),
+    moreParts: unapproved.length > MAX_PARTS ? unapproved.length - MAX_PARTS : undefined,
+    options: options.map(({ optionId, name, kind }) => ({
+      optionId,
+      name: wholeLabel(name),
+      kind: clip(kind),
+      rules: offeredRules.get(optionId)?.map(wholeLabel),
+    })),
+    noOffer: request.noOffer,
     detailsBytes: Buffer.byteLength(details),
     detailsDigest: digestOf(details),
     revealedDigest: revealed && digestOf(revealed),
@@ -103,8 +121,7 @@ export function shortTitle(request: PendingRequest): string {
   return clip(maskTitle(request, request.title.slice(0, MAX_FIELD)));
 }
 
-function detailTexts(request: PendingRequest): Pick<View, 'details' | 'revealed'> {
-  const blocks = detailsOf(request);
+function detailTexts(blocks: readonly MaskableBlock[]): Pick<View, 'details' | 'revealed'> {
   const details = JSON.stringify(blocks.map(({ kind, label, masked }): Block => ({ kind, label, text: masked })));
   if (blocks.every(({ text, masked }) => text === masked)) return { details };
   const exact = blocks.map(({ kind, label, text }) => ({ kind, label, text }));
@@ -122,6 +139,11 @@ function originText(origin: Origin): string {
 
 function reasonText({ reason, rule }: Pick<Decision, 'reason' | 'rule'>): string {
   return clip(rule ? `${reason}: ${rule.text} (${rule.file}:${rule.line})` : reason, MAX_FIELD);
+}
+
+/** For a text whose end matters as much as its start, such as an option's name or a rule. */
+export function wholeLabel(text: string): string {
+  return clip(maskLabel(text.slice(0, 2 * MAX_FIELD)), MAX_FIELD);
 }
 
 function label(text: string): string {

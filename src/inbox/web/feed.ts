@@ -1,10 +1,11 @@
 import type { ServerResponse } from 'node:http';
 import { BoundedMap } from '../../common/bounded-map.js';
 import { printable } from '../../common/printable.js';
-import type { Ended } from '../client/history.js';
+import { type Ended, endingNotes, endingText, type Note } from '../client/endings.js';
+import { isTitleRepeated, type Reason, reasonsOf } from '../client/repeats.js';
 import type { Entry } from '../client/replies.js';
-import { visibleEntry, visibleFields } from '../client/visible.js';
-import type { Watcher } from '../client/watcher.js';
+import { visibleEntry, visibleFields, visibleNote } from '../client/visible.js';
+import type { Reach, Watcher } from '../client/watcher.js';
 
 const SHOWN_DECISIONS = 30;
 const GATHER_MS = 30;
@@ -14,11 +15,28 @@ const REMEMBERED_TABS = 100;
 
 /** One line of the stream that keeps a page up to date. Its shape is repeated in page/api.js. */
 interface Update {
-  readonly waiting: readonly string[];
-  /** The waiting requests that this tab has not had yet. */
-  readonly added: readonly Entry[];
-  readonly recent: readonly Ended[];
-  readonly warning?: string;
+  /** The requests that have not been heard to end. */
+  readonly open: readonly string[];
+  /** Those of them whose broker does not reply, by id. */
+  readonly unheard: Readonly<Record<string, Reach>>;
+  /** Those of them that this tab has not had yet. */
+  readonly added: readonly (Entry & { readonly reasons: readonly Reason[]; readonly isTitleRepeated: boolean })[];
+  /** How those ended that this tab had and that are no longer open, by id. */
+  readonly ended: Readonly<Record<string, ShownEnding | undefined>>;
+  readonly recent: readonly ShownEnding[];
+  /** Why more may be waiting. */
+  readonly gaps: readonly string[];
+  readonly isLooking: boolean;
+}
+
+interface ShownEnding extends Omit<Ended, 'remembered'> {
+  readonly text: string;
+  readonly notes: readonly Note[];
+}
+
+export function shownEnding(ended: Ended): ShownEnding {
+  const { remembered: _inNotes, ...fields } = ended;
+  return { ...visibleFields(fields), text: endingText(ended), notes: endingNotes(ended).map(visibleNote) };
 }
 
 /** Keeps the open pages up to date. It streams where it can, since a browser slows the timers of a hidden tab. */
@@ -53,16 +71,27 @@ export class Feed {
   }
 
   #nextLine(tab: string): string {
-    const sent = this.#sentByTab.get(tab);
-    const entries = this.#watcher.entries();
-    const warning = this.#watcher.warning();
+    const watcher = this.#watcher;
+    const sent = this.#sentByTab.get(tab) ?? new Set();
+    const entries = watcher.entries();
+    const open = new Set(entries.map(({ id }) => id));
+    const endings = [...sent].filter((id) => !open.has(id)).map((id) => [id, watcher.history.of(id)] as const);
     const update: Update = {
-      waiting: entries.map(({ id }) => id),
-      added: entries.filter(({ id }) => !sent?.has(id)).map(visibleEntry),
-      recent: this.#watcher.history.newestFirst().slice(0, SHOWN_DECISIONS).map(visibleFields),
-      warning: warning && printable(warning),
+      open: [...open],
+      unheard: Object.fromEntries(watcher.unheard()),
+      added: entries
+        .filter(({ id }) => !sent.has(id))
+        .map((entry) => ({
+          ...visibleEntry(entry),
+          reasons: reasonsOf(entry).map(visibleFields),
+          isTitleRepeated: isTitleRepeated(entry),
+        })),
+      ended: Object.fromEntries(endings.map(([id, ended]) => [id, ended && shownEnding(ended)])),
+      recent: watcher.history.newestFirst().slice(0, SHOWN_DECISIONS).map(shownEnding),
+      gaps: watcher.gaps().map(printable),
+      isLooking: watcher.isLooking,
     };
-    this.#sentByTab.set(tab, new Set(update.waiting));
+    this.#sentByTab.set(tab, open);
     return `${JSON.stringify(update)}\n`;
   }
 }

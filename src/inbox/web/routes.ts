@@ -2,13 +2,14 @@ import { type KeyObject, randomUUID } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { stringAt } from '../../common/json.js';
-import { EXPLANATIONS, type Failure } from '../client/failures.js';
+import { printable } from '../../common/printable.js';
+import { causeOf, type Failed } from '../client/failures.js';
 import type { Inbox } from '../client/inbox.js';
 import { visibleEntry } from '../client/visible.js';
 import type { Watcher } from '../client/watcher.js';
 import { type Access, isForeign } from './access.js';
 import { type Asset, loadAssets } from './assets.js';
-import { Feed } from './feed.js';
+import { Feed, shownEnding } from './feed.js';
 
 const MAX_BODY_BYTES = 64 * 1024;
 const HEADERS = {
@@ -76,6 +77,11 @@ export class Routes {
         return response.destroyed ? undefined : this.#feed.serve(searchParams.get('tab') ?? randomUUID(), response);
       case 'GET /api/details':
         return sendJson(response, await this.#details(searchParams.get('id') ?? '', searchParams.has('reveal')));
+      case 'GET /api/ping':
+        return sendJson(response, {});
+      case 'POST /api/dismiss':
+        this.#backend.watcher.dismiss(searchParams.get('id') ?? '');
+        return sendJson(response, {});
       case 'POST /api/answer':
         return this.#answer(request, response);
       default:
@@ -86,8 +92,8 @@ export class Routes {
   async #details(id: string, reveal: boolean): Promise<object> {
     const { inbox, watcher, key } = this.#backend;
     const located = watcher.locate(id);
-    const entry = located ? await inbox.show(located, reveal ? key : undefined) : 'stale';
-    return typeof entry === 'string' ? failed(entry) : { details: visibleEntry(entry).details };
+    const entry = located ? await inbox.show(located, reveal ? key : undefined) : this.#notListed(id);
+    return 'failure' in entry ? failed(entry) : { details: visibleEntry(entry).details };
   }
 
   async #answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -97,16 +103,29 @@ export class Routes {
     const [id, optionId, digest] = ['id', 'optionId', 'digest'].map((name) => stringAt(body, name));
     if (id === undefined || optionId === undefined) return refuse(response, 400, 'This takes id, optionId and digest.');
     const located = watcher.locate(id);
-    if (located === undefined || located.entry.digest !== digest) return sendJson(response, failed('stale'));
+    if (located === undefined || located.entry.digest !== digest)
+      return sendJson(response, failed(this.#notListed(id)));
     const result = await inbox.answer(located, optionId, key);
-    if (result !== 'resolved') return sendJson(response, failed(result));
-    watcher.history.answered(located.entry, optionId);
-    sendJson(response, {});
+    if (result.failure) {
+      watcher.askAgain(located);
+      return sendJson(response, failed(result));
+    }
+    watcher.history.answered(located.entry, optionId, result.decided);
+    sendJson(response, { ending: shownEnding(watcher.history.of(id)!) });
+  }
+
+  /** The page is a moment behind. */
+  #notListed(id: string): Failed {
+    const ended = this.#backend.watcher.history.of(id);
+    if (ended === undefined) return { failure: 'stale' };
+    const { outcome } = ended;
+    if (outcome === 'unknown') return { failure: 'not_found' };
+    return { failure: outcome === 'cancelled' ? 'stale' : 'already_resolved', decided: { ...ended, outcome } };
   }
 }
 
-function failed(failure: Failure): object {
-  return { failure, message: EXPLANATIONS[failure] };
+function failed(result: Failed): object {
+  return { failure: result.failure, message: printable(causeOf(result)) };
 }
 
 function send(response: ServerResponse, status: number, { type, content }: Asset): void {

@@ -1,24 +1,29 @@
 /**
- * @typedef {{ optionId: string, name: string, kind: string }} Option
+ * @typedef {{ optionId: string, name: string, kind: string, rules?: string[] }} Option
  * @typedef {{ kind: 'command' | 'diff' | 'text', label: string, text: string }} Block
  * @typedef {{
  *   id: string, digest: string, createdAt: string, expiresAt: string | null, sessionId: string, cwd: string | null,
- *   agent: string | null, origin: string, tool: string, title: string, reason: string,
- *   parts: { text: string, reason: string }[], options: Option[], details: Block[] | null, detailsBytes: number,
- *   sessionTag: string, machine: string | null, revealedDigest?: string,
+ *   agent: string | null, origin: string, tool: string, title: string, reasons: { part?: string, text: string }[],
+ *   options: Option[], noOffer?: string, details: Block[] | null, detailsBytes: number,
+ *   sessionTag: string, machine: string | null, revealedDigest?: string, isTitleRepeated: boolean,
  * }} Entry
- * @typedef {{ outcome: 'allow' | 'deny' | 'cancelled' | 'unknown', by: string, scope?: string }} Ending
+ * @typedef {{ text: string, code: string[], isWarning?: boolean }} Note
+ * @typedef {{ outcome: 'allow' | 'deny' | 'cancelled' | 'unknown', text: string, notes: Note[] }} Ending
  * @typedef {Ending & {
  *   request: string, at: string, tool: string, title: string, cwd: string | null, machine?: string,
  *   sessionTag?: string, approver?: string,
  * }} Decided
- * @typedef {{ waiting: string[], added: Entry[], recent: Decided[], warning?: string }} Update
- * @typedef {{ failure?: string, message?: string, details?: Block[] }} Reply
+ * @typedef {{
+ *   open: string[], unheard: Record<string, 'silent' | 'unreachable'>, added: Entry[], ended: Record<string, Ending>,
+ *   recent: Decided[], gaps: string[], isLooking: boolean,
+ * }} Update
+ * @typedef {{ failure?: string, message?: string, details?: Block[], ending?: Ending }} Reply
  */
 import { sessionHeaders } from './session.js';
 
 const POLL_MS = 500;
 const RETRY_MS = 1500;
+const PING_MS = 3000;
 
 /**
  * Follows the server's updates. Settles only when the server refuses this tab, with its advice on how to get in.
@@ -43,9 +48,19 @@ export async function follow(onUpdate, onLost) {
   }
 }
 
+/** A request that fails does not say whether it arrived. So the page asks this first, and then knows. */
+export async function isServerThere() {
+  return (await call('/api/ping', { signal: AbortSignal.timeout(PING_MS) })).failure === undefined;
+}
+
 /** @param {Entry} entry @param {Option} option */
 export function sendAnswer({ id, digest }, { optionId }) {
   return call('/api/answer', { method: 'POST', body: JSON.stringify({ id, digest, optionId }) });
+}
+
+/** @param {Entry} entry */
+export function dismiss({ id }) {
+  return call(`/api/dismiss?id=${encodeURIComponent(id)}`, { method: 'POST' });
 }
 
 /** @param {Entry} entry @param {boolean} reveal */

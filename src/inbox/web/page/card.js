@@ -1,39 +1,48 @@
-/** @import { Ending, Entry, Option } from './api.js' */
-import { sendAnswer } from './api.js';
+/** @import { Option } from './api.js' */
+/** @import { Tracked } from './model.js' */
+import { dismiss } from './api.js';
 import { Details } from './details.js';
 import { byId, element, toast } from './dom.js';
 import { heading, reasons } from './heading.js';
 import { isRejection, Options } from './options.js';
-import { endingText, scopeOf } from './words.js';
+import { attemptsText, reachText, refusalText } from './status.js';
 
 /** How long a card takes no answer after it has appeared or moved: the hand was aiming at something else. */
 const SETTLE_MS = 700;
-/** How long an answer may go unconfirmed before the card says so. */
-const CONFIRM_MS = 1500;
 /** How much of a card must show above its buttons for a key to answer it. */
 const IN_SIGHT_PX = 200;
+/** For how many frames a scroll to the buttons follows them. */
+const SCROLL_FRAMES = 20;
 
-/** One request. Its height changes only by what the person does with it. */
+/** Draws one request. It keeps its height when the request ends. */
 export class Card {
-  isWaiting = true;
-  isSending = false;
   /** @type {number | undefined} */
   #settling;
-  /** The answers that were sent and never confirmed, in order. @type {Set<Option>} */
-  #unconfirmed = new Set();
-  #outcome = element('p', 'outcome');
-  #status = element('p', 'status');
+  #outcome = element('div', 'outcome');
+  #reach = element('span', '');
+  #dismiss = element('button', '', 'Dismiss');
+  #attempts = element('span', '');
+  #retry = element('button', '', 'Try again');
   #options;
-  #onChange;
+  #onResize;
 
-  /** @param {Entry} entry @param {(change: 'resized' | 'ended') => void} onChange */
-  constructor(entry, onChange) {
+  /** @param {Tracked} request @param {() => void} onResize */
+  constructor(request, onResize) {
+    const { entry } = request;
+    this.request = request;
     this.entry = entry;
-    this.#onChange = onChange;
-    this.details = new Details(entry, () => onChange('resized'));
-    this.#options = new Options(entry.options, (option) => this.#answer(option));
-    this.#status.role = 'status';
-    const footer = element('footer', '', this.#options.element, this.#outcome, this.#status);
+    this.#onResize = onResize;
+    this.details = new Details(entry, onResize);
+    this.#options = new Options(entry, (option) => this.#answer(option));
+    this.#dismiss.title = 'Takes the card away without answering. It comes back if its broker does.';
+    this.#dismiss.onclick = () => dismiss(entry);
+    this.#retry.onclick = () => this.#unsent && this.#answer(this.#unsent);
+    const notices = [
+      element('p', 'status reach', this.#reach, this.#dismiss),
+      element('p', 'status attempts', this.#attempts, this.#retry),
+    ];
+    for (const notice of notices) notice.role = 'status';
+    const footer = element('footer', '', this.#options.element, this.#outcome, ...notices);
     this.element = element('article', 'card', ...heading(entry), this.details.element, reasons(entry), footer);
     this.element.tabIndex = -1;
     this.element.dataset.id = entry.id;
@@ -41,9 +50,40 @@ export class Card {
     this.hold();
   }
 
-  /** Whether it ended without a word from its broker, which may come back. */
-  get isLost() {
-    return this.element.dataset.outcome === 'unknown';
+  /** Whether it has not been heard to end. */
+  get isOpen() {
+    return this.request.ending === undefined;
+  }
+
+  get #unsent() {
+    return this.request.attempts.find(({ fate }) => fate === 'not-sent')?.option;
+  }
+
+  draw() {
+    const { ending, reach, isSending } = this.request;
+    this.#enable();
+    if (ending) {
+      const warnings = ending.notes.filter(({ isWarning }) => isWarning);
+      this.element.dataset.outcome = ending.outcome;
+      this.#outcome.replaceChildren(
+        element('b', '', ending.text),
+        ...warnings.map(({ text }) => element('p', '', text)),
+      );
+      // Its notices are hidden and not removed, so that the cards below stay where they are.
+      return this.details.conceal();
+    }
+    const wasEnded = this.element.dataset.outcome !== undefined;
+    delete this.element.dataset.outcome;
+    this.#outcome.replaceChildren();
+    if (wasEnded) this.#onResize();
+    if (isSending) return;
+    const [reachNow, attemptsNow] = [reachText(this.request), attemptsText(this.request)];
+    this.#dismiss.hidden = reach === 'no-server';
+    this.#retry.hidden = this.#unsent === undefined;
+    if (reachNow === this.#reach.textContent && attemptsNow === this.#attempts.textContent) return;
+    this.#reach.textContent = reachNow;
+    this.#attempts.textContent = attemptsNow;
+    this.#onResize();
   }
 
   hold() {
@@ -60,34 +100,21 @@ export class Card {
   }
 
   /** A key answers only what is in sight. Otherwise it brings the request into sight. @param {string} key */
-  press(key) {
+  async press(key) {
     const button = this.#options.buttonFor(key);
-    if (!button || !this.isWaiting) return;
+    if (!button || !this.isOpen) return;
     if (this.#isInSight(button)) return button.click();
     this.element.scrollIntoView({ block: 'nearest' });
-    if (!this.#isInSight(button)) button.scrollIntoView({ block: 'end' });
-    this.hold();
-  }
-
-  /** @param {Ending | undefined} ending */
-  end(ending) {
-    const wasWaiting = this.isWaiting;
-    this.isWaiting = false;
-    if (ending || wasWaiting) {
-      this.element.dataset.outcome = ending?.outcome ?? 'unknown';
-      this.#outcome.textContent = ending ? endingText(ending) : 'No longer waiting';
+    // A large text is laid out only as it comes into sight, and then pushes the buttons further down.
+    for (let frame = 0; frame < SCROLL_FRAMES; frame++) {
+      if (!this.#isInSight(button)) {
+        this.#options.element.scrollIntoView({ block: 'end' });
+        if (!this.#isInSight(button)) button.scrollIntoView({ block: 'end' });
+        this.hold();
+      } else if (frame === 0) this.hold();
+      if (!this.element.querySelector('.lazy')) return;
+      await new Promise(requestAnimationFrame);
     }
-    // Hidden and not removed, so that the cards below stay where they are.
-    if (!this.isLost) this.#status.style.visibility = 'hidden';
-    this.#enable();
-  }
-
-  /** Its broker was out of reach, and is back. */
-  revive() {
-    this.isWaiting = true;
-    delete this.element.dataset.outcome;
-    this.#outcome.textContent = '';
-    this.hold();
   }
 
   /** The button, and the request above it, lie between the top bar and the window's edge. @param {Element} button */
@@ -98,36 +125,15 @@ export class Card {
     return top - ceiling >= needed && bottom <= innerHeight + 1;
   }
 
-  /** @param {Option} option */
+  /** The card may be gone before a refusal can be read on it. @param {Option} option */
   async #answer(option) {
-    this.isSending = true;
-    this.#enable();
-    const slow = setTimeout(() => {
-      this.isSending = false;
-      this.#markUnconfirmed(option);
-    }, CONFIRM_MS);
-    const { failure, message } = await sendAnswer(this.entry, option);
-    clearTimeout(slow);
-    this.isSending = false;
-    this.#enable();
-    if (failure === 'no_reply') return this.#markUnconfirmed(option);
-    if (failure) return toast(`“${option.name}” was not taken: ${message}.`);
-    this.end({ outcome: isRejection(option) ? 'deny' : 'allow', by: 'inbox', scope: scopeOf(option) });
-    this.#onChange('ended');
-  }
-
-  /** @param {Option} option */
-  #markUnconfirmed(option) {
-    if (!this.isWaiting || this.#unconfirmed.has(option)) return this.#enable();
-    this.#unconfirmed.add(option);
-    const names = [...this.#unconfirmed].map(({ name }) => `“${name}”`).join(', then ');
-    const order = this.#unconfirmed.size > 1 ? 'The first one counts.' : 'A later answer cannot take it back.';
-    this.#status.textContent = `Sent, and may still take effect: ${names}. The broker has not replied. ${order}`;
-    this.#onChange('resized');
+    const refusal = await this.request.answer(option);
+    if (refusal) toast(refusalText(option.name, refusal));
   }
 
   #enable() {
-    const isReady = this.isWaiting && !this.isSending && this.#settling === undefined;
+    const isReady = this.isOpen && !this.request.isSending && this.#settling === undefined;
     this.#options.enable((option) => isReady && (this.entry.details !== null || isRejection(option)));
+    this.#retry.disabled = this.#dismiss.disabled = !isReady;
   }
 }

@@ -11,6 +11,7 @@ export class Details {
   #onResize;
   #isLoading = false;
   #isRevealed = false;
+  #hasEnded = false;
 
   /** @param {Entry} entry @param {() => void} onResize */
   constructor(entry, onResize) {
@@ -33,19 +34,28 @@ export class Details {
   async toggleMasks() {
     const { details, revealedDigest } = this.#entry;
     if (!details || !revealedDigest) return;
+    this.#hasEnded = false;
     const blocks = this.#isRevealed ? details : await this.#load(true);
-    if (!blocks) return;
+    if (!blocks || this.#hasEnded) return;
     this.#isRevealed = blocks !== details;
     this.#replace(blocks);
+  }
+
+  /** The request has ended, so its secrets need be seen no longer. That goes for a reveal that is under way, too. */
+  conceal() {
+    this.#hasEnded = true;
+    if (!this.#isRevealed || !this.#entry.details) return;
+    this.#isRevealed = false;
+    this.#replace(this.#entry.details);
   }
 
   /** @param {boolean} reveal */
   async #load(reveal) {
     if (this.#isLoading) return null;
     this.#isLoading = true;
-    const { details, failure, message } = await fetchDetails(this.#entry, reveal);
+    const { details, message } = await fetchDetails(this.#entry, reveal);
     this.#isLoading = false;
-    if (!details) toast(`Cannot show it: ${failure === 'no_reply' ? 'its broker did not reply' : message}.`);
+    if (!details) toast(`Cannot show it: ${message}.`);
     return details ?? null;
   }
 

@@ -4,24 +4,32 @@ import { clock, lastPart, toolText } from './words.js';
 
 /** The top of a card: who asks, where, and for what. @param {Entry} entry */
 export function heading(entry) {
-  const { tool, title, cwd, createdAt, expiresAt, details } = entry;
+  const { tool, title, cwd, createdAt, expiresAt, isTitleRepeated } = entry;
   const times = element('span', 'times', ...(expiresAt ? [clock(expiresAt, { until: true })] : []), clock(createdAt));
   const workspace = element('h2', '', marked(cwd === null ? 'Unknown workspace' : lastPart(cwd)));
   const names = element('div', 'names', workspace, element('span', 'tool', marked(toolText(tool))));
-  const repeats = title === tool || details?.some(({ text }) => text.replaceAll('\n', '\\n') === title);
   return [
     element('header', '', names, times),
     source(entry),
-    ...(repeats ? [] : [element('p', 'title', marked(title))]),
+    ...(isTitleRepeated ? [] : [element('p', 'title', marked(title))]),
   ];
 }
 
 /** @param {Entry} entry */
-export function reasons({ reason, parts }) {
-  const items = parts.map((part) =>
-    element('li', '', element('code', '', marked(part.text)), ' ', marked(part.reason)),
+export function reasons({ reasons: all }) {
+  const lead = all[0]?.part === undefined ? all[0] : undefined;
+  const items = all
+    .filter((reason) => reason !== lead)
+    .map(({ part, text }) =>
+      element('li', '', ...(part ? [element('code', '', marked(part)), ' '] : []), marked(text)),
+    );
+  return element(
+    'div',
+    'why',
+    element('b', '', 'Why it asks: '),
+    marked(lead?.text ?? ''),
+    element('ul', '', ...items),
   );
-  return element('div', 'why', element('b', '', 'Not approved: '), marked(reason), element('ul', '', ...items));
 }
 
 /** @param {Entry} entry */

@@ -1,6 +1,6 @@
-/** @import { Decided } from './api.js' */
+/** @import { Decided, Note } from './api.js' */
 import { byId, element, marked } from './dom.js';
-import { clock, endingText, lastPart, toolText } from './words.js';
+import { clock, lastPart, toolText } from './words.js';
 
 let shown = '';
 
@@ -15,16 +15,23 @@ export function showHistory(recent) {
 
 /** @param {Decided} decided */
 function renderDecision(decided) {
-  const { outcome, at, tool, title, cwd, machine, sessionTag, approver } = decided;
+  const { outcome, text, notes, at, tool, title, cwd, machine, sessionTag, approver } = decided;
   const facts = [lastPart(cwd ?? ''), toolText(tool), machine].filter((fact) => fact && fact !== title);
   const item = element(
     'li',
     '',
-    element('p', 'ending', element('b', '', endingText(decided)), clock(at)),
+    element('p', 'ending', element('b', '', text), clock(at)),
     element('code', '', marked(title)),
     element('p', '', marked(facts.join(' · '))),
+    ...notes.map(renderNote),
   );
   item.dataset.outcome = outcome;
   item.title = [title, sessionTag && `Session ${sessionTag}`, approver && `Key ${approver}`].filter(Boolean).join('\n');
   return item;
+}
+
+/** @param {Note} note */
+function renderNote({ text, code, isWarning }) {
+  const lines = code.map((line) => element('code', '', marked(line)));
+  return element('div', isWarning ? 'note warning' : 'note', marked(text), ...lines);
 }

@@ -1,6 +1,7 @@
-/** @import { Entry, Update } from './api.js' */
+/** @import { Model, Tracked } from './model.js' */
 import { Card } from './card.js';
-import { byId, element } from './dom.js';
+import { byId } from './dom.js';
+import { showOverview } from './overview.js';
 
 const LINGER_MS = 3000;
 
@@ -17,30 +18,28 @@ export class List {
   #isFirstUpdate = true;
   /** @type {number | undefined} */
   #lingering;
+  #isHoldQueued = false;
+  #model;
 
-  constructor() {
+  /** @param {Model} model */
+  constructor(model) {
+    this.#model = model;
     document.addEventListener('visibilitychange', () => (document.hidden ? this.clear() : this.#holdAll()));
   }
 
-  /** Gives the cards that are news. @param {Update} update */
-  apply({ waiting, added, recent }) {
+  /** Gives the cards that are news. @param {ReturnType<Model['apply']>} added */
+  draw(added) {
     const wasEmpty = this.#cards.size === 0;
-    const stillWaiting = new Set(waiting);
-    const outdated = [...this.#cards.values()].filter((card) => card.isWaiting && !stillWaiting.has(card.entry.id));
     const fresh = [];
-    for (const entry of added) {
-      const known = this.#cards.get(entry.id);
-      const earlier = outdated.find((card) => requestOf(card.entry.id) === requestOf(entry.id));
-      if (known?.isLost) known.revive();
-      else if (!known && earlier) this.#replace(earlier, entry);
-      else if (!known) fresh.push(this.#add(entry));
+    for (const { request, replaces } of added) {
+      const earlier = replaces && this.#cards.get(replaces.entry.id);
+      if (earlier) this.#replace(earlier, request);
+      else fresh.push(this.#add(request));
     }
-    for (const [id, card] of this.#cards) {
-      if (!stillWaiting.has(id)) card.end(recent.find(({ request }) => request === requestOf(id)));
-    }
+    for (const card of this.#cards.values()) card.draw();
     if (document.hidden) this.clear();
     this.#refresh();
-    if (fresh[0] && fresh.length === this.#countWaiting()) this.#welcome(fresh[0], wasEmpty);
+    if (fresh[0] && fresh.length === this.#open().length) this.#welcome(fresh[0], wasEmpty);
     const news = this.#isFirstUpdate ? [] : fresh;
     this.#isFirstUpdate = false;
     return news;
@@ -66,15 +65,16 @@ export class List {
   step(direction) {
     const cards = direction === 1 ? [...this.#cards.values()] : [...this.#cards.values()].toReversed();
     const ahead = this.selected ? cards.slice(cards.indexOf(this.selected) + 1) : cards;
-    const next = ahead.find((card) => card.isWaiting && !card.isSending);
+    const next = ahead.find((card) => card.isOpen && !card.request.isSending);
     if (next) this.goTo(next);
   }
 
   clear() {
-    const ended = [...this.#cards.values()].filter((card) => !card.isWaiting);
+    const ended = [...this.#cards.values()].filter((card) => !card.isOpen);
     for (const card of ended) {
       card.element.remove();
       this.#cards.delete(card.entry.id);
+      this.#model.requests.delete(card.entry.id);
       if (card === this.selected) this.select(undefined);
     }
     if (ended.length === 0) return;
@@ -85,18 +85,22 @@ export class List {
     this.#refresh();
   }
 
-  /** @param {Entry} entry */
-  #add(entry) {
-    const card = new Card(entry, (change) => (change === 'resized' ? this.#holdAll() : this.#refresh()));
+  /** @param {Tracked} request */
+  #add(request) {
+    const card = new Card(request, () => this.#holdAllSoon());
+    request.onChange = () => {
+      card.draw();
+      this.#refresh();
+    };
     card.element.addEventListener('focusin', () => this.select(card));
-    this.#cards.set(entry.id, card);
+    this.#cards.set(request.entry.id, card);
     byId('requests').append(card.element);
     return card;
   }
 
-  /** The agent has sent more about a request. @param {Card} old @param {Entry} entry */
-  #replace(old, entry) {
-    const card = this.#add(entry);
+  /** What a request shows has changed. @param {Card} old @param {Tracked} request */
+  #replace(old, request) {
+    const card = this.#add(request);
     old.element.replaceWith(card.element);
     const cards = [...this.#cards.values()].filter((each) => each !== card).map((each) => (each === old ? card : each));
     this.#cards = new Map(cards.map((each) => [each.entry.id, each]));
@@ -111,8 +115,18 @@ export class List {
     scrollTo(0, 0);
   }
 
-  #countWaiting() {
-    return [...this.#cards.values()].filter((card) => card.isWaiting).length;
+  #open() {
+    return [...this.#cards.values()].filter((card) => card.isOpen);
+  }
+
+  /** Once, however many cards have changed their size, and before the next click or key. */
+  #holdAllSoon() {
+    if (this.#isHoldQueued) return;
+    this.#isHoldQueued = true;
+    queueMicrotask(() => {
+      this.#isHoldQueued = false;
+      this.#holdAll();
+    });
   }
 
   #holdAll() {
@@ -120,20 +134,12 @@ export class List {
   }
 
   #refresh() {
-    const waiting = this.#countWaiting();
-    document.title = `${waiting > 0 ? `(${waiting}) ` : ''}Inbox · acp-broker`;
-    byId('count').replaceChildren(...(waiting > 0 ? [String(waiting), element('span', 'wide', ' waiting')] : []));
-    byId('empty').hidden = this.#cards.size > 0;
-    byId('clear').hidden = this.#cards.size === waiting;
-    if (waiting === 0 && this.#cards.size > 0) this.#lingering ??= setTimeout(() => this.clear(), LINGER_MS);
+    showOverview(this.#model);
+    if (this.#open().length === 0 && this.#cards.size > 0)
+      this.#lingering ??= setTimeout(() => this.clear(), LINGER_MS);
     else {
       clearTimeout(this.#lingering);
       this.#lingering = undefined;
     }
   }
-}
-
-/** The part of an id that stays when what is shown changes. @param {string} id */
-function requestOf(id) {
-  return id.split('-')[0];
 }

@@ -3,24 +3,30 @@ import { follow } from './api.js';
 import { byId } from './dom.js';
 import { showHistory } from './history.js';
 import { List } from './list.js';
+import { Model } from './model.js';
 import { announce, setUpNotifications } from './notifications.js';
 import { onNewSession, wasAddressUsed } from './session.js';
 import { tick } from './words.js';
 
 const root = document.documentElement;
 const shortcuts = /** @type {HTMLDialogElement} */ (byId('shortcuts'));
-const list = new List();
+const model = new Model();
+const list = new List(model);
 
 /** @type {Record<string, () => void>} */
 const KEYS = {
   j: () => list.step(1),
   k: () => list.step(-1),
-  o: () => list.selected?.details.open(),
-  v: () => list.selected?.details.toggleMasks(),
+  o: () => openCard()?.details.open(),
+  v: () => openCard()?.details.toggleMasks(),
   c: () => list.clear(),
   t: switchTheme,
   '?': () => shortcuts.showModal(),
 };
+
+function openCard() {
+  return list.selected?.isOpen ? list.selected : undefined;
+}
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
@@ -40,18 +46,21 @@ function switchTheme() {
 
 /** @param {Update} update */
 function onUpdate(update) {
-  const fresh = list.apply(update);
-  byId('warning').textContent = update.warning ?? '';
-  showHistory(update.recent);
+  const fresh = list.draw(model.apply(update));
+  showHistory(model.recent);
   announce(fresh, (card) => list.goTo(card));
+}
+
+function onLost() {
+  model.loseServer();
+  list.draw([]);
 }
 
 /** @param {string} advice */
 function lock(advice) {
-  list.apply({ waiting: [], added: [], recent: [] });
+  list.draw(model.apply({ open: [], unheard: {}, added: [], ended: {}, recent: [], gaps: [], isLooking: true }));
   list.clear();
-  byId('warning').textContent = '';
-  byId('empty').hidden = byId('history').hidden = true;
+  byId('history').hidden = true;
   byId('advice').textContent = advice;
   byId('used').hidden = !wasAddressUsed;
   byId('outdated').hidden = wasAddressUsed;
@@ -68,4 +77,4 @@ document.addEventListener('keydown', onKey);
 setUpNotifications();
 setInterval(tick, 1000);
 
-lock(await follow(onUpdate, () => (byId('warning').textContent = 'Not connected. Is acp-broker ui still running?')));
+lock(await follow(onUpdate, onLost));

@@ -1,21 +1,25 @@
-/** @import { Option } from './api.js' */
+/** @import { Entry, Option } from './api.js' */
 import { element, marked, shortcut } from './dom.js';
 
 /** A request's buttons. Those whose answer outlasts this request stand in a row of their own. */
 export class Options {
   element = element('div', '');
+  /** In the order in which they are drawn, which the number keys follow. */
   #options;
   #buttons;
 
-  /** @param {Option[]} options @param {(option: Option) => void} choose */
-  constructor(options, choose) {
-    this.#options = options;
-    this.#buttons = new Map(options.map((option) => [option, this.#button(option, choose)]));
-    const row = (/** @type {boolean} */ lasts) =>
-      [...this.#buttons].filter(([{ kind }]) => kind.endsWith('_always') === lasts).map(([, button]) => button);
-    this.element.append(element('div', 'options', ...row(false)));
-    if (row(true).length === 0) return;
-    this.element.append(element('div', 'options lasting', element('span', '', 'Don’t ask again:'), ...row(true)));
+  /** @param {Entry} entry @param {(option: Option) => void} choose */
+  constructor({ options, noOffer }, choose) {
+    const lasting = options.filter(({ kind }) => kind.endsWith('_always'));
+    const once = options.filter((option) => !lasting.includes(option));
+    this.#options = [...once, ...lasting];
+    this.#buttons = new Map(this.#options.map((option) => [option, this.#button(option, choose)]));
+    const buttons = [...this.#buttons.values()];
+    this.element.append(element('div', 'options', ...buttons.splice(0, once.length)));
+    if (buttons.length > 0) {
+      this.element.append(element('div', 'options lasting', element('span', '', 'Don’t ask again:'), ...buttons));
+    }
+    if (noOffer) this.element.append(element('p', 'no-offer', marked(`Cannot be remembered: ${noOffer}.`)));
   }
 
   /** The button that a key stands for. @param {string} key */
@@ -34,7 +38,7 @@ export class Options {
     const letter = this.#letterOf(option);
     const place = this.#options.indexOf(option) + 1;
     const key = letter ?? (place <= 9 ? String(place) : undefined);
-    const button = element('button', isRejection(option) ? 'reject' : letter ? 'allow' : '', marked(option.name));
+    const button = element('button', isRejection(option) ? 'reject' : letter ? 'allow' : '', labelOf(option));
     if (key) {
       button.append(shortcut(key));
       button.ariaKeyShortcuts = key;
@@ -50,6 +54,21 @@ export class Options {
     // Where there are two, the one called `cancel` ends the whole turn.
     return option === (rejections.find(({ optionId }) => optionId !== 'cancel') ?? rejections[0]) ? 'r' : undefined;
   }
+}
+
+/** The broker's own options show each rule as it would be stored. @param {Option} option */
+function labelOf({ optionId, name, rules }) {
+  const scope = /^acp-broker:(session|project)$/.exec(optionId)?.[1];
+  if (!rules || !scope) return marked(name);
+  const codes = rules.flatMap((rule) => [' ', element('code', '', marked(rule))]);
+  return element(
+    'span',
+    rules.length > 1 ? 'rules several' : 'rules',
+    'In this ',
+    element('b', '', scope),
+    ', allow',
+    ...codes,
+  );
 }
 
 /** @param {Option} option */

@@ -1,42 +1,4 @@
-/** @import { Ending, Option } from './api.js' */
 import { element } from './dom.js';
-
-const OUTCOMES = { allow: 'Allowed', deny: 'Rejected', cancelled: 'Cancelled' };
-const SCOPES = new Map([
-  ['once', 'once'],
-  ['always', 'always'],
-  ['session', 'for the session'],
-  ['project', 'for the project'],
-]);
-const ANSWERERS = new Map([
-  ['inbox', 'in the inbox'],
-  ['host', 'in the host'],
-  ['embedder', 'by the host'],
-  ['deadline', 'at the deadline'],
-  ['session-cancel', 'with its turn'],
-  ['turn-end', 'as its turn ended'],
-  ['session-end', 'as its session ended'],
-  ['agent-cancel', 'by the agent'],
-  ['unattended', 'with nobody to ask'],
-  ['host-error', 'as the host could not ask'],
-  ['audit-failure', 'as the audit log failed'],
-  ['host-exit', 'as the host ended'],
-  ['agent-exit', 'as the agent ended'],
-  ['shutdown', 'as the broker ended'],
-]);
-
-/** @param {Ending} ending */
-export function endingText({ outcome, by, scope = '' }) {
-  if (outcome === 'unknown') return 'Lost with its broker';
-  // A rejection is for once unless it says otherwise.
-  const lasts = outcome === 'deny' && scope === 'once' ? undefined : SCOPES.get(scope);
-  return [OUTCOMES[outcome], lasts, ANSWERERS.get(by)].filter(Boolean).join(' ');
-}
-
-/** How long an answer with this option holds, as `scopeOf` in protocol.ts has it. @param {Option} option */
-export function scopeOf({ optionId, kind }) {
-  return /^acp-broker:(session|project)$/.exec(optionId)?.[1] ?? /_(once|always)$/.exec(kind)?.[1];
-}
 
 /** A tool without a name is listed by its kind. @param {string} tool */
 export function toolText(tool) {
@@ -78,4 +40,9 @@ function duration(ms) {
   const seconds = Math.max(0, Math.floor(ms / 1000));
   if (seconds < 60) return `${seconds} s`;
   return seconds < 7200 ? `${Math.floor(seconds / 60)} min` : `${Math.floor(seconds / 3600)} h`;
+}
+
+/** @param {string} clause */
+export function sentence(clause) {
+  return `${clause.charAt(0).toUpperCase()}${clause.slice(1)}.`;
 }

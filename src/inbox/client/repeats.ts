@@ -1,0 +1,30 @@
+// A request says some things twice. A person is shown each once.
+import type { Entry } from './replies.js';
+
+export interface Reason {
+  /** The part of the request that it is about, unless that is all of it. */
+  readonly part?: string;
+  readonly text: string;
+}
+
+/** Whether the title says nothing but the tool's name or what a block shows whole. A long title ends in an ellipsis. */
+export function isTitleRepeated({ title, tool, details }: Entry): boolean {
+  const isCutFrom = (text: string): boolean => title.endsWith('…') && text.startsWith(title.slice(0, -1));
+  return title === tool || (details ?? []).some(({ text }) => text === title || isCutFrom(text));
+}
+
+/** Why a request was not approved, with each reason once. The whole's reason is usually that of one of its parts. */
+export function reasonsOf({ reason, parts, moreParts, title, tool, details }: Entry): Reason[] {
+  const wholes = [title, tool, ...(details ?? []).filter(({ kind }) => kind === 'command').map(({ text }) => text)];
+  const ofParts = parts.map(({ text: part, reason: text }): Reason => {
+    // A reason may start with the program's name, as the part does.
+    const [, program, rest = text] = /^([^:]+): (.*)$/.exec(text) ?? [];
+    const short = program !== undefined && `${part} `.includes(`${program} `) ? rest : text;
+    return parts.length === 1 && wholes.includes(part) ? { text: short } : { part, text: short };
+  });
+  return [
+    ...(parts.some((part) => part.reason === reason) ? [] : [{ text: reason }]),
+    ...ofParts,
+    ...(moreParts ? [{ text: `and ${moreParts} more ${moreParts === 1 ? 'part' : 'parts'}` }] : []),
+  ];
+}
