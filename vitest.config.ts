@@ -1,9 +1,25 @@
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 const shared = { testTimeout: 30_000, hookTimeout: 30_000 };
 
+/** Vitest starts with the largest files. These are small and slow, and would run alone at the end. */
+const SLOW = /\/(conformance|prover\/tables|package|inbox-endings|process\/life|gate\/failing-servers)\.test\.ts$/;
+
+class SlowFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const rank = ({ moduleId }: TestSpecification) => (SLOW.test(moduleId) ? 0 : 1);
+    return (await super.sort(files)).toSorted((first, second) => rank(first) - rank(second));
+  }
+}
+
 export default defineConfig({
   test: {
+    // The tests spend much of their time waiting for other processes. Vitest's default is one worker on two cores.
+    maxWorkers: availableParallelism() + 2,
+    sequence: { sequencer: SlowFirst },
     projects: [
       {
         test: {
@@ -13,7 +29,16 @@ export default defineConfig({
           exclude: ['test/system/**', 'test/agents/live/**', '**/node_modules/**'],
         },
       },
-      { test: { ...shared, name: 'system', include: ['test/system/**/*.test.ts'], testTimeout: 120_000 } },
+      {
+        test: {
+          ...shared,
+          name: 'system',
+          include: ['test/system/**/*.test.ts'],
+          testTimeout: 120_000,
+          // Node 22 and later then compile the broker once, and not at each of its hundreds of starts.
+          env: { NODE_COMPILE_CACHE: join(import.meta.dirname, 'node_modules/.cache/node') },
+        },
+      },
       {
         test: {
           ...shared,

@@ -7,7 +7,9 @@ const schemas = new Map();
 function schemaOf(protocol: number) {
   if (!schemas.has(protocol)) {
     const { $defs } = require(`@agentclientprotocol/sdk/schema/v${protocol}/schema.unstable.json`);
-    const ajv = new Ajv2020({ strict: false, validateFormats: false, inlineRefs: false });
+    // Checking the SDK's schema itself, and optimising its code, would double what each test file pays to compile it.
+    const quick = { meta: false, validateSchema: false, code: { optimize: false } };
+    const ajv = new Ajv2020({ strict: false, validateFormats: false, inlineRefs: false, ...quick });
     schemas.set(protocol, { $defs, ajv: ajv.addSchema({ $defs }, 'acp') });
   }
   return schemas.get(protocol);

@@ -21,5 +21,12 @@ export function writeFiles(dir: string, files: Record<string, string | Buffer>) 
 /** An environment that shares no home, cache or socket folder with the developer. */
 export function isolatedEnv(extra: Record<string, string> = {}) {
   const home = extra.HOME ?? tempDir();
-  return { PATH: process.env.PATH ?? '', HOME: home, ACP_BROKER_DIR: join(home, 'run'), ...extra };
+  const { PATH = '', NODE_COMPILE_CACHE } = process.env;
+  return {
+    PATH,
+    ...(NODE_COMPILE_CACHE && { NODE_COMPILE_CACHE }),
+    HOME: home,
+    ACP_BROKER_DIR: join(home, 'run'),
+    ...extra,
+  };
 }

@@ -2,10 +2,12 @@
 // through the built broker. The suite names the scenario in the environment and gives the server's URL last.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { fileURLToPath } from 'node:url';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { type HttpServer, playTurn } from '../../demo/brokered-session.js';
-import { BIN } from '../support/cli.js';
 
+// Not from the tests' helpers, which would load Vitest.
+const BIN = fileURLToPath(new URL('../../dist/bin/acp-broker.cjs', import.meta.url));
 const scenario = process.env.MCP_CONFORMANCE_SCENARIO ?? '';
 const isStateless = process.env.MCP_CONFORMANCE_PROTOCOL_VERSION === '2026-07-28';
 const isAboutSkills = scenario.startsWith('sep-2640');

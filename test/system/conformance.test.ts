@@ -1,12 +1,32 @@
 import { execFile, spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { pathToFileURL } from 'node:url';
+import { build, type Plugin } from 'esbuild';
+import { beforeAll, expect, it } from 'vitest';
 import { isolatedEnv, tempDir } from '../support/temp.js';
 
 const ROOT = join(import.meta.dirname, '../..');
 const SUITE = join(ROOT, 'tools/conformance/node_modules/@modelcontextprotocol/conformance/dist/index.js');
-const CLIENT = `"${process.execPath}" --import tsx test/system/conformance-client.ts`;
+const BUNDLE = join(ROOT, 'node_modules/.cache/conformance-client.mjs');
+const CLIENT = `"${process.execPath}" "${BUNDLE}"`;
+
+// The client starts once for each scenario. Loading it from its sources would take longer than the scenario itself.
+beforeAll(async () => {
+  const keepPlace: Plugin['setup'] = ({ onLoad }) =>
+    onLoad({ filter: /\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replaceAll('import.meta.url', JSON.stringify(pathToFileURL(path))),
+      loader: 'ts',
+    }));
+  await build({
+    entryPoints: [join(import.meta.dirname, 'conformance-client.ts')],
+    outfile: BUNDLE,
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    plugins: [{ name: 'keep-place', setup: keepPlace }],
+  });
+});
 
 // The suite's servers listen on every interface, so they get a network of their own where the system allows one.
 const NAMESPACE = ['unshare', '--map-root-user', '--net', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
