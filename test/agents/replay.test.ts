@@ -29,11 +29,12 @@ it.each(FILES)('AGENT-5 replays %s to the same decisions', async (file) => {
 });
 
 it('AGENT-6 the docs list each recorded agent at its version', () => {
-  const docs = readFileSync(join(import.meta.dirname, '../../docs/agents.md'), 'utf8').split('\n');
+  const docs = readFileSync(join(import.meta.dirname, '../../docs/agents.md'), 'utf8');
+  const rows = /^\| Agent \| Recorded .*?\n\n/ms.exec(docs)![0].split('\n');
   for (const file of FILES) {
     const [, name, version] = /^(.*)-(\d+\.\d+\.\d+)\./.exec(file)!;
     expect(
-      docs.some((line) => [name, version, 'Recorded'].every((word) => line.includes(word))),
+      rows.some((row) => row.includes(name) && row.includes(version)),
       file,
     ).toBe(true);
   }
