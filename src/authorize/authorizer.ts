@@ -20,6 +20,7 @@ import type { Outcome } from './outcome.js';
 import type { PendingRequests } from './pending.js';
 import type { PolicySource } from './policy-source.js';
 import { Prompter, type PrompterParts } from './prompter.js';
+import { Reconsideration } from './reconsider.js';
 import { AUDIT_FAILURE, CANCELLED, deniedByPolicy } from './refusals.js';
 import type { Answerer, Ruling } from './request.js';
 import { applyReviews, type Review, type ReviewedRuling } from './review.js';
@@ -44,6 +45,7 @@ export class Authorizer {
   readonly #recorder: Recorder;
   readonly #prompter: Prompter;
   readonly #answers: Answers;
+  readonly #reconsideration: Reconsideration;
   readonly #checkpointing: Checkpointing = new Checkpointing();
   #responseDelay: Promise<void> | undefined;
 
@@ -51,8 +53,15 @@ export class Authorizer {
     this.#parts = parts;
     this.#evaluator = new Evaluator(parts.policies, parts.log, parts.hasNoRelay === true);
     this.#recorder = new Recorder(parts.audit, parts.log);
-    this.#prompter = new Prompter(parts, this.#recorder);
+    this.#prompter = new Prompter(parts, this.#recorder, (id) => this.#reconsideration.beforeApproval(id));
     this.#answers = new Answers(this.#prompter, this.#recorder);
+    this.#reconsideration = new Reconsideration(this.#prompter, parts.log, {
+      policyFor: (session) => this.policyFor(session),
+      evaluate: (call) => this.#evaluator.evaluate(call),
+      review: (call, evaluation) => this.#review(call, evaluation).ruling,
+      isLive: ({ session, sessionId }) => !session?.suspended && !parts.sessions.isCancelling(sessionId),
+      takeCheckpoint: (call, ruling) => call.session && this.#checkpointing.take?.(call, call.session, ruling),
+    });
   }
 
   /**
@@ -81,9 +90,10 @@ export class Authorizer {
     const pass: Outcome = { verdict: 'pass', ruling, isRestricted };
     if (entry === 'dry') return void end(pass);
     const passes = restrictionsOnly === true && !isRestricted;
+    const policy = this.policyFor(call.session);
+    this.#reconsideration.decided(call, policy);
     if (!passes && ruling.verdict !== 'allow') return void this.#askOrDeny(call, ruling, end);
 
-    const policy = this.policyFor(call.session);
     const proceed = (safeguard?: Safeguard): void => {
       const obstacle = safeguard && !isAnswered ? this.#obstacleAfter(call, safeguard, policy) : undefined;
       const result = obstacle ?? (passes ? pass : this.#approve(call, ruling, safeguard));
@@ -103,7 +113,8 @@ export class Authorizer {
 
   /** People approve in haste, so a checkpoint is taken for them too. If that fails, their answer stands. */
   #answered(call: Call, outcome: Outcome, end: End): void {
-    if (outcome.verdict !== 'allow') return end(outcome);
+    const byRule = this.#reconsideration.insteadOf(outcome);
+    if (byRule || outcome.verdict !== 'allow') return end(byRule ?? outcome);
     const taking = this.#checkpointing.before(
       call,
       outcome.ruling,

@@ -64,7 +64,8 @@ export class ParkedCalls {
 
   #answered(key: string, calls: WaitingCall[], answer: Answer): void {
     this.#prompts.delete(key);
-    if (calls.length === 0 && answer.outcome !== 'cancelled') this.#verdicts.keep(key, answer);
+    // A rule's answer is not kept: the retry meets the rules of its own time.
+    if (calls.length === 0 && answer.outcome !== 'cancelled' && answer.by !== 'rule') this.#verdicts.keep(key, answer);
     // An approval goes to the newest: an older call may be one that its caller gave up on without a word.
     const isForOne = answer.outcome === 'allow' && !calls.at(-1)?.sharesApproval;
     const settled = calls.splice(isForOne ? -1 : 0);

@@ -3,7 +3,9 @@ import { BoundedMap } from '../common/bounded-map.js';
 import { outcomeOf } from './choose-option.js';
 import type { Answer, Answerer, CallDetails, PendingRequest, Remembered } from './request.js';
 
-export type ResolveResult = 'resolved' | 'not_found' | 'already_resolved' | 'option_not_offered' | 'audit_failed';
+/** `deferred`: a deny rule has just come, so the approval takes effect in a moment, unless that rule matches. */
+export type ResolveResult =
+  'resolved' | 'deferred' | 'not_found' | 'already_resolved' | 'option_not_offered' | 'audit_failed';
 
 export interface PendingEvents {
   pending: [request: PendingRequest];
@@ -15,6 +17,8 @@ export interface PendingEvents {
 export interface PendingOptions {
   /** Writes the answer to the audit log, and says whether it could. */
   readonly record: (request: PendingRequest, answer: Answer) => boolean;
+  /** What an approval of this request has to wait for, if anything. The request may end meanwhile. */
+  readonly beforeApproval?: (id: string) => Promise<void> | undefined;
   readonly deadlineMs?: number;
 }
 
@@ -30,6 +34,8 @@ export interface Waiter {
 export interface AnswerSource {
   readonly approver?: string;
   readonly isRelayed?: boolean;
+  /** Gets the result of an answer that was `deferred`. */
+  readonly onResult?: (result: ResolveResult) => void;
 }
 
 interface Entry extends Waiter {
@@ -81,14 +87,32 @@ export class PendingRequests extends EventEmitter<PendingEvents> {
     return this.#ended.get(id);
   }
 
-  /** Answers with one of the offered options. On any other result than `resolved`, nothing has changed. */
-  resolve(id: string, optionId: string, by: Answerer, { approver, isRelayed }: AnswerSource = {}): ResolveResult {
+  /** Answers with one of the offered options. On any other result than `resolved`, nothing has changed yet. */
+  resolve(id: string, optionId: string, by: Answerer, source: AnswerSource = {}): ResolveResult {
+    const { approver, isRelayed, onResult } = source;
     const entry = this.#open.get(id);
     if (entry === undefined) return this.#ended.has(id) ? 'already_resolved' : 'not_found';
     const { options } = entry.request;
     if (!options.some((option) => option.optionId === optionId)) return 'option_not_offered';
     const answer = { outcome: outcomeOf(options, optionId), optionId, by, ...(approver !== undefined && { approver }) };
-    return this.#end(entry, answer, isRelayed) ? 'resolved' : 'audit_failed';
+    const check = answer.outcome === 'allow' ? this.beforeApproval(id) : undefined;
+    if (check === undefined) return this.#end(entry, answer, isRelayed) ? 'resolved' : 'audit_failed';
+    void check.then(() => {
+      const result = this.resolve(id, optionId, by, { approver, onResult });
+      if (result !== 'deferred') onResult?.(result);
+    });
+    return 'deferred';
+  }
+
+  /** A caller that can wait for this is spared the result `deferred`. */
+  beforeApproval(id: string): Promise<void> | undefined {
+    return this.#options.beforeApproval?.(id);
+  }
+
+  /** Ends a request with an answer that nobody chose. Says whether it did. */
+  endWith(id: string, answer: Answer): boolean {
+    const entry = this.#open.get(id);
+    return entry !== undefined && this.#end(entry, answer);
   }
 
   /** Refuses a request in the way that lets the turn go on. */

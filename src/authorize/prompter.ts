@@ -11,7 +11,7 @@ import type { Config } from '../config/config.js';
 import type { Recorder } from './audit/recorder.js';
 import type { Call } from './call.js';
 import { type Choices, type Offer, type OfferSource, withOffers } from './offers.js';
-import { PendingRequests } from './pending.js';
+import { type PendingOptions, PendingRequests, type ResolveResult } from './pending.js';
 import { type Answer, type Answerer, type PendingRequest, type Ruling, toolName, withNote } from './request.js';
 
 export interface PrompterParts {
@@ -44,11 +44,12 @@ export class Prompter {
   /** By the pending request's id. `hostId` is the id under which the host shows it, if it does. */
   readonly #open: Map<string, { readonly call: Call; readonly hostId: RequestId | undefined }> = new Map();
 
-  constructor(parts: PrompterParts, recorder: Recorder) {
+  constructor(parts: PrompterParts, recorder: Recorder, beforeApproval: PendingOptions['beforeApproval']) {
     this.#parts = parts;
     this.#recorder = recorder;
     this.pending = new PendingRequests({
       record: (request, answer) => recorder.answer(request, answer),
+      beforeApproval,
       // An edit of the config file can change it.
       get deadlineMs(): number | undefined {
         return parts.config.deadlineMs;
@@ -83,6 +84,11 @@ export class Prompter {
     this.pending.add(request, { rejection, remember: (optionId) => offerOf(optionId)?.accept(), deliver: ended });
     // A listener may have answered it already.
     if (hostId !== undefined && this.#open.has(request.id)) this.#showAtHost(call, request, hostId, offers);
+  }
+
+  /** The calls that wait for a person, by their pending requests' ids. */
+  get open(): ReadonlyMap<string, { readonly call: Call }> {
+    return this.#open;
   }
 
   /** Puts a call on record as asked and cancelled, without showing it to anyone. */
@@ -169,9 +175,12 @@ export class Prompter {
       this.pending.cancel(id, 'host', { isRelayed });
       return isRelayed;
     }
-    const result = choice === undefined ? undefined : this.pending.resolve(id, choice, 'host', { isRelayed });
+    // The host will not answer again, so a request that its answer has not ended is rejected.
+    const onResult = (result?: ResolveResult): void =>
+      this.pending.reject(id, result === 'audit_failed' ? 'audit-failure' : 'host-error');
+    const result = choice === undefined ? undefined : this.pending.resolve(id, choice, 'host', { isRelayed, onResult });
     if (result === 'resolved') return isRelayed;
-    this.pending.reject(id, result === 'audit_failed' ? 'audit-failure' : 'host-error');
+    if (result !== 'deferred') onResult(result);
     return false;
   }
 }

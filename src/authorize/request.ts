@@ -65,6 +65,8 @@ export type Answerer =
   | 'host'
   | 'inbox'
   | 'embedder'
+  /** A rule that came while the request waited. It is no person's answer. */
+  | 'rule'
   | 'unattended'
   | 'deadline'
   | 'host-error'
@@ -85,6 +87,8 @@ export interface Answer {
   /** The public key that signed an answer from the inbox. */
   readonly approver?: string;
   readonly remembered?: Remembered;
+  /** What the policy now says, if the answer is by `rule`. */
+  readonly ruling?: Ruling;
 }
 
 /** The name that logs and lists give an action. It never comes from a title's free text or an argument. */

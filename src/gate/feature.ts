@@ -27,9 +27,9 @@ async function startGate(context: FeatureContext, timeouts: Timeouts): Promise<G
   const closing = new Set<Promise<unknown>>();
 
   authorizer.addReview((call) => sessions.get(call.session)?.review(call));
-  authorizer.pending.on('answered', (request, { outcome }) => {
+  authorizer.pending.on('answered', (request, { outcome, by }) => {
     const session = context.sessions.of(request.sessionId);
-    if (session && request.askedBy === 'agent' && outcome === 'allow') {
+    if (session && request.askedBy === 'agent' && outcome === 'allow' && by !== 'rule') {
       sessions.get(session)?.callGuard.agentCalls.approved(request);
     }
   });

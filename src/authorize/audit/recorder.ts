@@ -10,7 +10,7 @@ import { AUDIT_VERSION, type AuditRecord } from './record.js';
 type Fields = Omit<AuditRecord, 'version' | 'time' | 'sessionId' | 'tool' | 'kind' | 'nameSource'>;
 
 // Answers that a user did not give and would want to find explained on stderr.
-const SURPRISING: readonly string[] = ['unattended', 'deadline', 'host-error', 'audit-failure'];
+const SURPRISING: readonly string[] = ['rule', 'unattended', 'deadline', 'host-error', 'audit-failure'];
 const DECIDED = { allow: 'approved', ask: 'left pending', deny: 'denied' } as const;
 const ANSWERED = { allow: 'approved', deny: 'rejected', cancelled: 'cancelled' } as const;
 const MAX_BACKLOG = 10_000;
@@ -55,9 +55,9 @@ export class Recorder {
     });
   }
 
-  answer(request: PendingRequest, { outcome, optionId, by, approver }: Answer): boolean {
+  answer(request: PendingRequest, { outcome, optionId, by, approver, ruling }: Answer): boolean {
     const { id, sessionId, action, options, decision } = request;
-    const fields = { sessionId, tool: toolName(action), by, reason: reasonForLogs(decision) };
+    const fields = { sessionId, tool: toolName(action), by, reason: reasonForLogs(ruling ?? decision) };
     this.#log[SURPRISING.includes(by) ? 'info' : 'debug'](fields, ANSWERED[outcome]);
     const optionKind = options.find((option) => option.optionId === optionId)?.kind;
     return this.#record(sessionId, action, {
@@ -67,6 +67,7 @@ export class Recorder {
       decidedBy: by,
       optionKind,
       approver,
+      ...(ruling && { reason: fields.reason, rule: ruling.rule && forLogs(ruling.rule) }),
     });
   }
 

@@ -18,6 +18,7 @@ export function decidedOf(request: PendingRequest, answer: Answer, source: Sourc
     sessionTag: sessionTag(request, source),
     scope: remembered?.fault === undefined ? scopeOf(chosen) : 'session',
     approver: answer.approver,
+    rule: answer.ruling?.rule && wholeLabel(answer.ruling.rule.text),
     remembered: remembered && {
       forSession: remembered.forSession.map(wholeLabel),
       forProject: remembered.forProject.map(wholeLabel),

@@ -138,9 +138,10 @@ export class Responder extends EventEmitter<{ change: []; decided: [Decided] }> 
     return { sealed: (await this.sealer()).seal(view.revealed, id).toString('base64') };
   }
 
-  async #answer(message: unknown): Promise<AnswerReply> {
+  async #answer(message: unknown): Promise<Reply> {
     const { answer, approver } = this.#signatures.spend(message) ?? {};
     if (answer === undefined) return { result: 'bad_signature' };
+    await this.#pending.beforeApproval(requestOf(answer.id) ?? '');
     const view = await this.#find(answer.id);
     if ('result' in view) return view;
     const { id, options } = view.pending;
@@ -152,6 +153,8 @@ export class Responder extends EventEmitter<{ change: []; decided: [Decided] }> 
       return { result: 'stale' };
     }
     const result = this.#pending.resolve(id, answer.optionId, 'inbox', { approver });
+    // The signer takes this for no reply, and so knows that the answer may still take effect.
+    if (result === 'deferred') return { error: 'the rules have just changed' };
     return { result, decided: this.#decided(id) };
   }
 
