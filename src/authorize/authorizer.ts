@@ -2,14 +2,14 @@ import type { Session } from '../acp/session.js';
 import type { RequestId } from '../acp/wire/message.js';
 import type { Log } from '../common/log.js';
 import type { Action } from '../policy/action.js';
-import { ask, type Evaluation } from '../policy/decide.js';
+import { ask, type Evaluation } from '../policy/decision.js';
 import type { Policy } from '../policy/policy.js';
 import { Approval } from './approval.js';
 import { Answers, type End } from './answers.js';
 import type { AuditLog } from './audit/audit-log.js';
 import type { AuditRecord } from './audit/record.js';
 import { Recorder } from './audit/recorder.js';
-import type { Call, Request } from './call.js';
+import type { Call, Request, Review } from './call.js';
 import { Checkpointing, type Safeguard, type TakeCheckpoint } from './checkpointing.js';
 import { approvingOption } from './choose-option.js';
 import { EarlierApprovals } from './earlier-approvals.js';
@@ -23,7 +23,7 @@ import { Prompter, type PrompterParts } from './prompter.js';
 import { Reconsideration } from './reconsider.js';
 import { AUDIT_FAILURE, CANCELLED, deniedByPolicy } from './refusals.js';
 import type { Answerer, Ruling } from './request.js';
-import { applyReviews, type Review, type ReviewedRuling } from './review.js';
+import { applyReviews, type ReviewedRuling } from './review.js';
 
 export interface AuthorizerParts extends PrompterParts {
   readonly log: Log;

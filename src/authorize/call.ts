@@ -3,8 +3,7 @@ import type { RequestId } from '../acp/wire/message.js';
 import type { PermissionOption } from '../common/permission-option.js';
 import type { Action } from '../policy/action.js';
 import type { Outcome } from './outcome.js';
-import type { CallDetails, Ruling } from './request.js';
-import type { Review } from './review.js';
+import type { CallDetails, ReviewCause, Ruling } from './request.js';
 
 /**
  * The way by which a call came: an agent's pre-tool `hook`, its `permission` request, an `fs/*`, `terminal/create` or
@@ -74,3 +73,30 @@ export interface Call {
   readonly sessionId: string;
   readonly request: Request;
 }
+
+export interface Grounds {
+  readonly cause: ReviewCause | 'confined';
+  /** Goes into logs, so it never quotes the call's arguments. */
+  readonly reason: string;
+}
+
+/** What a review makes of a call. */
+export type Opinion =
+  | { readonly effect: 'deny'; readonly grounds: Grounds }
+  /** A person must answer. `note` is added to the prompt's title. Without `grounds`, the ruling's own reason stays. */
+  | { readonly effect: 'ask'; readonly grounds?: Grounds; readonly note?: string }
+  /** The feature vouches for a call that nothing approves. This lifts no ask rule, question or other review's `ask`. */
+  | { readonly effect: 'vouch'; readonly grounds: Grounds }
+  /** A person has answered for this very call, or will before it runs. Nobody is asked here, whatever asks. */
+  | { readonly effect: 'answered-elsewhere'; readonly grounds: Grounds };
+
+export interface Reviewed extends Call {
+  readonly session: Session;
+  /** The ruling so far. It is never a denial. */
+  readonly ruling: Ruling;
+  /** A deny or ask rule applies or may apply, or an earlier review asks. */
+  readonly isRestricted: boolean;
+}
+
+/** Looks at each call in a live session after the policy has. It must be quick: it runs on the relay's thread. */
+export type Review = (call: Reviewed) => Opinion | undefined;

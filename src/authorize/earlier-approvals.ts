@@ -1,9 +1,8 @@
 import type { Session } from '../acp/session.js';
 import { touchesDisk } from '../policy/policy.js';
 import type { Approval } from './approval.js';
-import type { Call, Request } from './call.js';
+import type { Call, Opinion, Request, Reviewed } from './call.js';
 import { Kept } from './kept.js';
-import type { Opinion, Reviewed } from './review.js';
 import { isSameCall, pathsOf } from './same-call.js';
 
 /** One call can come by several entries, in this order. An approval at one holds for the later ones. */

@@ -1,7 +1,7 @@
 import type { Session } from '../acp/session.js';
 import { messageOf } from '../common/errors.js';
 import type { Log } from '../common/log.js';
-import type { Evaluation } from '../policy/decide.js';
+import type { Evaluation } from '../policy/decision.js';
 import type { Policy } from '../policy/policy.js';
 import { Approval } from './approval.js';
 import type { Call } from './call.js';

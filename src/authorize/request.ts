@@ -4,10 +4,10 @@ import type { Cause, Decision } from '../policy/decision.js';
 
 /**
  * `gate`: the gate will decide when the call gets there. `kept`: an earlier answer to the same call. `consent`: what a
- * person consented to about an MCP skill. `confined`: the command is certain to run in the sandbox. `checkpoint`: what
+ * person consented to about an MCP skill. `checkpoint`: what
  * the call could destroy is not kept.
  */
-export type ReviewCause = 'gate' | 'kept' | 'consent' | 'confined' | 'checkpoint';
+export type ReviewCause = 'gate' | 'kept' | 'consent' | 'checkpoint';
 
 /** What a person is shown of a call. It is the model's text: show it, never believe it. */
 export interface CallDetails {
@@ -26,8 +26,6 @@ export interface CallDetails {
 /** The policy's decision after the features have reviewed it. */
 export interface Ruling extends Omit<Decision, 'cause'> {
   readonly cause: Cause | ReviewCause;
-  /** What the person has to know in order to answer. It is added to the prompt's title. */
-  readonly note?: string;
 }
 
 /** A request that waits for a person. */

@@ -1,34 +1,7 @@
 import type { Session } from '../acp/session.js';
-import type { Evaluation } from '../policy/decide.js';
-import type { Call } from './call.js';
-import type { ReviewCause, Ruling } from './request.js';
-
-export interface Grounds {
-  readonly cause: ReviewCause;
-  /** Goes into logs, so it never quotes the call's arguments. */
-  readonly reason: string;
-}
-
-/** What a review makes of a call. */
-export type Opinion =
-  | { readonly effect: 'deny'; readonly grounds: Grounds }
-  /** A person must answer. `note` is added to the prompt's title. Without `grounds`, the ruling's own reason stays. */
-  | { readonly effect: 'ask'; readonly grounds?: Grounds; readonly note?: string }
-  /** The feature vouches for a call that nothing approves. This lifts no ask rule, question or other review's `ask`. */
-  | { readonly effect: 'vouch'; readonly grounds: Grounds }
-  /** A person has answered for this very call, or will before it runs. Nobody is asked here, whatever asks. */
-  | { readonly effect: 'answered-elsewhere'; readonly grounds: Grounds };
-
-export interface Reviewed extends Call {
-  readonly session: Session;
-  /** The ruling so far. It is never a denial. */
-  readonly ruling: Ruling;
-  /** A deny or ask rule applies or may apply, or an earlier review asks. */
-  readonly isRestricted: boolean;
-}
-
-/** Looks at each call in a live session after the policy has. It must be quick: it runs on the relay's thread. */
-export type Review = (call: Reviewed) => Opinion | undefined;
+import { type Evaluation, evidenceOf } from '../policy/decision.js';
+import type { Call, Grounds, Review } from './call.js';
+import type { Ruling } from './request.js';
 
 export interface ReviewedRuling {
   readonly ruling: Ruling;
@@ -46,8 +19,8 @@ export function applyReviews(
 ): ReviewedRuling {
   let ruling: Ruling = evaluation.decision;
   let { isRestricted } = evaluation;
-  let mustAsk = ruling.verdict === 'ask' && (ruling.cause === 'rule' || ruling.cause === 'question');
-  const evidence = ruling.parts && { parts: ruling.parts };
+  let mustAsk = ruling.verdict === 'ask' && ruling.cause !== 'default';
+  const evidence = evidenceOf(ruling);
   let elsewhere: Grounds | undefined;
 
   for (const review of reviews) {

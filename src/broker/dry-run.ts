@@ -5,7 +5,7 @@ import type { PolicySource } from '../authorize/policy-source.js';
 import type { Ruling } from '../authorize/request.js';
 import { createLog } from '../common/log.js';
 import type { Config } from '../config/config.js';
-import type { Action } from '../policy/action.js';
+import { type Action, underConfinement } from '../policy/action.js';
 import { withRemembered, writtenPolicy } from './prepare.js';
 import { grantWorktree } from './session-setup.js';
 import { createParts } from './wiring.js';
@@ -24,8 +24,6 @@ export async function createDryRun(config: Config, source?: PolicySource): Promi
   const policies = source ?? (await withRemembered(written, config, log)) ?? written;
   const outputs = { toHost: new PassThrough(), toAgent: new PassThrough(), agentEnv: {}, log };
   const { authorizer } = await createParts({ config, policies, audit: undefined }, { ...outputs, hasNoRelay: true });
-  const sandbox = config.confine ? await import('../sandbox/index.js') : undefined;
-  if (sandbox) authorizer.addReview(({ action, ruling }) => sandbox.foreseenOpinion(action, ruling));
   return {
     addReview: (review) => authorizer.addReview(review),
     async openSession(cwd): Promise<Session> {
@@ -36,10 +34,9 @@ export async function createDryRun(config: Config, source?: PolicySource): Promi
       return session;
     },
     async rule(action, session): Promise<Ruling> {
-      // As in a live session, the policy reads a confined command even if it has no rules.
-      const allowReads = sandbox !== undefined && action.kind === 'shell';
-      const ruling = (await authorizer.authorize(action, session, { entry: 'dry', allowReads })).ruling!;
-      return sandbox?.withConfinedParts(action, ruling) ?? ruling;
+      // It supposes an agent and a machine on which confinement holds.
+      const placed = config.confine && action.kind === 'shell' ? underConfinement(action) : action;
+      return (await authorizer.authorize(placed, session, { entry: 'dry' })).ruling!;
     },
   };
 }

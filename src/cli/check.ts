@@ -54,10 +54,11 @@ function readRequest(request: string): Action {
 
 /** A part's parsed command is for the features, and is no part of the output's format. */
 function withoutInternals({ parts, ...decision }: Ruling): Ruling {
-  const shown = parts?.map(({ text, verdict, cause, reason, rule, classes }) => ({
+  const shown = parts?.map(({ text, verdict, cause, code, reason, rule, classes }) => ({
     text,
     verdict,
     cause,
+    code,
     reason,
     rule,
     classes,

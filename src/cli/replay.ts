@@ -1,5 +1,4 @@
 import { resolve } from 'node:path';
-import { stringify } from 'yaml';
 import { UsageError } from '../common/errors.js';
 import { isFolder } from '../common/is-folder.js';
 import { writeStderr } from '../common/log.js';
@@ -59,7 +58,12 @@ export async function run(argv: readonly string[]): Promise<number> {
     );
   }
   const lines = values.json
-    ? [JSON.stringify({ ...report, ...(values.suggest && { suggestions }) })]
+    ? [
+        JSON.stringify({
+          ...report,
+          ...(values.suggest && { suggestions: suggestions.map((each) => ({ ...each, routineOnly: true })) }),
+        }),
+      ]
     : [...describe(report), ...(values.suggest ? describeSuggestions(suggestions) : [])].map(printable);
   process.stdout.write(`${lines.join('\n')}\n`);
   return 0;
@@ -87,9 +91,11 @@ function describe(report: Omit<ReplayReport, 'suggestions'>): string[] {
   return [...lines, '', 'Commonest causes', ...rows, ...more];
 }
 
-/** As YAML, to be pasted into a config. */
+/** As YAML, to be pasted into a config. Each rule keeps the limits that it would have as a remembered one. */
 function describeSuggestions(suggestions: ReplayReport['suggestions']): string[] {
   if (suggestions.length === 0) return ['', 'There is no rule to suggest.'];
-  const rows = suggestions.map(({ rule, saves }) => `  - ${stringify(rule, { lineWidth: 0 }).trim()} # saves ${saves}`);
+  const rows = suggestions.map(
+    ({ rule, saves }) => `  - { rule: ${JSON.stringify(rule)}, routineOnly: true } # saves ${saves}`,
+  );
   return ['', 'Rules that would save most prompts. Read each before you add it to your config.', 'allow:', ...rows];
 }

@@ -132,8 +132,8 @@ function policyOf({ files, audit, approveAll, allowReads, fileCommands, scratchF
 }
 
 /** A parsed rule holds functions, which cannot be sent to another thread. */
-function asWritten({ text, verdict, file, line, reason, limited }: WrittenRule): WrittenRule {
-  return { text, verdict, file, line, reason, limited };
+function asWritten({ text, verdict, file, line, reason, routineOnly }: WrittenRule): WrittenRule {
+  return { text, verdict, file, line, reason, routineOnly };
 }
 
 function withRules(policy: Policy, more: readonly WrittenRule[]): Policy {
@@ -142,7 +142,8 @@ function withRules(policy: Policy, more: readonly WrittenRule[]): Policy {
 
 /** A running session gets every change that approves less, and none that approves more. */
 function stricterOf(before: Policy, now: Policy): Policy {
-  const keyOf = ({ verdict, text, file }: WrittenRule): string => `${verdict} ${file} ${text}`;
+  const keyOf = ({ verdict, text, file, routineOnly = false }: WrittenRule): string =>
+    `${verdict} ${routineOnly} ${file} ${text}`;
   const [keysBefore, keysNow] = [new Set(before.rules.map(keyOf)), new Set(now.rules.map(keyOf))];
   const both = (key: Exclude<keyof Policy['settings'], 'ownFiles'>): boolean =>
     before.settings[key] === true && now.settings[key] === true;

@@ -37,6 +37,8 @@ export function readRules(source: Source, lists: RuleLists): Rule[] {
 function readRule(source: Source, path: Path, entry: string | RuleEntry, verdict: Verdict): Rule {
   const fields: RuleEntry = typeof entry === 'string' ? { rule: entry } : entry;
   const rulePath = typeof entry === 'string' ? path : [...path, 'rule'];
+  if (fields.routineOnly && verdict !== 'allow')
+    throw source.fault([...path, 'routineOnly'], `routineOnly narrows an allow rule, and this one is under ${verdict}`);
   const rule = {
     text: fields.rule.trim(),
     file: source.file,
@@ -44,6 +46,7 @@ function readRule(source: Source, path: Path, entry: string | RuleEntry, verdict
     verdict,
     matcher: explained(source, rulePath, `bad rule ${fields.rule}`, () => parseMatcher(fields.rule, verdict)),
     reason: fields.reason?.trim() || undefined,
+    ...(fields.routineOnly && { routineOnly: true }),
   };
   for (const key of ['matches', 'notMatches'] as const) {
     for (const [index, example] of (fields[key] ?? []).entries()) {

@@ -1,9 +1,8 @@
 import type { Session } from '../acp/session.js';
-import type { Request } from '../authorize/call.js';
+import type { Opinion, Request, Reviewed } from '../authorize/call.js';
 import type { Approval } from '../authorize/outcome.js';
 import { CANCELLED } from '../authorize/refusals.js';
 import type { Ruling } from '../authorize/request.js';
-import type { Opinion, Reviewed } from '../authorize/review.js';
 import { callKey } from '../common/call-key.js';
 import { OWN_SERVER } from '../config/config.js';
 import type { FeatureContext } from '../feature.js';

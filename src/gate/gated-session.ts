@@ -1,6 +1,6 @@
 import { headerList, type McpServerEntry, serverName, stdioType } from '../acp/mcp-servers.js';
 import type { Session } from '../acp/session.js';
-import type { Opinion, Reviewed } from '../authorize/review.js';
+import type { Opinion, Reviewed } from '../authorize/call.js';
 import { messageOf } from '../common/errors.js';
 import { OWN_SERVER } from '../config/config.js';
 import type { OpenBackend } from '../mcp/backend.js';

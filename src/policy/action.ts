@@ -1,8 +1,17 @@
 /** What would happen if the request were approved. Relative paths are relative to the session's `cwd`. */
 export type Effect =
   | { readonly kind: 'mcp'; readonly server: string; readonly tool: string }
-  /** `cwd` is absent when the agent does not say: the command then starts in the session's `cwd`. */
-  | { readonly kind: 'shell'; readonly command: string; readonly cwd?: string }
+  | {
+      readonly kind: 'shell';
+      readonly command: string;
+      /** Absent when the agent does not say: the command then starts in the session's `cwd`. */
+      readonly cwd?: string;
+      /**
+       * Set by the broker under `confine`. The sandbox holds all of the command (`full`), or all but the parts that need
+       * the outside (`partial`), or the command asks to run outside (`lifted`).
+       */
+      readonly confinement?: 'full' | 'partial' | 'lifted';
+    }
   /** `recursive` marks a search that prints the content of files under the paths. */
   | {
       readonly kind: 'read';
@@ -44,3 +53,15 @@ export type Action = Effect & {
    */
   readonly caveat?: string;
 };
+
+/** The first line by which the model asks to run a whole command outside the sandbox. */
+export const OUTSIDE_MARK = '# outside-sandbox';
+
+/** A command of an agent whose own shell is confined. */
+export function underConfinement<Shell extends { command: string }>(
+  action: Shell,
+  asksForOutside = false,
+): Shell & { confinement: 'partial' | 'lifted' } {
+  const isLifted = asksForOutside || /^\s*#\s*outside-sandbox\b/.test(action.command);
+  return { ...action, confinement: isLifted ? 'lifted' : 'partial' };
+}

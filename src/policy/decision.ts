@@ -1,9 +1,11 @@
+import type { CommandClass } from './effects.js';
+import type { Code } from './reasons.js';
 import type { CommandStep } from './shell/step.js';
 
 export type Verdict = 'allow' | 'ask' | 'deny';
 
 /** What settled a decision. */
-export type Cause = 'rule' | 'injected' | 'allow-reads' | 'approve-all' | 'question' | 'default';
+export type Cause = 'rule' | 'injected' | 'allow-reads' | 'confined' | 'approve-all' | 'question' | 'default';
 
 export interface RuleReference {
   /** The rule as its author wrote it. */
@@ -12,46 +14,74 @@ export interface RuleReference {
   readonly line: number;
 }
 
-export interface Decision {
+interface Grounds {
   readonly verdict: Verdict;
   readonly cause: Cause;
   /** Goes into logs, so it never quotes the request's arguments. */
   readonly reason: string;
   readonly rule?: RuleReference;
+}
+
+export interface Decision extends Grounds {
   /** For the model, if a search was restricted: how to search so that it passes. It quotes rules, and no arguments. */
   readonly advice?: string;
+  /** What a person has to know in order to answer. It is added to the prompt's title. */
+  readonly note?: string;
   /** The verdict for each command, redirect or file. It quotes arguments: show it to a person, never log it. */
   readonly parts?: readonly PartDecision[];
   /** The allow rules that together would approve the request, for a person to have remembered. Never log them. */
   readonly offer?: readonly string[];
+  /** What a command or an edit would change, whatever approves it. If this is absent, it may be anything. */
+  readonly changes?: Changes;
+  /** Every part of the command is certain to run in the sandbox. */
+  readonly isConfined?: true;
+}
+
+export interface Changes {
+  /** The absolute paths that are written or deleted. A folder stands for all that it holds. */
+  readonly paths: readonly string[];
+  /** Nothing else changes. A proven read is complete, and has no paths. */
+  readonly isComplete: boolean;
+}
+
+export interface PartDecision extends Grounds {
+  readonly text: string;
+  /** The reason, for a program to branch on. */
+  readonly code: Code;
+  /** Absent if it is in none. */
+  readonly classes?: readonly CommandClass[];
+  /** The command's words, if its class is `outside`. */
+  readonly step?: CommandStep;
+  /** Set if a deny or ask rule may apply: `path` if a sandbox would hold each that may, and otherwise `command`. */
+  readonly doubt?: 'command' | 'path';
+}
+
+/** The policy's decision, with what it rests on. */
+export interface Evaluation {
+  readonly decision: Decision;
+  /** A deny or ask rule applies, or may. Otherwise an `ask` means only that nothing approves the action. */
+  readonly isRestricted: boolean;
+  /** Folders that the command may leave its shell in. Later commands of that shell are judged in each of them. */
+  readonly shellFolders?: readonly string[];
+}
+
+export function ask(reason: string): Decision {
+  return { verdict: 'ask', cause: 'default', reason };
+}
+
+/** What a decision has found out about its action. That stays true when something overrules the verdict. */
+export function evidenceOf({ parts, changes, isConfined }: Evidence): Evidence {
+  return { ...(parts && { parts }), ...(changes && { changes }), ...(isConfined && { isConfined }) };
+}
+
+type Evidence = Pick<Decision, 'parts' | 'changes' | 'isConfined'>;
+
+/** Takes an approval back, for a reason that lies outside the action's parts. */
+export function askInstead(evaluation: Evaluation, reason: string): Evaluation {
+  return { ...evaluation, decision: { ...ask(reason), ...evidenceOf(evaluation.decision) } };
 }
 
 /** A reason may start with the name of a program. One with no known subcommand is the model's text, and is not logged. */
 export function reasonForLogs({ cause, reason }: { readonly cause: string; readonly reason: string }): string {
   return cause === 'default' ? reason.replace(/^\S+: /, '') : reason;
-}
-
-/** What a command is known to do, beyond ordinary work in the workspace. */
-export type CommandClass =
-  /** It throws away work that may exist nowhere else: `git reset --hard`, `rm -rf .`. */
-  | 'discards'
-  /** It rewrites git's history or drops a ref: `git commit --amend`, `git rebase`. */
-  | 'rewrites'
-  /** It needs the user's credentials, a daemon or root, so it cannot run in a sandbox: `git fetch`, `gh`, `docker`. */
-  | 'outside'
-  /** It changes something on a server: `git push`, `npm publish`, `make deploy`. */
-  | 'publishes'
-  /** It runs code that stands in the command or comes down a pipe: `python -c`, `go test -exec`. */
-  | 'inline-code'
-  /** It takes root's rights or prints credentials: `sudo`, `gh auth token`. */
-  | 'privileged';
-
-export interface PartDecision extends Omit<Decision, 'parts' | 'offer'> {
-  readonly text: string;
-  /** Absent if it is in none. */
-  readonly classes?: readonly CommandClass[];
-  /** The command's words, if its class is `outside`. */
-  readonly step?: CommandStep;
-  /** Set if a deny or ask rule may apply: `path` if only `Read` and `Edit` rules may, and otherwise `command`. */
-  readonly doubt?: 'command' | 'path';
 }

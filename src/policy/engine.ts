@@ -1,39 +1,80 @@
+// Describes an action once, and judges each of its parts.
 import type { Action } from './action.js';
-import { askInstead, decide, type Evaluation } from './decide.js';
-import { type Criteria, examine } from './examine.js';
-import type { Facts } from './facts.js';
-import { type Policy, touchesDisk } from './policy.js';
-import { createRuleSet } from './rules/rule-set.js';
+import { conclude } from './conclude.js';
+import { harmInSandbox } from './confinement.js';
+import { askInstead, type Evaluation } from './decision.js';
+import { describe } from './describe/action.js';
+import type { Part } from './effects.js';
+import { type Facts, unseenDisk } from './facts.js';
+import { Areas } from './files/areas.js';
+import { type Checks, type Finding, judge } from './judge.js';
+import { decideInKnownFolders, type Judged } from './known-folders.js';
+import { proposeRules } from './offer/index.js';
+import { type Policy, type Settings, touchesDisk } from './policy.js';
+import { sentenceFor } from './reasons.js';
+import { Permissions } from './rules/permissions.js';
+import { restrictionCheck } from './rules/restrictions.js';
+import { createRuleSet, RuleList, type RuleSet } from './rules/rule-set.js';
 import { parseMatcher } from './rules/rule.js';
-import type { Scope } from './scope.js';
-import { decideInKnownFolders } from './shell/known-folders.js';
-import { unseenDisk } from './unseen-disk.js';
+import { searchAdvice } from './rules/search-advice.js';
+import { type Scope, type Situation, situationOf } from './scope.js';
 
 /** A policy whose rules have been parsed and indexed. */
-export interface CompiledPolicy extends Criteria {
-  readonly approveAll: boolean;
+export interface CompiledPolicy {
+  readonly rules: RuleSet;
+  readonly settings: Settings;
   /** A deny or ask rule names a path. */
   readonly guardsPaths: boolean;
 }
 
-const FOREIGN_DISK = "it depends on the agent's disk, which is not the broker's";
-
 export function compilePolicy({ rules, settings }: Policy): CompiledPolicy {
   const parsed = rules.map((rule) => ({ ...rule, matcher: parseMatcher(rule.text, rule.verdict) }));
   const guardsPaths = parsed.some(({ verdict, matcher }) => verdict !== 'allow' && 'anchor' in matcher);
-  return { ...settings, rules: createRuleSet(parsed), guardsPaths };
+  return { settings, rules: createRuleSet(parsed), guardsPaths };
 }
 
 /** Decides on one action. The same arguments always give the same result, and nothing is changed. */
 export function evaluate(action: Action, scope: Scope | undefined, policy: CompiledPolicy, facts: Facts): Evaluation {
-  const decideOn = (disk: Facts, each: Action): Evaluation =>
-    decide(each, scope, examine(each, scope, policy, disk), policy.approveAll);
-  const placeMatters = !policy.approveAll || policy.guardsPaths;
-  if (scope === undefined || !placeMatters) return decideOn(facts, action);
+  const decide = (each: Action, disk = facts): Judged => decideOnce(each, scope, policy, disk);
+  const placeMatters = !policy.settings.approveAll || policy.guardsPaths;
+  if (scope === undefined || !placeMatters) return decide(action).evaluation;
 
-  const evaluation = decideInKnownFolders(action, scope, facts, (each) => decideOn(facts, each));
+  const evaluation = decideInKnownFolders(action, scope, facts, decide);
   if (!scope.isDiskForeign || !touchesDisk(action) || evaluation.decision.verdict !== 'allow') return evaluation;
   // The broker's own disk still shows a denial by name, but an approval has to hold on any disk.
-  const holdsAnywhere = !policy.guardsPaths && decideOn(unseenDisk(facts.home), action).decision.verdict === 'allow';
-  return holdsAnywhere ? evaluation : askInstead(evaluation, FOREIGN_DISK);
+  const onAnyDisk = policy.guardsPaths ? undefined : decide(action, unseenDisk(facts.home)).evaluation.decision;
+  return onAnyDisk?.verdict === 'allow' ? evaluation : askInstead(evaluation, sentenceFor('foreign-disk'));
+}
+
+function decideOnce(action: Action, scope: Scope | undefined, policy: CompiledPolicy, facts: Facts): Judged {
+  const { rules, settings } = policy;
+  const cwd = action.kind === 'shell' && action.cwd?.startsWith('/') ? action.cwd : '/';
+  const situation = situationOf(scope ?? { cwd, additionalDirectories: [], readGrants: [] }, settings.ownFiles, facts);
+  const areas = new Areas(rules.allow, settings, situation);
+  const { parts, endsIn } = describe(action, situation, areas);
+  const judgeAll = (some: readonly Part[], within: Areas): Finding[] => {
+    const checks = checksOf(action, rules, within, situation);
+    return some.map((part) => judge(part, action, scope, checks, settings.approveAll));
+  };
+
+  const findings = judgeAll(parts, areas);
+  const { decision, isRestricted } = conclude(action, parts, findings);
+  const advice = isRestricted && searchAdvice(parts, findings, decision.rule, rules);
+  const mayOffer = settings.remember && decision.verdict === 'ask' && decision.cause === 'default' && !isRestricted;
+  const open = mayOffer ? parts.filter((_, index) => findings[index]!.verdict === 'ask') : [];
+  const proposed = proposeRules(open, action, areas, situation);
+  // Rules are only offered if they would approve the whole action, so that accepting them ends the prompts for it.
+  const withProposed = proposed && new Areas(new RuleList([...rules.allow.all, ...proposed]), settings, situation);
+  const works = withProposed && judgeAll(open, withProposed).every(({ verdict }) => verdict === 'allow');
+  const extras = { ...(advice && { advice }), ...(works && { offer: proposed.map(({ text }) => text) }) };
+  return { evaluation: { decision: { ...decision, ...extras }, isRestricted }, endsIn };
+}
+
+function checksOf(action: Action, rules: RuleSet, areas: Areas, situation: Situation): Checks {
+  const permissions = new Permissions(action, areas, situation);
+  return {
+    restriction: restrictionCheck(rules, action, areas, situation),
+    permission: (part) => permissions.check(part),
+    harmInSandbox: (part) => harmInSandbox(part, situation.facts),
+  };
 }

@@ -44,3 +44,9 @@ export interface Facts {
   /** The type of each object that the words name, with tags peeled. Words that name none are left out. */
   gitTypes(folder: string, words: readonly string[]): readonly string[] | undefined;
 }
+
+/** The facts about a disk that cannot be seen: every question without one of the `answers` gets "there is no telling". */
+export function unseenDisk(home: string, answers: Partial<Facts> = {}): Facts {
+  const known: Partial<Facts> = { home, kindOf: () => 'missing', canEnter: () => false, ...answers };
+  return new Proxy(known as Facts, { get: (_, question) => Reflect.get(known, question) ?? (() => undefined) });
+}

@@ -2,8 +2,10 @@
 export const LIMITS = {
   /** Milliseconds for a whole decision. */
   decisionMs: 5000,
-  /** Characters in a command. */
+  /** Characters in a command, without the text of its here-documents. */
   commandLength: 32_768,
+  /** The same with that text. */
+  scriptLength: 1_048_576,
   /** Levels of substitutions, groups, wrappers and `sh -c`. */
   depth: 16,
   /** Commands and redirects in a command, with loops written out. */

@@ -1,11 +1,23 @@
 import type { Action } from './action.js';
-import type { Criteria } from './examine.js';
 import type { Rule } from './rules/rule.js';
 
 /** A rule as its author wrote it. */
 export type WrittenRule = Omit<Rule, 'matcher'>;
 
-export type Settings = Omit<Criteria, 'rules'> & { readonly approveAll: boolean };
+/** What the policy approves or offers beside its rules. */
+export interface Settings {
+  readonly approveAll: boolean;
+  /** Absolute paths of the broker's own files and folders, such as the policy file and the audit log. */
+  readonly ownFiles: readonly string[];
+  /** Approve what is proven to only read the session's folders. */
+  readonly allowReads: boolean;
+  /** Path rules also approve commands: `Edit` rules cover `mkdir`, `cp` or `rm`, and `Read` rules cover `cat`. */
+  readonly fileCommands?: boolean | undefined;
+  /** Approve reads and edits of temporary files and of Claude Code's plan files. */
+  readonly scratchFiles?: boolean | undefined;
+  /** A decision that asks also names the rules that a person could have remembered. */
+  readonly remember?: boolean | undefined;
+}
 
 /** All that the user's options say about decisions. It is plain data, so it can be swapped or sent to another thread. */
 export interface Policy {

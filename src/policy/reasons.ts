@@ -1,71 +1,157 @@
-// The words of a decision. They go into logs, so they quote rules and the names of programs, and never an argument.
-import type { Decision } from './decision.js';
-import type { Part } from './parts.js';
-import { PROGRAMS } from './reads/programs/index.js';
-import type { RuleSet } from './rules/rule-set.js';
-import type { Rule } from './rules/rule.js';
-import { gitCommandOf } from './shell/git-command.js';
-import { wordsOf } from './shell/options.js';
-import { toolCommandOf } from './shell/runners.js';
-import { baseName, isLiteral, systemName } from './shell/step.js';
+// The sentence for each code. They go into logs, so they quote rules and the names of programs, and never an argument.
+import { LIMITS } from './limits.js';
 
-const HAS_SUBCOMMANDS =
-  /^(?:git|gh|npm|pnpm|yarn|bun|deno|uv|pip3?|poetry|cargo|go|docker|kubectl|make|just|mise|brew)$/;
-const SUBCOMMANDS = new Set(
-  wordsOf(`add api apply blame branch build check checkout cherry-pick ci clean clippy clone comment commit compose config
-    create deploy diff edit exec fetch fmt format get grep init install issue lint list log merge mod mv pr publish pull
-    push rebase release remote remove repo reset restore revert review rm run show stash status switch sync tag test
-    update vet view workflow worktree`),
-);
+/** Why a command cannot be analysed, because it is past a limit. */
+const PAST_LIMIT = {
+  'too-long': `it is too long: over ${LIMITS.commandLength} characters, or ${LIMITS.scriptLength} with its here-documents`,
+  'too-deep': `it is nested more than ${LIMITS.depth} levels deep`,
+  'too-many-parts': `it has more than ${LIMITS.steps} parts`,
+  'too-large': `it is too large: it expands to more than ${LIMITS.expandedLength} characters`,
+  'too-many-spelled': 'its arguments spell too many commands to check each',
+};
 
-export const UNPROVEN = 'not a proven read';
+const SENTENCES = {
+  ...PAST_LIMIT,
 
-const GIT_WRITES =
-  /^(?:add|am|apply|checkout|cherry-pick|clean|clone|commit|fetch|gc|init|merge|mv|pull|rebase|reset|restore|revert|rm|switch)$/;
+  // What settled it.
+  rule: 'the {verdict} rule {rule} matches',
+  injected: 'a tool of the injected server {text}',
+  proven: "proven to only read the session's files",
+  wrapper: 'it only starts or feeds another command',
+  confined: 'it runs in the sandbox',
+  'approve-all': '--approve-all is set',
+  question: 'only a person can answer this',
+  'unknown-session': 'the session is unknown',
+  'unknown-action': '{text}',
+  'unknown-tool': 'nothing approves this tool',
+  'no-rule': 'no allow rule matches',
+  'no-edit-rule': 'it writes a file that no Edit rule covers',
+  'not-proven': 'not a proven read: {detail}',
+  opaque: 'the command cannot be analysed: {detail}',
+  'leaves-sandbox': 'it asks to run outside the sandbox',
+  'foreign-disk': "it depends on the agent's disk, which is not the broker's",
+  'other-folder': 'an earlier cd may have left the shell in a folder where this is not approved',
+  'untracked-folder': 'it may leave the shell in a folder that cannot be kept track of',
+  'out-of-time': `it could not be decided within ${LIMITS.decisionMs / 1000} seconds`,
 
-/** Whether the proof of reads could have approved a part. For `npm test`, it is no help to hear why it did not. */
-export function mayBeRead(part: Part): boolean {
-  const words = part.kind === 'command' ? part.step.words : [];
-  return (
-    words[0] === undefined ||
-    (PROGRAMS.has(systemName(words[0])) && !GIT_WRITES.test(gitCommandOf(words)?.subcommand ?? ''))
+  // Why a command cannot be analysed.
+  'no-command': 'it holds no command',
+  'syntax-error': 'it does not parse',
+  'unknown-syntax': 'it uses shell syntax that is not analysed',
+  'unknown-substitution': 'a substitution is not analysed',
+  'bash-for-sh': 'it gives Bash syntax to sh',
+  'control-character': 'it holds a control character',
+  'continued-word': 'a word is continued on the next line',
+  'unclear-heredoc': 'the end of a here-document is unclear',
+  'moves-descriptors': 'it moves file descriptors',
+  'defines-function': 'it defines a function',
+  'defines-alias': 'it defines a {program} alias',
+  evaluates: 'it evaluates text as arithmetic or as a name, which can run a command',
+  'assigns-in-word': 'it assigns a variable inside a word',
+  'loop-variable': 'a loop sets a variable that programs may heed',
+  'rebinding-variable': 'it sets a variable that can run or rename other commands',
+  rebinds: '{program} can run or rename other commands',
+  'runs-commands': 'it has {program} run other commands',
+  'computed-program': 'the name of a program is computed',
+  'unseen-command': 'it runs a command that cannot be seen',
+
+  // Why a description is not complete.
+  'no-proof': 'its program is not known to only read',
+  'unknown-option': '{program} has an option or an operand that is not known to only read',
+  'script-does-more': 'the {program} script may do more than filter',
+  'filter-reads-more': 'the {program} filter may read the environment or a file',
+  'sets-variable': 'it sets a variable',
+  'unknown-folder': 'it runs in a folder that cannot be known',
+  shadowed: 'a node_modules/.bin has a program of the same name',
+  'computed-argument': 'an argument of {program} is only known when it runs',
+  'stray-glob': 'a glob stands where {program} expects no file',
+  'takes-loop-input': 'it reads the input of the loop around it',
+  'version-chosen': 'a file of the project chooses which version of the tool runs',
+  'copies-unseen': 'it copies or moves a link, or too many files',
+  'git-no-tree': 'git would not run in an ordinary working tree',
+  'git-active-setting': "git's config has a setting that may make it run a program",
+  'git-status-hook': 'the repository has a hook that git status runs',
+  'git-submodules': "the repository's submodules cannot be checked",
+  'git-not-a-commit': 'git is given an object that is not a commit, and that may be any file',
+  'git-no-answer': 'git did not say which files it would print',
+  'git-changed-earlier': 'an earlier git command in the line may change what this one prints',
+  'git-remote-token': 'the address of a remote may hold a token',
+  'git-setting-token': 'a setting may hold a token',
+
+  // Why files cannot be told.
+  'no-file': 'it does not say which file',
+  unresolved: 'a path cannot be resolved',
+  'computed-file': 'a file of {program} is only known when it runs',
+  'too-many-files': `it looks at more than ${LIMITS.entries} files, or at some that cannot be listed in time`,
+  'reads-unnamed': 'what {program} reads cannot be told',
+  'writes-unnamed': 'what {program} writes cannot be told',
+
+  // Risks.
+  privileged: "it takes root's rights or handles credentials",
+  publishes: 'it may publish or push',
+  discards: 'it may discard work',
+  rewrites: "it rewrites git's history or drops a ref",
+  'inline-code': 'it runs code that is part of the command',
+  outside: "it needs the user's credentials, a daemon or root, so it cannot run in a sandbox",
+  'program-in-variable': 'it sets a variable that can run another program',
+  'program-in-setting': 'it gives git a setting that can run another program or subcommand',
+  'program-in-option': 'it has git run another program',
+  alias: "git's settings may turn the subcommand into another",
+  'plain-file-program': 'it may do more than the rules for its files allow',
+  'starts-command': 'it starts another command',
+  'computed-word': 'an argument is only known when it runs',
+  'sets-tool-variable': 'it sets a variable that can change what runs',
+  'changes-user-setup': "it changes the user's own tools or settings",
+  'runs-remote-code': 'it runs code from elsewhere',
+  unpacks: 'its input decides which files it writes',
+  'changes-settings': 'it changes how {program} works',
+  'unclear-subcommand': 'its subcommand is unclear',
+  'names-host': 'it names a host of its own',
+  'moves-work-out': 'it moves work out of the workspace',
+  'removes-moved': 'it removes a folder that an earlier command may have filled',
+  'writes-found': 'it deletes or writes the files that it finds',
+
+  // Why files are not approved.
+  unbounded: 'it runs in the background or in an open-ended loop',
+  'reads-credential': 'it reads a credential',
+  'names-credential': 'it names a credential',
+  'copies-credential': 'it copies a credential',
+  'changes-credential': 'it changes a credential',
+  'history-credential': "it may print a credential from git's history, which the sandbox cannot hide",
+  'reads-login': "it reads git's config, which holds a login",
+  'reads-outside': "it reads outside the session's folders",
+  'names-outside': "it names a path outside the session's folders",
+  'runs-elsewhere': "it runs outside the session's folders",
+  'temporary-code': 'it runs code from a temporary file',
+  'option-like-file': 'a later glob could pass the name of its file for an option',
+  'files-not-covered': 'no Edit rule covers all of its files',
+  protected: "no rule approves an edit of git's, an agent's or the broker's own settings",
+  'own-file': "it may change one of the broker's own files, and with it the deny and ask rules",
+
+  // Why a deny or ask rule may apply.
+  'may-be-restricted': '{detail}, so a deny or ask rule may apply',
+  'unclear-address': 'the address is unclear',
+  'no-subject': 'it gives no name, so {rule} may apply',
+  'may-match': 'a word is only known when it runs, so {rule} may apply',
+  'feeds-shell': 'it may hand its input to a shell',
+  'spells-guarded': 'its arguments spell a command that {rule} guards, and it may run them',
+  'spells-file-use': 'its arguments spell a command that may touch a guarded file',
+  'names-guarded': 'it names a file that {rule} guards',
+  'copies-guarded': 'it copies a folder that holds a file which {rule} guards',
+  'too-many-matches': 'it touches too many files to hold each against the rules',
+};
+
+export type Code = keyof typeof SENTENCES;
+
+/** What fills the gaps of a sentence. `text` comes from the action: its server, its caveat or why it is unknown. */
+export type Blanks = Partial<Record<'program' | 'rule' | 'verdict' | 'text', string>> & { readonly detail?: Code };
+
+export function sentenceFor(code: Code, blanks: Blanks = {}): string {
+  return SENTENCES[code].replace(/\{(\w+)\}/g, (_, name: keyof Blanks) =>
+    name === 'detail' ? sentenceFor(blanks.detail!, blanks) : (blanks[name] ?? 'the program'),
   );
 }
 
-/** Puts the name of a command, such as `git push`, before a reason. `count` is the number of parts in the action. */
-export function about(part: Part, reason: string, count: number): string {
-  // The proof's reasons speak for themselves when there is only one command.
-  if (part.kind !== 'command' || (count === 1 && reason.startsWith(UNPROVEN))) return reason;
-  const [first, ...args] = toolCommandOf(part.step.words).words;
-  const name = first !== undefined && isLiteral(first) ? baseName(first) : '';
-  if (!/^[\w.+[-]{1,24}$/.test(name)) return reason;
-  const names = [name];
-  for (const { value } of HAS_SUBCOMMANDS.test(name) ? args.slice(0, name === 'gh' ? 2 : 1) : []) {
-    if (!SUBCOMMANDS.has(value)) break;
-    names.push(value);
-  }
-  return `${names.join(' ')}: ${reason}`;
-}
-
-const MAX_EXCLUSIONS = 12;
-
-/** If a `Read` rule restricts a search, this tells the model how to search past the guarded files. */
-export function withSearchAdvice(decision: Decision, part: Part, { deny, ask }: RuleSet): Decision {
-  const [program] = part.kind === 'command' ? part.step.words : [];
-  if (program === undefined || !/^(?:[ef]?grep|rg)$/.test(baseName(program))) return decision;
-  const guards = [...deny.all, ...ask.all].filter(({ matcher }) => matcher.kind === 'read');
-  return guards.some(({ text }) => text === decision.rule?.text)
-    ? { ...decision, advice: searchAdvice(guards) }
-    : decision;
-}
-
-function searchAdvice(rules: readonly Rule[]): string {
-  const names = rules.flatMap(({ text }) => {
-    const segments = text.slice(text.indexOf('(') + 1, text.lastIndexOf(')')).split('/');
-    return segments.findLast((segment) => !/^[*.~]*$/.test(segment)) ?? [];
-  });
-  const guarded = [...new Set(names)].slice(0, MAX_EXCLUSIONS);
-  const rg = guarded.map((name) => `-g '!${name}'`).join(' ');
-  const grep = guarded.map((name) => `--exclude='${name}' --exclude-dir='${name}'`).join(' ');
-  return `A search that leaves out the guarded files passes: name narrower folders, or run \`rg ${rg} PATTERN\` or \`grep -r ${grep} PATTERN .\``;
+export function isPastLimit(code: Code | undefined): code is Code {
+  return code !== undefined && code in PAST_LIMIT;
 }

@@ -1,3 +1,6 @@
+import type { Facts } from './facts.js';
+import { isInside } from './paths.js';
+
 /** A folder or file that may be read, less the folders under it that may not. All paths are absolute. */
 export interface ReadRoot {
   readonly path: string;
@@ -18,4 +21,25 @@ export interface Scope {
   readonly shellFolders?: readonly string[];
   /** The agent sees other files than the broker does, as it would in a container. */
   readonly isDiskForeign?: boolean;
+}
+
+/** Where one action is judged. */
+export interface Situation extends Pick<Scope, 'cwd' | 'readGrants'> {
+  /** The real path of `cwd`. */
+  readonly workspace: string;
+  /** The real paths of the session's own folders. */
+  readonly roots: readonly string[];
+  readonly ownFiles: readonly string[];
+  readonly facts: Facts;
+}
+
+export function situationOf(scope: Omit<Scope, 'injected'>, ownFiles: readonly string[], facts: Facts): Situation {
+  const { cwd, additionalDirectories, readGrants } = scope;
+  const roots = [cwd, ...additionalDirectories].flatMap((root) => facts.realPath(root) ?? []);
+  return { cwd, readGrants, workspace: facts.realPath(cwd) ?? cwd, roots, ownFiles, facts };
+}
+
+/** The session's own folder that holds a real path. */
+export function rootOf(real: string, { roots }: Situation): string | undefined {
+  return roots.find((root) => isInside(real, root));
 }

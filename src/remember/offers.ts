@@ -5,7 +5,7 @@ import { messageOf } from '../common/errors.js';
 import type { Log } from '../common/log.js';
 import { printable } from '../common/printable.js';
 import type { Action } from '../policy/action.js';
-import type { CommandClass } from '../policy/decision.js';
+import type { CommandClass } from '../policy/effects.js';
 import { splitRule } from '../policy/rules/rule.js';
 import type { RememberedRules } from './remembered-rules.js';
 
@@ -60,7 +60,7 @@ function none(noOffer: string): Proposals {
   return { proposals: [], noOffer };
 }
 
-function whyNoRule(action: Action, { cause, note, parts = [] }: Ruling): string {
+function whyNoRule(action: Action, { cause, parts = [] }: Ruling): string {
   if (cause === 'rule') return 'an ask rule matches, and that beats any remembered rule';
   if (parts.some(({ doubt }) => doubt !== undefined)) return 'a deny or ask rule may apply';
   if (action.kind === 'unknown') return 'the tool could not be identified';
@@ -69,7 +69,7 @@ function whyNoRule(action: Action, { cause, note, parts = [] }: Ruling): string 
     .flatMap(({ verdict, classes = [] }) => (verdict === 'allow' ? [] : classes))
     .find((each) => RISKS[each]);
   if (risk) return RISKS[risk]!;
-  if (cause !== 'default' || note !== undefined || action.caveat !== undefined) return 'no rule can approve this call';
+  if (cause !== 'default' || action.caveat !== undefined) return 'no rule can approve this call';
   return 'no narrow rule would cover all that it does';
 }
 

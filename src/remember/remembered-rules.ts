@@ -62,10 +62,10 @@ export class RememberedRules implements PolicySource {
 }
 
 function projectRule({ rule, file }: StoredRule): WrittenRule {
-  return { text: rule, verdict: 'allow', limited: true, file, line: 1, reason: 'remembered for this project' };
+  return { text: rule, verdict: 'allow', routineOnly: true, file, line: 1, reason: 'remembered for this project' };
 }
 
 function sessionRule(rule: string, index: number): WrittenRule {
   const reason = 'remembered for this session';
-  return { text: rule, verdict: 'allow', limited: true, file: SESSION_RULES, line: index + 1, reason };
+  return { text: rule, verdict: 'allow', routineOnly: true, file: SESSION_RULES, line: index + 1, reason };
 }

@@ -1,5 +1,4 @@
 // What the rest of the broker may use of the sandbox.
-export { foreseenOpinion, withConfinedParts } from './confine/opinion.js';
 
 /** Why this machine has no sandbox, as words to follow an option's name. It runs a command to find out. */
 export async function whyNoSandbox(): Promise<string | undefined> {

@@ -57,7 +57,8 @@ it("AUTH-1 keeps a rule's reason, the parts and the latest note through reviews,
   dryRun.addReview(({ isRestricted }) => (seen.push(isRestricted), { effect: 'ask', grounds, note: 'mind this' }));
   dryRun.addReview(({ isRestricted }) => (seen.push(isRestricted), { effect: 'ask' }));
   const parts = [expect.objectContaining({ text: 'make docs' })];
-  expect(await rulingOn('make docs')).toEqual({ verdict: 'ask', ...grounds, note: 'mind this', parts });
+  const changes = { paths: [], isComplete: false };
+  expect(await rulingOn('make docs')).toEqual({ verdict: 'ask', ...grounds, note: 'mind this', parts, changes });
   expect(await rulingOn('asked')).toMatchObject({ cause: 'rule', rule: { text: 'Bash(asked)' }, note: 'mind this' });
   expect(seen).toEqual([false, true, true, true]);
 });

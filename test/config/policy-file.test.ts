@@ -7,7 +7,7 @@ import { stringify } from 'yaml';
 import { UsageError } from '../../src/common/errors.js';
 import { parsePolicy, readPolicyFile } from '../../src/config/policy-file.js';
 import { PROTECTED_NAMES } from '../../src/policy/protected.js';
-import { PROGRAMS } from '../../src/policy/reads/programs/index.js';
+import { READERS } from '../policy/proofs.js';
 import { seeded } from '../support/seeded.js';
 import { tempDir } from '../support/temp.js';
 
@@ -164,6 +164,6 @@ describe('the manual', () => {
 
   it('lists the protected files and the known programs', () => {
     expect(namesInTable('docs/policy.md', 'Protected files')).toEqual(PROTECTED_NAMES.toSorted());
-    expect(namesInTable('docs/reads.md', 'Programs')).toEqual([...PROGRAMS.keys()].sort());
+    expect(namesInTable('docs/reads.md', 'Programs')).toEqual([...READERS.keys()].sort());
   });
 });

@@ -50,15 +50,15 @@ it.each(rows`
   timeout 9 git push ⇒ publishes outside
   rtk proxy git push ⇒ publishes
   gh pr view ⇒ outside
-  gh pr merge ⇒ outside publishes
+  gh pr merge ⇒ publishes outside
   gh --version ⇒
   docker ps ⇒ outside
   docker push a ⇒ publishes outside
   kubectl get pods ⇒ outside
   kubectl apply -f a.yaml ⇒ publishes outside
-  aws logs delete-log-group ⇒ discards publishes outside
+  aws logs delete-log-group ⇒ publishes discards outside
   rtk proxy curl -d a b ⇒ publishes
-  ls | docker exec -i web sh ⇒ outside inline-code
+  ls | docker exec -i web sh ⇒ inline-code outside
   npm publish ⇒ publishes outside
   npx vercel@latest ⇒ publishes outside
   npm install ⇒
@@ -77,11 +77,11 @@ it.each(rows`
   go run - ⇒ inline-code
   python manage.py shell ⇒ inline-code
   tool --eval 'print(1)' ⇒ inline-code
-  docker compose exec web sh -c ls ⇒ outside inline-code
+  docker compose exec web sh -c ls ⇒ inline-code outside
   python3 a.py -c b.ini ⇒
   bash -c ls ⇒
-  sudo ls ⇒ outside privileged
-  docker run -v /:/host a ⇒ outside privileged
+  sudo ls ⇒ privileged outside
+  docker run -v /:/host a ⇒ privileged outside
 `)('POLICY-25 %s is in the classes "%s"', (command, classes = '') => {
   const { parts } = shell(command, { allow: ['Read'] });
   expect(parts!.flatMap((part) => part.classes ?? []).join(' ')).toBe(classes);

@@ -354,7 +354,10 @@ describe('POLICY-6 a command that cannot be analysed', () => {
     [`echo ')))${'('.repeat(65)}'`, 'it is nested more than 16 levels deep'],
     [`echo ${`${'{a,b}'.repeat(6)} `.repeat(290)}`, 'it is too large: it expands to more than 262144 characters'],
     ['ls\rx', 'it holds a control character'],
-    [`echo ${'a'.repeat(LIMITS.commandLength - 4)}`, 'it is too long: over 32768 characters'],
+    [
+      `echo ${'a'.repeat(LIMITS.commandLength - 4)}`,
+      'it is too long: over 32768 characters, or 1048576 with its here-documents',
+    ],
     ['ls;'.repeat(LIMITS.steps + 1), 'it has more than 512 parts'],
     [`${'nice '.repeat(LIMITS.depth + 1)}ls`, 'it is nested more than 16 levels deep'],
     [`${'{ '.repeat(LIMITS.depth + 1)}ls${'; }'.repeat(LIMITS.depth + 1)}`, 'it is nested more than 16 levels deep'],

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { parseMatcher } from '../../src/policy/rules/rule.js';
 import { rows, world } from './support.js';
 
-const { shell } = world({ 'work/src/a.ts': '', 'work/build/a/b': '', 'work/build/out': '-> ../../home' });
+const { path, shell } = world({ 'work/src/a.ts': '', 'work/build/a/b': '', 'work/build/out': '-> ../../home' });
 
 describe('POLICY-2 a Bash rule', () => {
   it.each(rows`
@@ -105,12 +105,14 @@ describe('POLICY-2 a Bash rule', () => {
       reason:
         "proven to only read the session's files; the allow rule Bash(npm test *) matches; the allow rule Edit(./out/**) matches",
       rule: rule('Bash(npm test *)', 2),
+      changes: { paths: [path('work/out/log')], isComplete: false },
       parts: [
         expect.objectContaining({ text: 'ls', cause: 'allow-reads' }),
         {
           text: 'nice npm test a b "c"',
           verdict: 'allow',
           cause: 'default',
+          code: 'wrapper',
           reason: 'it only starts or feeds another command',
         },
         expect.objectContaining({ text: 'npm test a b "c"', rule: rule('Bash(npm test *)', 2) }),

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { UsageError } from '../../src/common/errors.js';
-import { decide as decideBare } from '../../src/policy/decide.js';
+import { decideByName } from '../../src/policy/conclude.js';
 import { matchesExample, parseExample } from '../../src/policy/rules/example.js';
 import { parseMatcher } from '../../src/policy/rules/rule.js';
 import { rows, world } from './support.js';
@@ -23,9 +23,9 @@ describe('POLICY-1 the order of decisions', () => {
       ...denied,
       parts: [
         expect.objectContaining({ text: 'ls', verdict: 'allow' }),
-        { text: 'cc', verdict: 'ask', cause: 'default', reason: 'cc: no allow rule matches' },
+        { text: 'cc', verdict: 'ask', cause: 'default', code: 'no-rule', reason: 'cc: no allow rule matches' },
         expect.objectContaining({ text: 'make', verdict: 'ask', cause: 'rule' }),
-        { ...denied, text: 'rm a' },
+        { ...denied, code: 'rule', text: 'rm a' },
       ],
     });
     expect(decide('Bash(ls; cc; make)', setup)).toMatchObject({ verdict: 'ask', rule: { text: 'Bash(make)' } });
@@ -36,7 +36,7 @@ describe('POLICY-1 the order of decisions', () => {
     const injected = { verdict: 'allow', cause: 'injected', reason: 'a tool of the injected server tasks' };
     expect(decide('mcp__tasks__list', setup)).toEqual({
       ...injected,
-      parts: [{ ...injected, text: 'mcp__tasks__list' }],
+      parts: [{ ...injected, code: 'injected', text: 'mcp__tasks__list' }],
     });
     expect(['mcp__tasks__delete_a', 'mcp__tasks__drop'].map((name) => decide(name, setup).verdict)).toEqual([
       'ask',
@@ -44,14 +44,14 @@ describe('POLICY-1 the order of decisions', () => {
     ]);
     expect(decide('Bash(ls; cc)', { approveAll: true, allow: ['Bash(ls)'] }).parts).toEqual([
       expect.objectContaining({ text: 'ls', cause: 'rule' }),
-      { text: 'cc', verdict: 'allow', cause: 'approve-all', reason: '--approve-all is set' },
+      { text: 'cc', verdict: 'allow', cause: 'approve-all', code: 'approve-all', reason: '--approve-all is set' },
     ]);
   });
 
   it('approves only the injected server without rules', () => {
     const scope = { cwd: '/', additionalDirectories: [], injected: new Set(['tasks']), readGrants: [] };
     const plain = (effect) =>
-      decideBare({ ...effect, nameSource: 'name', origin: { kind: 'main' } }, scope, {}, false).decision;
+      decideByName({ ...effect, nameSource: 'name', origin: { kind: 'main' } }, scope, false).decision;
     expect(plain(mcp('tasks', 'a'))).toStrictEqual({ verdict: 'allow', cause: 'injected', reason: expect.any(String) });
     expect(plain(mcp('other', 'a'))).toEqual({
       verdict: 'ask',

@@ -134,8 +134,8 @@ describe('with scratchFiles', () => {
     expect(decide(request, { ...setup, settings: { fileCommands: true } }).verdict).toBe('ask');
   });
 
-  it('PRESETS-6 a limited rule may write a temporary file, and not run one', () => {
-    const rules = [{ text: 'Bash(pytest *)', verdict: 'allow' as const, file: '/rules', line: 1, limited: true }];
+  it('PRESETS-6 a routine-only rule may write a temporary file, and not run one', () => {
+    const rules = [{ text: 'Bash(pytest *)', verdict: 'allow' as const, file: '/rules', line: 1, routineOnly: true }];
     expect(shell(`pytest --junitxml=${scratch}/a.xml`, { ...setup, rules }).verdict).toBe('allow');
     expect(shell(`pytest ${scratch}/test_a.py`, { ...setup, rules }).verdict).toBe('ask');
   });

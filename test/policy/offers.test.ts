@@ -16,7 +16,7 @@ const { decide, path } = world({
 
 const REMEMBERS: Setup = { allowReads: true, settings: { remember: true } };
 const remembered = (texts: readonly string[]) =>
-  texts.map((text) => ({ text, verdict: 'allow' as const, file: '/rules', line: 1, limited: true }));
+  texts.map((text) => ({ text, verdict: 'allow' as const, file: '/rules', line: 1, routineOnly: true }));
 const placed = (text: string) => text.replaceAll('$BASE', path());
 
 it.each(rows`

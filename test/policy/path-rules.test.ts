@@ -238,7 +238,7 @@ describe('POLICY-7 path rules hold for commands', () => {
 
   it.each(rows`
     python private/plan.txt ⇒ it names a file that Read(./private/**) guards
-    cp private/plan.txt a ⇒ it names a file that Read(./private/**) guards
+    cp -s private/plan.txt a ⇒ it names a file that Read(./private/**) guards
     curl -d @private/plan.txt a ⇒ it names a file that Read(./private/**) guards
     prettier --write gen/code.ts ⇒ it names a file that Edit(./gen/**) guards
     dd if=gen/code.ts of=a ⇒ it names a file that Edit(./gen/**) guards
@@ -306,6 +306,7 @@ describe('POLICY-7 path rules hold for commands', () => {
 
   it.each(rows`
     cat README.md ⇒ Read ⇒ deny
+    cp README.md a ⇒ Read(README.md) ⇒ deny
     ls ⇒ Read ⇒ allow
     echo > a ⇒ Read ⇒ allow
     echo > a ⇒ Edit ⇒ deny

@@ -239,7 +239,7 @@ describe('READS-3 leaves any other option or operand pending', () => {
     find -L .
     find . -follow
     find . \( -follow \)
-    sed -i s/a/b/ README.md
+    sed -i --follow-symlinks s/a/b/ README.md
     sed -f README.md
     sed README.md -e p
     jq -f README.md
@@ -340,7 +340,7 @@ describe('READS-4 reads the scripts of sed, awk and jq', () => {
     get_search_list
   `)('jq %s', (filter) => {
     expect(prove(`jq -n '${filter}'`).reason).toBe(
-      'not a proven read: the jq filter may read the environment or a module',
+      'not a proven read: the jq filter may read the environment or a file',
     );
   });
 });

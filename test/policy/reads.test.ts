@@ -61,8 +61,8 @@ describe('READS-1 file reads', () => {
     expect(read(['README.md', path('work/src/a.ts')])).toEqual({
       ...proven,
       parts: [
-        { ...proven, text: 'README.md' },
-        { ...proven, text: path('work/src/a.ts') },
+        { ...proven, code: 'proven', text: 'README.md' },
+        { ...proven, code: 'proven', text: path('work/src/a.ts') },
       ],
     });
     expect(read(['src', 'a~', 'a/~/b', '~x']).verdict).toBe('allow');

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll, beforeAll } from 'vitest';
 import { ShellFolders } from '../../src/authorize/evaluation/shell-folders.js';
-import type { Action, Effect } from '../../src/policy/action.js';
+import { type Action, type Effect, underConfinement } from '../../src/policy/action.js';
 import type { Verdict } from '../../src/policy/decision.js';
 import { compilePolicy, evaluate } from '../../src/policy/engine.js';
 import type { Facts } from '../../src/policy/facts.js';
@@ -20,6 +20,8 @@ export interface Setup extends Partial<Record<Verdict, string[]>> {
   scope?: Partial<Scope> | null;
   facts?: Partial<Facts>;
   settings?: Partial<Settings>;
+  /** Commands are judged as those of an agent whose shell is confined. */
+  confine?: boolean;
   /** Further rules, as values. */
   rules?: WrittenRule[];
 }
@@ -62,10 +64,11 @@ export function world(files: Record<string, string>) {
     const folders = new ShellFolders();
     const scope = { cwd: path('work'), additionalDirectories: [], injected: new Set(['tasks']), readGrants: [] };
     return (request: Request, override = setup.scope) => {
-      const action =
+      const given =
         typeof request === 'string'
           ? parseExample(placed(request))
           : ({ nameSource: 'name', origin: { kind: 'main' }, ...request } as Action);
+      const action = setup.confine && given.kind === 'shell' ? underConfinement(given) : given;
       const { cwd } = { ...scope, ...override };
       const session = override === null ? undefined : { ...scope, ...override, shellFolders: folders.of(cwd) };
       const facts = { ...readDisk(path('home')), ...setup.facts };

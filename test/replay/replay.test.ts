@@ -97,9 +97,18 @@ it('REPLAY-4 suggests the rules that save most, and they do', () => {
   const files = { 'a.jsonl': claude(tempDir(), commands) };
   const { stdout } = replay(files, '--suggest');
   const policy = `version: 1\n${stdout.slice(stdout.indexOf('\nallow:'))}`;
-  expect(policy).toContain('  - Bash(cargo test *) # saves 2\n  - Bash(cargo build *) # saves 1\n');
+  expect(policy).toContain('  - { rule: "Bash(cargo test *)", routineOnly: true } # saves 2\n');
   expect(parsePolicy(policy, '/p')).toHaveLength(2);
   expect(replay({ ...files, p: policy }, '--json', '--policy', 'p').report.prompts).toBe(3);
+});
+
+it('REPLAY-4 a suggested rule keeps the limits of a remembered one when it is pasted', () => {
+  const cwd = tempDir();
+  const { stdout } = replay({ 'a.jsonl': claude(cwd, ['git tag v1']) }, '--suggest');
+  const p = `version: 1\n${stdout.slice(stdout.indexOf('\nallow:'))}`;
+  const later = { 'b.jsonl': claude(cwd, ['git tag v2', 'git tag -d v1', 'git tag -f v2']) };
+  expect(replay({ ...later, p }, '--json', '--policy', 'p').report).toMatchObject({ approved: 1, prompts: 2 });
+  expect(() => parsePolicy(p.replace('allow:', 'deny:'), '/p')).toThrow('routineOnly narrows an allow rule');
 });
 
 it("REPLAY-5 --cwd moves a session's paths, and no path that only starts alike", () => {

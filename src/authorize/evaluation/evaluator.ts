@@ -2,7 +2,8 @@ import { homedir } from 'node:os';
 import type { Session } from '../../acp/session.js';
 import type { Log } from '../../common/log.js';
 import type { Action } from '../../policy/action.js';
-import { decide, type Evaluation } from '../../policy/decide.js';
+import { decideByName } from '../../policy/conclude.js';
+import type { Evaluation } from '../../policy/decision.js';
 import { LIMITS } from '../../policy/limits.js';
 import { examinesCalls, type Policy, touchesDisk } from '../../policy/policy.js';
 import type { Scope } from '../../policy/scope.js';
@@ -74,7 +75,8 @@ export class Evaluator {
   }
 
   #run(action: Action, scope: Scope | undefined, policy: Policy): Evaluation | Promise<Evaluation> {
-    if (!examinesCalls(policy)) return decide(action, scope, {}, policy.settings.approveAll);
+    const isByName = !examinesCalls(policy) && !(action.kind === 'shell' && action.confinement);
+    if (isByName) return decideByName(action, scope, policy.settings.approveAll);
     if (this.#engine === undefined) return this.#load().then(() => this.#run(action, scope, policy));
     const { runJob, pool } = this.#engine;
     const [home, deadline] = [homedir(), Date.now() + LIMITS.decisionMs];

@@ -1,9 +1,9 @@
-import { askInstead, type Evaluation } from '../../policy/decide.js';
+import { askInstead, type Evaluation } from '../../policy/decision.js';
 import type { Action } from '../../policy/action.js';
 import { type CompiledPolicy, compilePolicy, evaluate } from '../../policy/engine.js';
+import { unseenDisk } from '../../policy/facts.js';
 import { type Policy, touchesDisk } from '../../policy/policy.js';
 import type { Scope } from '../../policy/scope.js';
-import { unseenDisk } from '../../policy/unseen-disk.js';
 import { readDisk } from '../../workspace/disk.js';
 import { OUT_OF_TIME } from './undecided.js';
 
@@ -25,5 +25,6 @@ export function runJob({ action, scope, home, deadline }: Job, policy: Policy): 
   const evaluation = evaluate(action, scope, compiled.get(policy)!, readDisk(home, deadline));
   if (Date.now() < deadline || (evaluation.decision.cause === 'rule' && evaluation.isRestricted)) return evaluation;
   // Past the deadline the disk gave no answers, so a restriction may have been missed.
-  return { ...askInstead(evaluation, OUT_OF_TIME), isRestricted: true };
+  const { changes: _changes, isConfined: _isConfined, ...decision } = askInstead(evaluation, OUT_OF_TIME).decision;
+  return { ...evaluation, decision, isRestricted: true };
 }

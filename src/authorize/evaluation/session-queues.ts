@@ -1,4 +1,4 @@
-import type { Evaluation } from '../../policy/decide.js';
+import type { Evaluation } from '../../policy/decision.js';
 import type { Call } from '../call.js';
 
 export interface Task {

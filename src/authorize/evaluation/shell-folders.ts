@@ -1,4 +1,5 @@
-import { askInstead, type Evaluation, UNTRACKED_FOLDER } from '../../policy/decide.js';
+import { askInstead, type Evaluation } from '../../policy/decision.js';
+import { sentenceFor } from '../../policy/reasons.js';
 
 const MAX_WORKSPACES = 1024;
 
@@ -15,7 +16,7 @@ export class ShellFolders {
     const { shellFolders = [], decision } = evaluation;
     if (shellFolders.length === 0) return evaluation;
     if (this.#byWorkspace.size >= MAX_WORKSPACES && !this.#byWorkspace.has(workspace)) {
-      return decision.verdict === 'allow' ? askInstead(evaluation, UNTRACKED_FOLDER) : evaluation;
+      return decision.verdict === 'allow' ? askInstead(evaluation, sentenceFor('untracked-folder')) : evaluation;
     }
     this.#byWorkspace.set(workspace, [...new Set([...this.of(workspace), ...shellFolders])]);
     return evaluation;

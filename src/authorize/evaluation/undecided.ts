@@ -1,7 +1,7 @@
-import { ask, type Evaluation } from '../../policy/decide.js';
-import { LIMITS } from '../../policy/limits.js';
+import { ask, type Evaluation } from '../../policy/decision.js';
+import { sentenceFor } from '../../policy/reasons.js';
 
-export const OUT_OF_TIME = `it could not be decided within ${LIMITS.decisionMs / 1000} seconds`;
+export const OUT_OF_TIME: string = sentenceFor('out-of-time');
 
 /** The result of an evaluation that did not finish. Any rule may apply, so the request asks. */
 export function undecided(reason: string): Evaluation {

@@ -2,7 +2,7 @@ import { Worker } from 'node:worker_threads';
 import { codeOf } from '../../common/errors.js';
 import type { Log } from '../../common/log.js';
 import { packageFile } from '../../common/package-file.js';
-import type { Evaluation } from '../../policy/decide.js';
+import type { Evaluation } from '../../policy/decision.js';
 import type { Policy } from '../../policy/policy.js';
 import type { Job } from './job.js';
 import { OUT_OF_TIME, undecided } from './undecided.js';

@@ -2,9 +2,9 @@ import { stringify } from 'yaml';
 import { UsageError } from '../../common/errors.js';
 import { printable } from '../../common/printable.js';
 import type { Verdict } from '../../policy/decision.js';
+import { programOf } from '../../policy/programs/index.js';
 import { parseMatcher } from '../../policy/rules/rule.js';
-import { launchOf } from '../../policy/shell/launchers.js';
-import { literal } from '../../policy/shell/step.js';
+import { baseName, literal } from '../../policy/shell/step.js';
 import { POLICY_VERSION, VERDICTS } from '../policy-file.js';
 
 export interface ImportedRule {
@@ -81,6 +81,7 @@ export class Conversion {
 /** As in `Bash(sudo *)`, where the star stands for the program. */
 function leavesProgramOpen(rule: string): boolean {
   const head = /^Bash\(([^*]+)[ :]\*\)$/.exec(rule)?.[1];
-  const launch = head === undefined ? undefined : launchOf([...head.split(' '), '*'].map(literal));
+  const words = [...(head?.split(' ') ?? []), '*'].map(literal);
+  const launch = programOf(baseName(words[0]!)).starts?.(words, []);
   return launch?.script === '*' || launch?.commands?.[0]?.words[0]?.value === '*';
 }

@@ -31,6 +31,10 @@ const explainedRule = z
   .strictObject({
     rule: ruleText,
     reason: z.string().nullish().describe('Told to the model, shown by check, and written to the audit log.'),
+    routineOnly: z
+      .boolean('expected true or false')
+      .nullish()
+      .describe('Like a remembered rule, this allow rule never approves publishing, discarding work or inline code.'),
     matches: examples.optional().describe('Requests that the rule must match. Checked at load.'),
     notMatches: examples.optional().describe('Requests that it must not match. Checked at load.'),
   })

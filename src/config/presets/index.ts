@@ -30,7 +30,7 @@ export function presetRules({ name, commands }: Preset): WrittenRule[] {
     verdict: 'allow',
     file: `preset:${name}`,
     line: index + 1,
-    limited: true,
+    routineOnly: true,
   }));
 }
 

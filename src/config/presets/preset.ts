@@ -1,4 +1,4 @@
-import type { PolicySettings } from '../../policy/settings.js';
+import type { Settings } from '../../policy/policy.js';
 
 /** Built-in rules for one kind of routine work. A config takes them in with `extends`. */
 export interface Preset {
@@ -11,7 +11,7 @@ export interface Preset {
   readonly markers?: readonly string[];
   /** Each becomes a rule `Bash(...)`. */
   readonly commands: readonly string[];
-  readonly settings?: Pick<PolicySettings, 'fileCommands' | 'scratchFiles'>;
+  readonly settings?: Pick<Settings, 'fileCommands' | 'scratchFiles'>;
   /** Commands that it approves, and commands that still ask. The tests run them all through the policy. */
   readonly examples: { readonly approves: readonly string[]; readonly asks: readonly string[] };
 }

@@ -1,16 +1,7 @@
-import { isInterpreter, scriptIndex } from '../classes/inline-code.js';
-import { isChecker } from '../classes/programs.js';
-import { baseName, type Word } from '../shell/step.js';
+import { programOf } from '../programs/index.js';
+import { scriptIndex } from '../programs/interpreters.js';
+import { baseName, literal, type Word } from '../shell/step.js';
 
-/** Their first operand says what they do, so a rule for the bare program would be far too wide. */
-const NEEDS_OPERAND =
-  /^(?:git|gh|glab|npm|npx|pnpm|yarn|bunx?|deno|uvx?|pip3?|poetry|cargo|go|docker|podman|kubectl|aws|gcloud|az|make|just|task|mise|brew|apt(?:-get)?|source|\.|export|pkill|killall|open)$/;
-/** Commands whose next word is a subcommand too, or the name of a script or a task. */
-const HAS_SECOND_WORD = new RegExp(
-  `^(?:(?:gh|glab|aws|gcloud|az) (?!api$).*|(?!cargo )\\S+ (?:run|run-script|task|exec|dlx|x)|go (?:mod|tool|work)|uv (?:pip|tool|python)|` +
-    `git (?:stash|remote|worktree|submodule|bisect|lfs|notes|sparse-checkout|rebase)|(?:npm|pnpm|yarn) (?:config|cache)|` +
-    `(?:docker|podman) (?:compose|image|container|volume|network|system|buildx))$`,
-);
 const SUBCOMMAND = /^[a-z][\w:-]*$/i;
 const PLAIN_WORD = /^[\w@%+=:,./-]+$/;
 /** Rules are shown and stored, so none may hold `--token=...` or an address with a login. */
@@ -18,17 +9,13 @@ const HOLDS_SECRET = /(?:token|secret|pass|key|auth)\w*=|:\/\/[^/]*@/i;
 /** How many words an unknown wrapper may have before the tool that it starts. */
 const MAX_WRAPPER_WORDS = 5;
 
-/** The narrow rule for a command, such as `Bash(cargo test *)`. `typed` is the same command with its runner. */
-export function commandRule(words: readonly Word[], typed: readonly Word[]): string | undefined {
-  const [first, ...args] = words;
-  if (first === undefined) return undefined;
-  const values = typed.map(({ value }) => value);
-  if (/^(?:curl|wget)$/.test(baseName(first))) return downloadRule(typed);
-  const count = headLength(
-    first.value,
-    args.map(({ value }) => value),
-  );
-  const head = count === undefined ? values : values.slice(0, typed.length - args.length + count);
+/** The narrow rule for a tool's command behind its runner, such as `Bash(cargo test *)`. */
+export function commandRule(runner: readonly Word[], words: readonly Word[]): string | undefined {
+  if (words[0] === undefined) return undefined;
+  if (programOf(baseName(words[0])).downloads) return downloadRule([...runner, ...words]);
+  const values = [...runner, ...words].map(({ value }) => value);
+  const count = headLength(words[0].value, values.slice(runner.length + 1));
+  const head = count === undefined ? values : values.slice(0, runner.length + 1 + count);
   if (!head.every((value) => PLAIN_WORD.test(value) && !HOLDS_SECRET.test(value))) return undefined;
   return `Bash(${head.join(' ')}${count === undefined ? '' : ' *'})`;
 }
@@ -45,15 +32,15 @@ function downloadRule(words: readonly Word[]): string | undefined {
 
 /** How many arguments belong in the rule before its `*`. `undefined` asks for the exact command. */
 function headLength(program: string, args: readonly string[]): number | undefined {
-  const name = program.slice(program.lastIndexOf('/') + 1);
+  const { takes, subcommands, runsInside } = programOf(baseName(literal(program)));
   const [first = '', second = ''] = args;
-  if (isChecker(name, []) || name === 'kill') return 0;
-  if (isInterpreter(name)) {
+  if (takes === 'tests') return 0;
+  if (takes === 'script') {
     const script = scriptIndex(args);
     return script === -1 ? undefined : script + (SUBCOMMAND.test(args[script + 1] ?? '') ? 2 : 1);
   }
-  const runsInContainer = /^(?:docker|podman)/.test(name) && args.some((arg) => /^(?:exec|run)$/.test(arg));
-  if (runsInContainer || !NEEDS_OPERAND.test(name)) {
+  const runsInContainer = args.some((arg) => runsInside?.test(arg));
+  if (runsInContainer || !subcommands) {
     // For `rtk git diff` or `docker compose exec web pytest`, the rule goes on to the tool's own subcommand.
     const start = args.slice(0, MAX_WRAPPER_WORDS).findIndex(isKnownTool);
     const inner = start === -1 ? undefined : headLength(args[start]!, args.slice(start + 1));
@@ -67,14 +54,14 @@ function headLength(program: string, args: readonly string[]): number | undefine
   }
   const isOperand = (arg: string): boolean => arg !== '' && (!arg.startsWith('-') || arg === '--continue');
   if (!isOperand(first)) return undefined;
-  if (!HAS_SECOND_WORD.test(`${name} ${first}`) && `${first} ${second}` !== 'reset HEAD') return 1;
+  if (!subcommands.test(`${first} ${second}`)) return 1;
   return isOperand(second) ? 2 : undefined;
 }
 
 function isKnownTool(word: string): boolean {
+  const { takes, subcommands } = programOf(word);
   return (
-    isInterpreter(word) ||
-    isChecker(word, []) ||
-    (NEEDS_OPERAND.test(word) && !/^(?:\.|task|open|export|source)$/.test(word))
+    !/^(?:\.|task|open|export|source)$/.test(word) &&
+    (takes === 'script' || takes === 'tests' || subcommands !== undefined)
   );
 }

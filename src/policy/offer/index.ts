@@ -1,16 +1,14 @@
-// The narrow rules that a person could have remembered. These are only proposals: `examine` keeps them if they work.
+// The narrow rules that a person could have remembered. These are only proposals: the engine keeps them if they work.
 import { posix } from 'node:path';
 import { UsageError } from '../../common/errors.js';
 import type { Action } from '../action.js';
-import type { Areas } from '../areas.js';
-import { wordsInName } from '../classes/programs.js';
-import { usesOf, type Part } from '../parts.js';
+import { wordsInName } from '../describe/guesses.js';
+import { isChange, type Part } from '../effects.js';
+import type { Areas } from '../files/areas.js';
 import { isInside } from '../paths.js';
-import { Explorer } from '../reads/explorer.js';
 import { hostOf } from '../rules/domain-pattern.js';
-import { routineForms } from '../rules/limited-rules.js';
-import { parseMatcher } from '../rules/rule.js';
-import type { Situation } from '../situation.js';
+import { parseMatcher, type Rule } from '../rules/rule.js';
+import { rootOf, type Situation } from '../scope.js';
 import { commandRule } from './command-rule.js';
 import { folderToRead, pathRule } from './path-rules.js';
 
@@ -22,17 +20,20 @@ export function proposeRules(
   action: Action,
   areas: Areas,
   situation: Situation,
-): string[] | undefined {
-  const rules = new Set(parts.flatMap((part) => rulesFor(part, action, areas, situation)));
-  return rules.size > 0 && rules.size <= MAX_RULES && [...rules].every(isValid) ? [...rules] : undefined;
-}
-
-function isValid(rule: string): boolean {
+): Rule[] | undefined {
+  const texts = new Set(parts.flatMap((part) => rulesFor(part, action, areas, situation)));
+  if (texts.size === 0 || texts.size > MAX_RULES) return undefined;
   try {
-    parseMatcher(rule, 'allow');
-    return true;
+    return [...texts].map((text) => ({
+      text,
+      file: '/',
+      line: 0,
+      verdict: 'allow',
+      matcher: parseMatcher(text, 'allow'),
+      routineOnly: true,
+    }));
   } catch (error) {
-    if (error instanceof UsageError) return false;
+    if (error instanceof UsageError) return undefined;
     throw error;
   }
 }
@@ -40,19 +41,18 @@ function isValid(rule: string): boolean {
 function rulesFor(part: Part, action: Action, areas: Areas, situation: Situation): string[] {
   if (part.kind === 'opaque') return [];
   if (part.kind === 'whole') return wholeRules(action);
+  if (part.kind === 'command' && part.effects.incomplete)
+    return part.tool.tasks.flatMap((task) => commandRule(part.tool.runner, task) ?? []);
   const rules = new Set<string>();
   const folders: string[] = [];
-  for (const found of usesOf(part, situation.workspace, new Explorer(situation.facts))) {
-    if (found.use === 'unproven' && part.kind === 'command') {
-      return routineForms(part.step).flatMap(([words, typed]) => commandRule(words!, typed!) ?? []);
-    }
-    if (!('place' in found) || rules.size > MAX_RULES) return [];
-    const { real } = found.place;
-    if (found.use === 'edit') {
-      const root = areas.rootOf(real);
+  for (const file of part.effects.files.filter(({ use }) => use !== 'any')) {
+    if (!file.place || rules.size > MAX_RULES) return [];
+    const { real } = file.place;
+    if (isChange(file)) {
+      const root = rootOf(real, situation);
       if (root !== undefined) rules.add(root === situation.workspace ? 'Edit(./**)' : pathRule('Edit', root, true));
     } else if (
-      areas.readable.refusal(found.place, 'name') !== undefined &&
+      areas.whyPlaceUnreadable(file.place, 'list') !== undefined &&
       !folders.some((folder) => isInside(real, folder))
     ) {
       const folder = folderToRead(real, situation.facts);

@@ -1,4 +1,5 @@
-import { gitOptionTakesValue } from '../shell/git-command.js';
+import type { Syntax } from '../programs/given-options.js';
+import { programOf } from '../programs/index.js';
 import { baseName, isLiteral, literal, type CommandStep, type Word } from '../shell/step.js';
 import { matchesPieces } from '../wildcard.js';
 import { patternMatches, squeeze, type CommandPattern } from './command-pattern.js';
@@ -14,13 +15,6 @@ export interface RestrictionForms {
 }
 
 const MAX_FORMS = 24;
-/** Other subcommands that do the same, each with the one that people write a rule for. */
-const SYNONYMS: readonly (readonly [RegExp, string])[] = [
-  [/^git (?:send-pack|http-push|subtree push|lfs push)(?= |$)/, 'push'],
-  [/^p?npm (?:run-script|rum|urn)(?= |$)/, 'run'],
-  [/^npm (?:i|in|ins|inst|add)(?= |$)/, 'install'],
-  [/^npm (?:pu|pub|publ|publi|publis)(?= |$)/, 'publish'],
-];
 
 export function restrictionForms({ assignments, words }: CommandStep): RestrictionForms {
   const texts = [[...assignments, ...words], words].flatMap((list) => [textOf(list, 'source'), textOf(list, 'value')]);
@@ -33,10 +27,13 @@ export function restrictionForms({ assignments, words }: CommandStep): Restricti
 
   // Options may stand before the subcommand, and before its own subcommand: `docker -H x compose -f y down`.
   const lists = [words];
-  // Each subcommand of git is also a program of its own.
-  if (name.startsWith('git-')) lists.push([literal('git'), literal(name.slice('git-'.length)), ...args]);
-  for (const start of startsPastOptions(args, 0, name === 'git')) {
-    const seconds = name === 'git' ? [start + 1] : startsPastOptions(args, start + 1, false);
+  const { syntax = {}, subcommands } = programOf(name);
+  // A subcommand may also be a program of its own, as `git-push` and `docker-compose` are.
+  const [, main, own] = (subcommands && /^(\w+)-(.+)/.exec(name)) ?? [];
+  if (main !== undefined) lists.push([literal(main), literal(own!), ...args]);
+  for (const start of startsPastOptions(args, 0, syntax)) {
+    // A program whose own options are known takes no more of them after its subcommand.
+    const seconds = syntax.takesValue ? [start + 1] : startsPastOptions(args, start + 1, {});
     for (const second of seconds) lists.push([program, ...args.slice(start, start + 1), ...args.slice(second)]);
     if (lists.length > MAX_FORMS)
       return {
@@ -45,7 +42,7 @@ export function restrictionForms({ assignments, words }: CommandStep): Restricti
         openings: [`${name} `],
       };
   }
-  lists.push(...lists.flatMap(withUsualSubcommand));
+  lists.push(...lists.flatMap((list) => withUsualSubcommand(list, syntax)));
   const openings = lists.flatMap((list) => {
     const end = list.findIndex((word) => !isLiteral(word));
     return end === -1 ? [] : [`${textOf(list.slice(0, end), 'value')} `];
@@ -57,19 +54,15 @@ export function restrictionForms({ assignments, words }: CommandStep): Restricti
   };
 }
 
-function withUsualSubcommand(words: readonly Word[]): (readonly Word[])[] {
-  const start = words
-    .slice(0, 3)
-    .map(({ value }) => value)
-    .join(' ');
-  return SYNONYMS.flatMap(([pattern, usual]) => {
-    const length = pattern.exec(start)?.[0].split(' ').length;
-    return length === undefined ? [] : [[words[0]!, literal(usual), ...words.slice(length)]];
+function withUsualSubcommand([program, ...args]: readonly Word[], { synonyms = [] }: Syntax): (readonly Word[])[] {
+  return synonyms.flatMap(([pattern, usual]) => {
+    const length = pattern.exec(textOf(args.slice(0, 2), 'value'))?.[0].split(' ').length;
+    return length === undefined ? [] : [[program!, literal(usual), ...args.slice(length)]];
   });
 }
 
-/** `from`, and each place after it where the options may end. Only git's are known to take a value or not. */
-function startsPastOptions(args: readonly Word[], from: number, isGit: boolean): number[] {
+/** `from`, and each place after it where the options may end. */
+function startsPastOptions(args: readonly Word[], from: number, { takesValue }: Syntax): number[] {
   const starts = [from];
   // Whether this word is the value of the option before it. `undefined` if it may be.
   let isValue: boolean | undefined = false;
@@ -79,7 +72,7 @@ function startsPastOptions(args: readonly Word[], from: number, isGit: boolean):
     if (index > from && (!isLiteral(word) || !(isOption || isValue))) starts.push(index);
     if (!isOption && isValue === false) break;
     if (!isOption || isValue) isValue = false;
-    else if (isGit && isValue === false) isValue = gitOptionTakesValue(word.value);
+    else if (takesValue && isValue === false) isValue = takesValue(word.value);
     else isValue = word.value.includes('=') ? false : undefined;
   }
   return starts;
@@ -126,5 +119,5 @@ export function namesProgram({ pieces }: CommandPattern, name: string): boolean 
   const program = baseName(literal(first));
   if (program === '') return false;
   const isWhole = more.length > 0 || pieces.length === 1;
-  return isWhole ? name === program || (program === 'git' && name.startsWith('git-')) : name.startsWith(program);
+  return isWhole ? name === program || name.startsWith(`${program}-`) : name.startsWith(program);
 }

@@ -1,5 +1,5 @@
 import { UsageError } from '../../common/errors.js';
-import type { Explorer } from '../reads/explorer.js';
+import type { Explorer } from '../files/explorer.js';
 import { isHarmlessAssignment } from '../shell/environment.js';
 import type { CommandStep, Word } from '../shell/step.js';
 import { matchesPieces } from '../wildcard.js';
@@ -91,9 +91,7 @@ export function allowForms(step: CommandStep): AllowForm[] {
   // A lone assignment outlasts the command, however harmless it is before a program.
   const lists =
     needed.length < step.assignments.length && step.words.length > 0 ? [needed, step.assignments] : [step.assignments];
-  return lists.map((assignments) => {
-    return formOf(step, [...assignments, ...step.words]);
-  });
+  return lists.map((assignments) => formOf(step, [...assignments, ...step.words]));
 }
 
 export function formOf(step: CommandStep, words: readonly Word[]): AllowForm {
@@ -106,7 +104,6 @@ function plainOf({ value, unknown }: Word): string {
 
 export function patternCovers(pattern: CommandPattern, form: AllowForm, explorer: Explorer): boolean {
   const { step } = form;
-  if (step.role === 'exact' && pattern.pieces.length > 1) return false;
   if (!(pattern.paths ? pathsCover(pattern, form, explorer) : textCovers(pattern, pattern.quoted, form))) return false;
   // A leading star stands for a program, not for variables that change it.
   return pattern.pieces[0] !== '' || step.assignments.every(isHarmlessAssignment);

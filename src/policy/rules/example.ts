@@ -1,10 +1,10 @@
+import { posix } from 'node:path';
 import { UsageError } from '../../common/errors.js';
 import type { Action, Effect } from '../action.js';
-import { examine } from '../examine.js';
-import type { Facts } from '../facts.js';
-import { posix } from 'node:path';
+import { evaluate } from '../engine.js';
+import { type Facts, unseenDisk } from '../facts.js';
 import { createRuleSet } from './rule-set.js';
-import { FAMILIES, refuseSlip, splitRule, type Rule } from './rule.js';
+import { FAMILIES, rejectTypo, splitRule, type Rule } from './rule.js';
 import { takesSubject } from './subject-pattern.js';
 
 /** Reads a request that is written like a rule: `Bash(ls)`, `Edit(src/a.ts)`, `WebFetch(URL)`, `mcp__server__tool`. */
@@ -17,7 +17,7 @@ function effectOf(tool: string, specifier: string | undefined): Effect {
   const family = FAMILIES.get(tool);
   if (takesSubject(tool)) return { kind: 'other', subject: specifier };
   if (family === undefined) {
-    refuseSlip(tool, specifier);
+    rejectTypo(tool, specifier);
     if (tool === 'ExitPlanMode' || tool === 'AskUserQuestion') return { kind: 'question' };
     return tool.startsWith('mcp__') ? mcpEffect(tool) : { kind: 'other' };
   }
@@ -44,23 +44,9 @@ export function matchesExample(rule: Rule, example: Action, home: string): boole
     injected: new Set<string>(),
     readGrants: [],
   };
-  const criteria = { rules: createRuleSet([rule]), allowReads: false, ownFiles: [] };
-  const { restricted, covered } = examine(example, scope, criteria, emptyDisk(home));
-  return (restricted ?? covered) !== undefined;
-}
-
-function emptyDisk(home: string): Facts {
-  const unknown = (): undefined => undefined;
-  return {
-    home,
-    realPath: (path) => posix.resolve(path),
-    kindOf: () => 'missing',
-    canEnter: () => false,
-    list: () => [],
-    readText: () => '',
-    repository: unknown,
-    submodules: unknown,
-    gitNames: unknown,
-    gitTypes: unknown,
-  };
+  const settings = { allowReads: false, approveAll: false, ownFiles: [] };
+  const empty: Partial<Facts> = { realPath: (path) => posix.resolve(path), list: () => [], readText: () => '' };
+  const action = example.kind === 'shell' ? { ...example, cwd: '.' } : example;
+  const policy = { rules: createRuleSet([rule]), settings, guardsPaths: false };
+  return evaluate(action, scope, policy, unseenDisk(home, empty)).decision.cause === 'rule';
 }

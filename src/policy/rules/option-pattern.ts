@@ -1,4 +1,5 @@
-import { GivenOptions, isOption, spellOptions } from '../shell/given-options.js';
+import { GivenOptions, isOption, spellOptions, type Syntax } from '../programs/given-options.js';
+import { programOf } from '../programs/index.js';
 import { baseName, type Word } from '../shell/step.js';
 import { matchesWildcard } from '../wildcard.js';
 
@@ -33,7 +34,7 @@ export function parseOptionPattern(words: readonly string[]): OptionPattern | un
 
 /** A command as option patterns see it. It is read once, however many rules there are. */
 export interface OptionForm {
-  readonly program: string;
+  readonly syntax: Syntax | undefined;
   readonly args: readonly string[];
   /** The program and its other words that are not options, with a space after each. */
   readonly plain: string;
@@ -47,10 +48,11 @@ export interface OptionForm {
 export function optionFormOf([first, ...words]: readonly Word[]): OptionForm {
   const program = first === undefined ? '' : baseName(first);
   const args = words.map(({ value }) => value);
-  const given = new GivenOptions(args, program, args[0] ?? '');
+  const { syntax } = programOf(program);
+  const given = new GivenOptions(args, syntax, args[0] ?? '');
   const attached = args.filter(isOption).map((arg) => arg.slice(arg.startsWith('--') ? arg.indexOf('=') + 1 : 2));
   return {
-    program,
+    syntax,
     args,
     given,
     plain: `${[program, ...args.filter((arg) => !isOption(arg))].join(' ')} `,
@@ -72,12 +74,12 @@ export function matchOptions(pattern: OptionPattern, form: OptionForm): 'yes' | 
   return mayHaveMore ? 'maybe' : 'no';
 }
 
-function isGiven(option: string, { program, args, given }: OptionForm): boolean {
+function isGiven(option: string, { syntax, args, given }: OptionForm): boolean {
   if (option === '--') return args.includes(option);
   if (given.names.length === 0) return false;
   return option.includes('*') && (option.startsWith('--') || !/^-\w+\*$/.test(option))
     ? given.names.some((name) => matchesWildcard(option.split('=', 1)[0]!, name))
-    : spellOptions(option.replace(/\*$/, ''), program, args[0]).every((name) => given.has(name));
+    : spellOptions(option.replace(/\*$/, ''), syntax, args[0]).every((name) => given.has(name));
 }
 
 function mayBeOption({ value, unknown }: Word, previous = ''): boolean {

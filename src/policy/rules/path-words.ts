@@ -1,7 +1,6 @@
 // In an allow rule such as `Bash(rm -rf build/*)`, the `*` stands for part of one path that stays under `build/`.
 import { isInside, locate, under } from '../paths.js';
-import { expand } from '../reads/command-reads.js';
-import type { Explorer } from '../reads/explorer.js';
+import { expand, type Explorer } from '../files/explorer.js';
 import type { Folders, Word } from '../shell/step.js';
 import { matchesWildcard } from '../wildcard.js';
 

@@ -1,14 +1,17 @@
 import { posix } from 'node:path';
 import type { Action } from '../action.js';
-import type { FileUse } from '../file-uses.js';
+import { spelledCommands } from '../describe/spelled.js';
+import { type CommandPart, type FileUse, HIDES_COMMANDS, isChange, onlyReads, type Part } from '../effects.js';
+import type { Areas } from '../files/areas.js';
+import { Explorer, walkAll } from '../files/explorer.js';
+import { eachFile } from '../files/uses.js';
+import { asks, byRule, type Checks, type Finding } from '../judge.js';
 import { LIMITS } from '../limits.js';
-import { usesOf, type Part } from '../parts.js';
 import { spellings, type Place } from '../paths.js';
-import { Explorer } from '../reads/explorer.js';
-import { aliasDoubt, steeringOf } from '../shell/steering.js';
-import type { CommandStep } from '../shell/step.js';
-import type { Situation } from '../situation.js';
-import { readsUnnamedFiles, type CopiedFile } from '../unnamed-files/index.js';
+import { isShell } from '../programs/shells.js';
+import type { Code } from '../reasons.js';
+import type { Situation } from '../scope.js';
+import { baseName, type CommandStep, isLiteral } from '../shell/step.js';
 import {
   compoundHits,
   hitsAsProgram,
@@ -19,35 +22,65 @@ import {
 } from './command-forms.js';
 import { domainMatches, hostOf } from './domain-pattern.js';
 import type { FindRule } from './path-index.js';
-import type { RuleList } from './rule-set.js';
+import type { RuleList, RuleSet } from './rule-set.js';
 import type { Rule } from './rule.js';
-import { SpelledCommands } from './spelled-commands.js';
 import { subjectHits, subjectOf, usesTool } from './subject-pattern.js';
 import { namesOfAction, toolHits } from './tool-pattern.js';
 
-/** A rule that matches, or else why one may. */
-export interface Restriction {
-  readonly rule?: Rule | undefined;
-  readonly doubt?: string | undefined;
-  /** The doubt is only about `Read` and `Edit` rules. */
-  readonly onlyPaths?: boolean;
+type Kind = 'read' | 'edit';
+type Found = Finding | undefined;
+
+/** Finds the deny rule, or else the ask rule, that matches a part; or else why one may. */
+export function restrictionCheck(
+  rules: RuleSet,
+  action: Action,
+  areas: Areas,
+  situation: Situation,
+): Checks['restriction'] {
+  const lists = [rules.deny, rules.ask]
+    .filter(({ size }) => size > 0)
+    .map((list) => new Restrictions(list, action, situation));
+  // An edit of the config, a file of rules or the audit log could lift any restriction.
+  const isOwn = (file: FileUse): boolean =>
+    !!file.place &&
+    (areas.protected.isOwn(file.place) ||
+      (!!(file.recursive ?? file.filter) && isChange(file) && areas.protected.liesUnder(file.place)));
+  return (part) => {
+    if (lists.length === 0) return undefined;
+    const found = strictest(lists, (list) => list.check(part));
+    return (
+      found ?? (!onlyReads(part.effects) && part.effects.files.some(isOwn) ? doubt('path', 'own-file') : undefined)
+    );
+  };
 }
 
-type FileKind = 'read' | 'edit';
+/** The first rule that matches; or else the first doubt, and of those one that no sandbox would settle. */
+function strictest<T>(items: Iterable<T>, check: (item: T) => Found): Found {
+  let found: Found;
+  for (const item of items) {
+    const next = check(item);
+    if (next?.cause === 'rule') return next;
+    if (found === undefined || (found.doubt === 'path' && next?.doubt === 'command')) found = next;
+  }
+  return found;
+}
 
-const TOO_MANY_SPELLED: Restriction = { doubt: 'its arguments spell too many commands to check each' };
-
-function opensFiles(name: string): boolean {
-  return readsUnnamedFiles(name) || /^(?:cat|head|tail|sed|awk|base64|tee|rm|mv)$/.test(name);
+function doubt(kind: 'command' | 'path', code: Code, about?: Code | Rule): Finding {
+  return typeof about === 'object'
+    ? { ...asks(code), doubt: kind, rule: about }
+    : { ...asks(code, about), doubt: kind };
 }
 
 /** Holds the deny rules, or the ask rules, against the parts of one action. One hit anywhere is enough. */
-export class Restrictions {
+class Restrictions {
   private readonly explorer: Explorer;
-  private readonly bare: Record<FileKind, Rule | undefined>;
-  private readonly finders: Partial<Record<FileKind, FindRule>> = {};
+  private readonly bare: Record<Kind, Rule | undefined>;
+  private readonly finders: Partial<Record<Kind, FindRule>> = {};
   private readonly whole: Rule | undefined;
-  private budget: number = LIMITS.pathMatches;
+  private readonly guardsFiles: boolean;
+  /** What is in doubt where a command may run another that cannot be seen. */
+  private readonly unseen: 'command' | 'path';
+  private matchesLeft: number = LIMITS.pathMatches;
   private spelledLeft: number = LIMITS.steps;
 
   constructor(
@@ -57,157 +90,143 @@ export class Restrictions {
   ) {
     this.explorer = new Explorer(situation.facts);
     this.bare = { read: rules.bare('Read'), edit: rules.bare('Edit') };
+    this.guardsFiles = rules.read.size + rules.edit.size > 0 || (this.bare.read ?? this.bare.edit) !== undefined;
+    this.unseen = rules.commands.length > 0 ? 'command' : 'path';
     const names = namesOfAction(action);
-    const command = action.kind === 'shell' ? action.command.slice(0, LIMITS.commandLength) : undefined;
+    const command = action.kind === 'shell' ? action.command.slice(0, LIMITS.scriptLength) : undefined;
     this.whole = (
       rules.tools.find(({ pattern }) => toolHits(pattern, names)) ??
       rules.commands.find(({ pattern }) => pattern.compound && command !== undefined && compoundHits(pattern, command))
     )?.rule;
   }
 
-  check(part: Part): Restriction {
-    if (this.whole !== undefined || this.rules.size === 0) return { rule: this.whole };
+  check(part: Part): Found {
+    if (this.whole) return byRule(this.whole);
     if (part.kind === 'whole') return this.checkWhole();
-    const guardsCommands = this.rules.commands.length > 0;
-    if (!guardsCommands && !this.guardsFiles()) return {};
-    if (part.kind === 'opaque') {
-      return { doubt: `the command cannot be analysed: ${part.why}`, onlyPaths: !guardsCommands };
+    if (this.rules.commands.length === 0 && !this.guardsFiles) return undefined;
+    if (part.kind === 'opaque') return doubt(this.unseen, 'opaque', part.effects.incomplete);
+    if (part.kind !== 'command') {
+      // Such a search leaves out the guarded files below its folder, so only the folder itself is left to check.
+      const skips = this.action.kind === 'read' && this.action.skipsRestricted;
+      return skips ? strictest(part.effects.files, (file) => this.checkFile(file)) : this.checkFiles(part);
     }
-    if (part.kind === 'read' && this.action.kind === 'read' && this.action.skipsRestricted) {
-      // The first use is the path itself, and the others are the files that a plain search would find below it.
-      const [start] = part.uses(this.explorer);
-      const bare = this.bare.read && { rule: this.bare.read };
-      return bare ?? (start ? { ...this.checkFile(start), onlyPaths: true } : {});
-    }
-    if (part.kind !== 'command') return this.checkFiles(part);
-    const byCommand = this.checkCommand(part.step);
-    if (byCommand.rule !== undefined) return byCommand;
-    const byFiles = this.checkFiles(part);
-    if (byFiles.rule !== undefined) return byFiles;
-    const hidden = byCommand.doubt === undefined ? this.checkHidden(part.step) : byCommand;
-    return hidden.doubt === undefined ? byFiles : hidden;
+    const checks = [() => this.checkCommand(part.step), () => this.checkHidden(part), () => this.checkFiles(part)];
+    return strictest(checks, (check) => check());
   }
 
-  private checkFiles(part: Part): Restriction {
-    let doubt: string | undefined;
-    for (const found of this.guardsFiles() ? usesOf(part, this.situation.workspace, this.explorer) : []) {
-      this.budget -= this.rules.read.size + this.rules.edit.size;
-      if (this.budget < 0)
-        return { doubt: 'it touches too many files to hold each against the rules', onlyPaths: true };
-      const byFile = this.checkFile(found);
-      if (byFile.rule !== undefined) return byFile;
-      doubt ??= byFile.doubt;
-    }
-    return { doubt, onlyPaths: true };
-  }
-
-  /** What a command may go on to run is never a hit, since it may not run at all. */
-  private checkHidden(step: CommandStep): Restriction {
-    const { commands } = this.rules;
-    const steering = steeringOf(step) ?? aliasDoubt(step, this.situation.facts);
-    if (steering) return { doubt: `${steering}, so a deny or ask rule may apply`, onlyPaths: commands.length === 0 };
-
-    const spelled = new SpelledCommands(step);
-    const isShell = (name: string): boolean => /^(?:ba|z|da)?sh$/.test(name);
-    if (step.piped && [...spelled.named(isShell)].some(({ words }) => words.length === 1)) {
-      return { doubt: 'it may hand its input to a shell', onlyPaths: commands.length === 0 };
-    }
-    const isRestricted = (name: string): boolean => commands.some(({ pattern }) => namesProgram(pattern, name));
-    for (const inner of spelled.named(isRestricted)) {
-      if (--this.spelledLeft < 0) return TOO_MANY_SPELLED;
-      const { rule, doubt } = this.checkCommand(inner);
-      if (rule) return { doubt: `its arguments spell a command that ${rule.text} guards, and it may run them` };
-      if (doubt) return { doubt };
-    }
-    for (const inner of spelled.ofUnknownProgram()) {
-      if (--this.spelledLeft < 0) return TOO_MANY_SPELLED;
-      const near = commands.find(({ pattern }) => hitsAsProgram(pattern, inner));
-      if (near) return { doubt: `a word is only known when it runs, so ${near.rule.text} may apply` };
-    }
-    for (const inner of this.guardsFiles() ? spelled.named(opensFiles) : []) {
-      if (inner.words.length === 1) continue;
-      if (--this.spelledLeft < 0) return TOO_MANY_SPELLED;
-      const { rule, doubt } = this.checkFiles({ kind: 'command', text: '', step: inner });
-      if (rule ?? doubt)
-        return { doubt: 'its arguments spell a command that may touch a guarded file', onlyPaths: true };
-    }
-    return {};
-  }
-
-  private checkWhole(): Restriction {
+  private checkWhole(): Found {
     const { action, rules } = this;
-    if (action.kind === 'unknown') return { doubt: `${action.why}, so a deny or ask rule may apply` };
+    if (action.kind === 'unknown') return doubt('command', 'may-be-restricted', 'unknown-action');
     const subjects = rules.subjects.filter(({ pattern }) => usesTool(pattern, action));
     if (subjects.length > 0) {
       const subject = subjectOf(action);
-      if (subject === undefined) return { doubt: `it gives no name, so ${subjects[0]!.rule.text} may apply` };
-      return { rule: subjects.find(({ pattern }) => subjectHits(pattern, subject))?.rule };
+      if (subject === undefined) return doubt('command', 'no-subject', subjects[0]!.rule);
+      return hit(subjects.find(({ pattern }) => subjectHits(pattern, subject))?.rule);
     }
-    if (action.kind !== 'fetch' || rules.domains.length === 0) return {};
+    if (action.kind !== 'fetch' || rules.domains.length === 0) return undefined;
     const host = hostOf(action.url);
-    if (host === undefined) return { doubt: 'the address is unclear, so a deny or ask rule may apply' };
-    return { rule: rules.domains.find(({ pattern }) => domainMatches(pattern, host))?.rule };
+    if (host === undefined) return doubt('command', 'may-be-restricted', 'unclear-address');
+    return hit(rules.domains.find(({ pattern }) => domainMatches(pattern, host))?.rule);
   }
 
-  private checkCommand(step: CommandStep): Restriction {
+  private checkCommand(step: CommandStep): Found {
+    const { commands } = this.rules;
+    if (commands.length === 0) return undefined;
     const forms = restrictionForms(step);
-    const hit = this.rules.commands.find(({ pattern }) => patternHits(pattern, forms));
-    if (hit) return { rule: hit.rule };
-    const near = this.rules.commands.find(({ pattern }) => !pattern.compound && patternMayHit(pattern, forms));
-    return near ? { doubt: `a word is only known when it runs, so ${near.rule.text} may apply` } : {};
+    const found = commands.find(({ pattern }) => patternHits(pattern, forms));
+    if (found) return byRule(found.rule);
+    const near = commands.find(({ pattern }) => !pattern.compound && patternMayHit(pattern, forms));
+    return near && doubt('command', 'may-match', near.rule);
   }
 
-  private checkFile(found: FileUse | CopiedFile): Restriction {
-    switch (found.use) {
-      case 'unproven':
-        return {};
-      case 'unknown':
-        return this.guards('read') || found.edits ? { doubt: `${found.why}, so a deny or ask rule may apply` } : {};
-      case 'copied': {
-        const rule = this.bare.read ?? this.find('read', found.place);
-        return rule ? { doubt: `it copies a folder that holds a file which ${rule.text} guards` } : {};
-      }
-      case 'mention': {
-        const { facts, workspace } = this.situation;
-        const exists = facts.kindOf(found.place.real) !== 'missing';
-        // Any word names a missing file in the workspace's own folder, but one in another folder is likely to be made.
-        const folder = posix.dirname(found.place.real);
-        const mayBeMade = folder !== workspace && facts.kindOf(folder) === 'directory';
-        const rule =
-          (exists ? this.find('read', found.place) : undefined) ??
-          (exists || mayBeMade ? this.find('edit', found.place) : undefined);
-        return rule ? { doubt: `it names a file that ${rule.text} guards` } : {};
-      }
-      case 'edit': {
-        // What may not be read may not be changed either.
-        const unreadable = this.find('read', found.place);
-        return {
-          rule:
-            this.bare.edit ??
-            this.find('edit', found.place) ??
-            (unreadable?.verdict === 'deny' ? unreadable : undefined),
-        };
-      }
-      case 'name':
-      case 'tree':
-        return { rule: this.find('read', found.place) };
-      default:
-        return { rule: this.bare.read ?? this.find('read', found.place) };
+  /** What a command may go on to run is never a hit, since it may not run at all. */
+  private checkHidden({ step, effects }: CommandPart): Found {
+    const { commands } = this.rules;
+    const { risks, phrases, mayRun } = effects;
+    const hidden = HIDES_COMMANDS.find((risk) => risks.includes(risk));
+    if (hidden) return doubt(this.unseen, 'may-be-restricted', hidden);
+    if (step.piped && phrases.some((words) => words.length > 0 && isShell(baseName(words.at(-1)!))))
+      return doubt(this.unseen, 'feeds-shell');
+
+    const names = new Map<string, boolean>();
+    const isRestricted = (name: string): boolean =>
+      names.get(name) ??
+      names
+        .set(
+          name,
+          commands.some(({ pattern }) => namesProgram(pattern, name)),
+        )
+        .get(name)!;
+    // A variable or a glob may stand for any program, as in `prlimit $GIT push`.
+    for (const inner of spelledCommands(step, phrases, (word) => !isLiteral(word) || isRestricted(baseName(word)))) {
+      if (--this.spelledLeft < 0) return doubt('command', 'too-many-spelled');
+      const found = isRestricted(baseName(inner.words[0]!)) ? this.checkCommand(inner) : undefined;
+      if (found) return found.doubt ? found : doubt('command', 'spells-guarded', found.rule);
+      const isOpen = !isLiteral(inner.words[0]!) && inner.words.length > 1;
+      const near = isOpen && commands.find(({ pattern }) => hitsAsProgram(pattern, inner));
+      if (near) return doubt('command', 'may-match', near.rule);
+    }
+    if (effects.incomplete === 'too-many-spelled') return doubt('command', 'too-many-spelled');
+    return strictest(mayRun, (inner) => {
+      const isFromHistory = (): boolean => inner.effects.files.some((file) => file.fromHistory);
+      return this.checkFiles(inner) && doubt(isFromHistory() ? 'command' : 'path', 'spells-file-use');
+    });
+  }
+
+  private checkFiles({ effects }: Part): Found {
+    if (!this.guardsFiles) return undefined;
+    // What a folder holds may be changed along with it, as if the command had named it.
+    const alongside = effects.files.flatMap((file): FileUse[] =>
+      file.place && file.recursive ? [{ ...file, use: 'any', filter: walkAll(false) }] : [],
+    );
+    const files = [...effects.files, ...alongside];
+    const kind = files.some((file) => file.fromHistory) ? 'command' : 'path';
+    const found = strictest(this.withinBudget(eachFile(files, this.explorer)), (file) => this.checkFile(file));
+    if (found?.cause === 'rule') return found;
+    return this.matchesLeft < 0 ? doubt(kind, 'too-many-matches') : found;
+  }
+
+  private *withinBudget(files: Iterable<FileUse>): Generator<FileUse> {
+    for (const file of files) {
+      if ((this.matchesLeft -= this.rules.read.size + this.rules.edit.size) < 0) return;
+      yield file;
     }
   }
 
-  private guardsFiles(): boolean {
-    return this.guards('read') || this.guards('edit');
+  private checkFile(file: FileUse): Found {
+    const kind = file.fromHistory ? 'command' : 'path';
+    if (!file.place) {
+      const matters = isChange(file) || this.rules.read.size > 0 || this.bare.read !== undefined;
+      return matters ? doubt(kind, 'may-be-restricted', file.why) : undefined;
+    }
+    const { use, place } = file;
+    if (use === 'run') return undefined;
+    if (use === 'any') {
+      const rule = this.ruleOfNamed(place);
+      return rule && doubt(kind, 'names-guarded', rule);
+    }
+    const unreadable = (use === 'read' ? this.bare.read : undefined) ?? this.find('read', place);
+    if (!isChange(file)) return unreadable && file.copied ? doubt(kind, 'copies-guarded', unreadable) : hit(unreadable);
+    // What may not be read may not be changed either.
+    return hit(this.bare.edit ?? this.find('edit', place) ?? (unreadable?.verdict === 'deny' ? unreadable : undefined));
   }
 
-  private guards(kind: FileKind): boolean {
-    return this.rules[kind].size > 0 || this.bare[kind] !== undefined;
+  private ruleOfNamed(place: Place): Rule | undefined {
+    const { facts, workspace } = this.situation;
+    if (facts.kindOf(place.real) !== 'missing') return this.find('read', place) ?? this.find('edit', place);
+    // Any word names a missing file in the workspace's own folder, but one in another folder is likely to be made.
+    const folder = posix.dirname(place.real);
+    return folder !== workspace && facts.kindOf(folder) === 'directory' ? this.find('edit', place) : undefined;
   }
 
-  private find(kind: FileKind, place: Place): Rule | undefined {
+  private find(kind: Kind, place: Place): Rule | undefined {
     const finder = (this.finders[kind] ??= this.rules[kind].wideFinder(this.situation.cwd, this.situation.facts));
     return spellings(place)
       .map(finder)
       .find((rule) => rule !== undefined);
   }
+}
+
+function hit(rule: Rule | undefined): Found {
+  return rule && byRule(rule);
 }

@@ -1,4 +1,4 @@
-import type { Decision, Verdict } from '../decision.js';
+import type { Verdict } from '../decision.js';
 import type { CommandPattern } from './command-pattern.js';
 import type { DomainPattern } from './domain-pattern.js';
 import { PathIndex } from './path-index.js';
@@ -21,7 +21,7 @@ export class RuleList {
   constructor(readonly all: readonly Rule[]) {
     this.size = all.length;
     // Of two rules that match, the one written by hand counts, since it approves more.
-    for (const rule of all.toSorted((a, b) => Number(a.limited ?? false) - Number(b.limited ?? false))) {
+    for (const rule of all.toSorted((a, b) => Number(a.routineOnly ?? false) - Number(b.routineOnly ?? false))) {
       const pattern = rule.matcher;
       if (pattern.kind === 'tool') this.tools.push({ rule, pattern });
       else if (pattern.kind === 'command') this.commands.push({ rule, pattern });
@@ -42,13 +42,4 @@ export type RuleSet = Readonly<Record<Verdict, RuleList>>;
 export function createRuleSet(rules: readonly Rule[]): RuleSet {
   const listOf = (verdict: Verdict): RuleList => new RuleList(rules.filter((rule) => rule.verdict === verdict));
   return { allow: listOf('allow'), ask: listOf('ask'), deny: listOf('deny') };
-}
-
-export function decisionBy({ verdict, reason, text, file, line }: Rule): Decision {
-  return {
-    verdict,
-    cause: 'rule',
-    reason: reason ?? `the ${verdict} rule ${text} matches`,
-    rule: { text, file, line },
-  };
 }

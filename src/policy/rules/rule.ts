@@ -16,10 +16,10 @@ export interface Rule extends RuleReference {
   /** The author's own words for it. */
   readonly reason?: string | undefined;
   /**
-   * Nobody wrote this allow rule by hand: it is a preset's, or remembered. So it approves no command that publishes,
+   * This allow rule is for routine work, as a preset's and a remembered one are. It approves no command that publishes,
    * discards work, runs inline code or takes root's rights, and no read of a credential.
    */
-  readonly limited?: boolean | undefined;
+  readonly routineOnly?: boolean | undefined;
 }
 
 export type Family = 'Bash' | 'Read' | 'Edit' | 'WebFetch';
@@ -68,7 +68,7 @@ export function parseMatcher(text: string, verdict: Verdict): Matcher {
   const isAllow = verdict === 'allow';
   if (takesSubject(tool) && specifier !== undefined)
     return specifier === '*' ? parseToolPattern(tool, isAllow) : parseSubjectPattern(tool, specifier);
-  if (family === undefined) refuseSlip(tool, specifier);
+  if (family === undefined) rejectTypo(tool, specifier);
   if (family === undefined || specifier === undefined) {
     return parseToolPattern(family === undefined || NARROW.includes(tool) ? tool : family, isAllow);
   }
@@ -78,14 +78,14 @@ export function parseMatcher(text: string, verdict: Verdict): Matcher {
   return parsePathPattern(family === 'Read' ? 'read' : 'edit', specifier, isAllow);
 }
 
-/** A deny rule with a slip in it would match nothing, and nobody would notice. */
-export function refuseSlip(tool: string, specifier: string | undefined): void {
+/** A deny rule with a typo in it would match nothing, and nobody would notice. */
+export function rejectTypo(tool: string, specifier: string | undefined): void {
   const known = [...FAMILIES.keys(), ...OTHER_TOOLS];
   const near = known.includes(tool) || /[_*]/.test(tool) ? undefined : nearest(tool, known);
-  const isSlip =
+  const isTypo =
     near !== undefined &&
     (specifier !== undefined || /^[A-Z]/.test(tool) || FAMILIES.get(near)?.toLowerCase() === tool);
-  if (isSlip) throw new UsageError(`there is no tool ${tool}: did you mean ${near}?`);
+  if (isTypo) throw new UsageError(`there is no tool ${tool}: did you mean ${near}?`);
   if (specifier !== undefined)
     throw new UsageError('only Bash, Read, Edit, WebFetch, Skill and Agent take a specifier in parentheses');
 }

@@ -1,12 +1,9 @@
 import { isHarmlessAssignment } from './environment.js';
 import { afterCd, cannotFail, stays, UNKNOWN_FOLDER, type Outcome } from './folders.js';
 import { assignmentHazard, commandHazard } from './hazards.js';
-import { launchOf, type Launch } from './launchers.js';
-import type { Setting } from './setting.js';
-import { baseName, isLiteral, type CommandStep, type Folders, type Word } from './step.js';
+import type { Context, Launch } from './context.js';
+import { baseName, isLiteral, systemName, type CommandStep, type Folders, type Word } from './step.js';
 import { Variables } from './variables.js';
-
-export type { Setting };
 
 export interface SimpleCommand {
   readonly assignments: readonly Word[];
@@ -24,32 +21,31 @@ export interface SimpleCommand {
 }
 
 export const SETS_VARIABLES = /^(?:read|declare|typeset|local|export|readonly|unset|getopts|source|\.|eval|trap|wait)$/;
-const FIND_WRITES = /^-(?:delete|fprint0?|fprintf|fls)$/;
 
 /** Records a simple command and whatever it starts. */
-export function recordCommand(command: SimpleCommand, folders: Folders, setting: Setting): Outcome {
+export function recordCommand(command: SimpleCommand, folders: Folders, context: Context): Outcome {
   const { assignments, words, input, feed, pipedText, setsKnownVariable } = command;
-  const { recorder, launcher, unbounded, sharesLoopInput } = setting;
+  const { recorder, launcher, unbounded, sharesLoopInput } = context;
   const all = [...assignments, ...words];
   recorder.count(all);
   const [program, ...args] = words;
   const name = program === undefined ? '' : baseName(program);
   const values = args.map(({ value }) => value);
-  const launch = program && launchOf(words, feed);
-  // `xargs` could take half a line from a `while read` around it.
-  const isHarmless = launch?.harmless && !(name === 'xargs' && sharesLoopInput);
-  const isWrapper = command.isText || (isHarmless && assignments.every(isHarmlessAssignment));
-  const writes = name === 'find' && values.some((value) => FIND_WRITES.test(value));
+  const known = context.programOf(name);
+  const launch = known.starts?.(words, feed ?? []);
+  // `./timeout` may be any program, and `xargs` could take half a line from a `while read` around it.
+  const isHarmless = launch?.harmless && systemName(program!) === name && !(launch.readsInput && sharesLoopInput);
+  const isWrapper = command.isText === true || (isHarmless === true && assignments.every(isHarmlessAssignment));
   // The words of one brace expansion share their source.
   const text = all.map((word) => (word.source.includes('{') && isLiteral(word) ? word.value : word.source)).join(' ');
-  const role = isWrapper ? 'wrapper' : writes ? 'exact' : 'program';
   const step: CommandStep = {
     kind: 'command',
     text,
     assignments,
     words,
     folders,
-    role,
+    isLauncher: launch !== undefined,
+    isWrapper,
     launcher,
     unbounded,
     input,
@@ -57,23 +53,25 @@ export function recordCommand(command: SimpleCommand, folders: Folders, setting:
     pipedText,
     sharesLoopInput,
     setsKnownVariable,
-    earlierGit: setting.repeats ? setting.gitCommands : [...setting.gitCommands],
+    earlier: context.repeats ? context.earlier : [...context.earlier],
   };
   recorder.add(step);
-  if (!launch && words.some((word) => baseName(word) === 'git')) setting.gitCommands.push(words);
+  if (!launch) context.earlier.push(words);
 
   const hazard =
     program && !isLiteral(program)
-      ? 'the name of a program is computed'
-      : (commandHazard(name, values) ?? assignmentHazard(assignments.map(({ value }) => value)));
-  if (hazard !== undefined) recorder.opaque(text, hazard);
-  forgetVariables(step, name, setting.variables);
-  if (launch) return recorder.nested(() => recordLaunch(launch, step, setting));
+      ? 'computed-program'
+      : (commandHazard(name, values) ??
+        known.hides?.(values) ??
+        assignmentHazard(assignments.map(({ value }) => value)));
+  if (hazard !== undefined) recorder.opaque(text, hazard, name);
+  forgetVariables(step, name, context.variables);
+  if (launch) return recorder.nested(() => recordLaunch(launch, step, context));
   if (!/^(?:cd|chdir|pushd|popd)$/.test(name)) return stays(folders);
   const isPlain =
     assignments.length === 0 && (program!.value === 'cd' || (program!.value === 'pushd' && args.length > 0));
-  const ok = isPlain ? afterCd(args, folders, setting.facts) : UNKNOWN_FOLDER;
-  return command.direct && cannotFail(args, folders, ok, setting.facts) ? stays(ok) : { ok, failed: folders };
+  const ok = isPlain ? afterCd(args, folders, context.facts) : UNKNOWN_FOLDER;
+  return command.direct && cannotFail(args, folders, ok, context.facts) ? stays(ok) : { ok, failed: folders };
 }
 
 function forgetVariables(step: CommandStep, name: string, variables: Variables): void {
@@ -83,36 +81,36 @@ function forgetVariables(step: CommandStep, name: string, variables: Variables):
   if (setsOthers || names.includes('IFS') || (step.words.length === 0 && !step.setsKnownVariable)) variables.distrust();
 }
 
-function recordLaunch(launch: Launch, step: CommandStep, setting: Setting): Outcome {
+function recordLaunch(launch: Launch, step: CommandStep, context: Context): Outcome {
   const { input, pipedText } = step;
   const script = launch.readsScript ? (input ?? pipedText)?.value : launch.script;
   if (launch.unclear || (launch.readsScript && (input === undefined || !isLiteral(input)))) {
-    setting.recorder.opaque(step.text, 'it runs a command that cannot be seen');
+    context.recorder.opaque(step.text, 'unseen-command');
   }
   const folders = launch.moves ? [...step.folders, undefined] : step.folders;
   // `sudo` and `env -i` give what they start another `$HOME`.
-  const variables = step.role === 'wrapper' || launch.sameShell ? setting.variables : new Variables();
+  const variables = step.isWrapper || launch.sameShell ? context.variables : new Variables();
   let outcome = stays(folders);
   for (const { words, offset } of launch.commands ?? []) {
     const found = launch.assigns ? words.findIndex(({ value }) => !value.includes('=')) : 0;
     const start = found === -1 ? words.length : found;
     const inner = { assignments: words.slice(0, start), words: words.slice(start), input, pipedText };
     if (inner.assignments.some((word) => !isLiteral(word) && !/^\w+="[^"]*"$/.test(word.source))) {
-      setting.recorder.opaque(step.text, 'it runs a command that cannot be seen');
+      context.recorder.opaque(step.text, 'unseen-command');
     }
-    const unbounded = setting.unbounded || baseName(step.words[0]!) === 'nohup';
+    const unbounded = context.unbounded || launch.detaches === true;
     outcome = recordCommand(inner, folders, {
-      ...setting,
+      ...context,
       unbounded,
       variables,
       launcher: { step, words: offset + start + 1 },
     });
   }
   if (script !== undefined) {
-    const posix = launch.posix ?? setting.posix;
+    const posix = launch.posix ?? context.posix;
     const launcher = launch.readsScript ? undefined : { step, words: Infinity };
-    outcome = setting.walkScript(script, folders, {
-      ...setting,
+    outcome = context.walkScript(script, folders, {
+      ...context,
       posix,
       launcher,
       variables: launch.sameShell ? variables : variables.exported(),

@@ -1,47 +1,47 @@
 import type { SyntaxNode } from 'unbash';
+import type { Code } from '../reasons.js';
 
 const NUMBER = /^\s*-?\d+$/;
 const ARITHMETIC_TEST = /^-(?:eq|ne|lt|le|gt|ge)$/;
-const EVALUATES = 'it evaluates text as arithmetic or as a name, which can run a command';
 
 /** Why a piece of syntax may run a command that the tree does not show. */
-export function hazardOf(node: SyntaxNode): string | undefined {
+export function hazardOf(node: SyntaxNode): Code | undefined {
   switch (node.type) {
     case 'Function':
-      return 'it defines a function';
+      return 'defines-function';
     case 'Coproc':
     case 'Select':
     case 'ArithmeticFor':
     case 'FileDescriptorVariable':
     case 'ArrayValue':
-      return 'it uses shell syntax that is not analysed';
+      return 'unknown-syntax';
     case 'ArithmeticWord':
-      return NUMBER.test(node.value) ? undefined : EVALUATES;
+      return NUMBER.test(node.value) ? undefined : 'evaluates';
     case 'ArithmeticCommandExpansion':
-      return EVALUATES;
+      return 'evaluates';
     case 'Assignment':
-      return node.index === undefined ? undefined : EVALUATES;
+      return node.index === undefined ? undefined : 'evaluates';
     case 'TestUnary':
-      return node.operator === '-v' ? EVALUATES : undefined;
+      return node.operator === '-v' ? 'evaluates' : undefined;
     case 'TestBinary':
       return ARITHMETIC_TEST.test(node.operator) && !(NUMBER.test(node.left.text) && NUMBER.test(node.right.text))
-        ? EVALUATES
+        ? 'evaluates'
         : undefined;
     case 'ParameterExpansion':
-      return node.prefix === '!' || !/^(?:\d+|[@*])$/.test(node.index?.text ?? '0') ? EVALUATES : undefined;
+      return node.prefix === '!' || !/^(?:\d+|[@*])$/.test(node.index?.text ?? '0') ? 'evaluates' : undefined;
     case 'Slice':
-      return NUMBER.test(node.offset.text) && NUMBER.test(node.length?.text ?? '0') ? undefined : EVALUATES;
+      return NUMBER.test(node.offset.text) && NUMBER.test(node.length?.text ?? '0') ? undefined : 'evaluates';
     case 'Transform':
     case 'Unknown':
-      return EVALUATES;
+      return 'evaluates';
     case 'Default':
-      return node.operator.endsWith('=') ? 'it assigns a variable inside a word' : undefined;
+      return node.operator.endsWith('=') ? 'assigns-in-word' : undefined;
     case 'CommandExpansion':
-      return node.script === undefined || node.text.startsWith('${') ? 'a substitution is not analysed' : undefined;
+      return node.script === undefined || node.text.startsWith('${') ? 'unknown-substitution' : undefined;
     case 'HereDoc':
       // Shells join continued lines before they look for the delimiter.
       return node.closing === undefined || (!node.delimiter?.quoted && node.body.text.includes('\\\n'))
-        ? 'the end of a here-document is unclear'
+        ? 'unclear-heredoc'
         : undefined;
     default:
       return undefined;
@@ -60,28 +60,14 @@ const TAKES_NAMES = /^(?:declare|typeset|local|export|readonly|unset|read|printf
 const REBINDS = /^(?:alias|hash|enable|let|mapfile|readarray|fc|bind|compgen|complete|shopt|setopt|parallel)$/;
 
 /** The same for a command. */
-export function commandHazard(program: string, args: readonly string[]): string | undefined {
-  if (REBINDS.test(program)) return `${program} can run or rename other commands`;
-  if (TAKES_NAMES.test(program) && args.some((arg) => arg.includes('[') && /\$\(|`/.test(arg))) return EVALUATES;
-  if (program === 'git') return gitHazard(args);
+export function commandHazard(program: string, args: readonly string[]): Code | undefined {
+  if (REBINDS.test(program)) return 'rebinds';
+  if (TAKES_NAMES.test(program) && args.some((arg) => arg.includes('[') && /\$\(|`/.test(arg))) return 'evaluates';
   return undefined;
 }
 
-function gitHazard(args: readonly string[]): string | undefined {
-  const follows = (word: RegExp, later: RegExp): boolean => {
-    const index = args.findIndex((arg) => word.test(arg));
-    return index >= 0 && args.slice(index + 1).some((arg) => later.test(arg));
-  };
-  if (follows(/^(?:-c|--config-env|config)$/, /^alias\./i) || args.some((arg) => /^--config-env=alias\./i.test(arg))) {
-    return 'it defines a git alias';
-  }
-  const runs =
-    follows(/^submodule$/, /^foreach$/) || follows(/^bisect$/, /^run$/) || follows(/^rebase$/, /^(?:-[a-z]*x|--ex)/);
-  return runs ? 'it has git run other commands' : undefined;
-}
-
 /** The same for the `NAME=value` words in front of a command. */
-export function assignmentHazard(assignments: readonly string[]): string | undefined {
+export function assignmentHazard(assignments: readonly string[]): Code | undefined {
   const steers = assignments.some((text) => /^(?:BASH_ENV|GIT_CONFIG_(?:KEY_\d+|PARAMETERS))\+?=/.test(text));
-  return steers ? 'it sets a variable that can run or rename other commands' : undefined;
+  return steers ? 'rebinding-variable' : undefined;
 }

@@ -13,7 +13,7 @@ export function redirectSteps(redirect: Redirect, targets: readonly Word[], fold
     if (operator === '>&' && /^[12-]$/.test(value)) return [];
     // Once a file is open on another descriptor, `> /dev/stdout` can open it again for writing.
     if (operator === '<&' || (operator === '>&' && /^\d+-?$/.test(value)) || (operator === '<' && descriptor)) {
-      return [{ kind: 'opaque', text, why: 'it moves file descriptors' }];
+      return [{ kind: 'opaque', text, why: 'moves-descriptors' }];
     }
     const read: Step = { kind: 'read', text, target, folders };
     const edit: Step = { kind: 'edit', text, target, folders };

@@ -2,7 +2,7 @@ import type { Assignment, Command, HereDoc, HereString } from 'unbash';
 import { recordCommand, type SimpleCommand } from './commands.js';
 import { isHarmlessVariable } from './environment.js';
 import type { Outcome } from './folders.js';
-import type { Setting } from './setting.js';
+import type { Context } from './context.js';
 import { literal, type Folders, type Word } from './step.js';
 import { valueOf, wordsOf } from './substitutions.js';
 
@@ -13,44 +13,44 @@ export type Surroundings = Pick<SimpleCommand, 'feed' | 'pipedText' | 'isText'>;
 export function simpleCommand(
   node: Command,
   folders: Folders,
-  setting: Setting,
+  context: Context,
   { feed, pipedText, isText }: Surroundings = {},
 ): Outcome {
   const prefix = node.prefix.filter((each) => each.type === 'Assignment');
   const words = [...(node.name ? [node.name] : []), ...node.args].flatMap((each) =>
-    each.type === 'Word' ? wordsOf(each, folders, setting) : [assignmentOf(each.text)],
+    each.type === 'Word' ? wordsOf(each, folders, context) : [assignmentOf(each.text)],
   );
   const stdin = node.redirects.findLast(({ operator, descriptor }) =>
     descriptor?.type === 'FileDescriptor' ? descriptor.value === 0 : operator.startsWith('<'),
   );
   const assigned =
-    node.name === undefined && node.prefix.length === 1 ? assignedValue(prefix[0], folders, setting) : undefined;
-  const start = setting.recorder.steps.length;
+    node.name === undefined && node.prefix.length === 1 ? assignedValue(prefix[0], folders, context) : undefined;
+  const start = context.recorder.steps.length;
   const outcome = recordCommand(
     {
       assignments: prefix.map(({ text }) => assignmentOf(text)),
       // To zsh, a redirect without a command means `cat`.
       words: prefix.length + words.length === 0 ? [literal('cat')] : words,
-      input: stdin && stdin.type !== 'Redirect' ? inputOf(stdin, folders, setting) : undefined,
+      input: stdin && stdin.type !== 'Redirect' ? inputOf(stdin, folders, context) : undefined,
       ...(stdin === undefined && { feed, pipedText }),
       direct: node.redirects.length === 0,
       isText,
       setsKnownVariable: assigned !== undefined,
     },
     folders,
-    stdin || feed ? { ...setting, sharesLoopInput: false } : setting,
+    stdin || feed ? { ...context, sharesLoopInput: false } : context,
   );
-  if (assigned) setting.variables.assign(prefix[0]!.name, assigned);
-  const step = setting.recorder.steps[start];
-  if (step?.kind === 'command') setting.stepOf.set(node, step);
+  if (assigned) context.variables.assign(prefix[0]!.name, assigned);
+  const step = context.recorder.steps[start];
+  if (step?.kind === 'command') context.stepOf.set(node, step);
   return outcome;
 }
 
 /** The value of `name=value`, if no program heeds the name and the value holds no variable from outside. */
-function assignedValue(node: Assignment | undefined, folders: Folders, setting: Setting): Word | undefined {
+function assignedValue(node: Assignment | undefined, folders: Folders, context: Context): Word | undefined {
   if (!node || node.append || node.index || node.value.type !== 'Word' || !isHarmlessVariable(node.name))
     return undefined;
-  const value = valueOf(node.value, folders, setting);
+  const value = valueOf(node.value, folders, context);
   return value.unknown === 'anything' ? undefined : value;
 }
 
@@ -58,9 +58,9 @@ function assignmentOf(source: string): Word {
   return /^[\w=.,:/@+-]*$/.test(source) ? literal(source) : { source, value: source, unknown: 'anything' };
 }
 
-export function inputOf(node: HereDoc | HereString, folders: Folders, setting: Setting): Word {
+export function inputOf(node: HereDoc | HereString, folders: Folders, context: Context): Word {
   if (node.type === 'HereString') {
-    const [word = literal(''), ...more] = node.target === undefined ? [] : wordsOf(node.target, folders, setting);
+    const [word = literal(''), ...more] = node.target === undefined ? [] : wordsOf(node.target, folders, context);
     return more.length === 0 ? word : { source: word.source, value: word.value, unknown: 'anything' };
   }
   const { text, parts = [] } = node.body;

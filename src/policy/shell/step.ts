@@ -1,3 +1,5 @@
+import type { Code } from '../reasons.js';
+
 /** A shell word, as far as it can be known before the command runs. */
 export interface Word {
   /** As typed. */
@@ -48,8 +50,10 @@ export interface CommandStep {
   readonly assignments: readonly Word[];
   readonly words: readonly Word[];
   readonly folders: Folders;
-  /** `wrapper` only starts, or hands a text to, the steps after it. `exact` does more than a rule with a `*` has in mind. */
-  readonly role: 'program' | 'wrapper' | 'exact';
+  /** It starts other commands, which are the steps after it. */
+  readonly isLauncher: boolean;
+  /** It does nothing but start them, or hand them a text. */
+  readonly isWrapper: boolean;
   /** The command that starts this one, and how many of its words a rule must spell out to speak for both. */
   readonly launcher?: { readonly step: CommandStep; readonly words: number } | undefined;
   /** It may outlast the request: in the background, under `nohup`, or in a loop without an end. */
@@ -62,8 +66,8 @@ export interface CommandStep {
   readonly pipedText?: Word | undefined;
   /** Its standard input is what a `while read` around it reads. */
   readonly sharesLoopInput?: boolean | undefined;
-  /** The words of the git commands that may run before it in the same script. */
-  readonly earlierGit?: readonly (readonly Word[])[];
+  /** The words of the commands that may run before it in the same script. */
+  readonly earlier: readonly (readonly Word[])[];
   /** It is only `name=value`, with a name that no program heeds and a value that holds no variable from outside. */
   readonly setsKnownVariable?: boolean | undefined;
 }
@@ -79,13 +83,20 @@ export interface RedirectStep {
 export interface OpaqueStep {
   readonly kind: 'opaque';
   readonly text: string;
-  readonly why: string;
+  readonly why: Code;
+  /** The program that `why` is about. */
+  readonly program?: string | undefined;
 }
 
 export type Step = CommandStep | RedirectStep | OpaqueStep;
 
 export function isLiteral(word: Word): boolean {
   return word.unknown === undefined && word.glob === undefined;
+}
+
+/** Whether a word is sure to reach the program as the policy read it. */
+export function isKnownWord(word: Word): boolean {
+  return isLiteral(word) && !/^~|^\w+=~/.test(word.source);
 }
 
 export function literal(value: string): Word {

@@ -1,35 +1,35 @@
 // What `$(…)` and `$NAME` stand for, as far as that is known before the command runs.
 import type { Command, CommandExpansionPart, ParsedScript, Redirection, SyntaxNode, Word as SyntaxWord } from 'unbash';
 import { isShadowed } from './environment.js';
-import type { Setting } from './setting.js';
+import type { Context } from './context.js';
 import { isLiteral, literal, type CommandStep, type Folders, type Word } from './step.js';
 import { CURRENT_FOLDER } from './variables.js';
 import { evaluateValue, evaluateWord, type WordContext } from './words.js';
 
-export function wordsOf(word: SyntaxWord, folders: Folders, setting: Setting): Word[] {
-  const words = evaluateWord(word, contextOf(folders, setting));
-  setting.recorder.count(words);
+export function wordsOf(word: SyntaxWord, folders: Folders, context: Context): Word[] {
+  const words = evaluateWord(word, wordContext(folders, context));
+  context.recorder.count(words);
   return words;
 }
 
 /** The right side of an assignment. */
-export function valueOf(word: SyntaxWord, folders: Folders, setting: Setting): Word {
-  const value = evaluateValue(word, contextOf(folders, setting));
-  setting.recorder.count([value]);
+export function valueOf(word: SyntaxWord, folders: Folders, context: Context): Word {
+  const value = evaluateValue(word, wordContext(folders, context));
+  context.recorder.count([value]);
   return value;
 }
 
-function contextOf(folders: Folders, setting: Setting): WordContext {
+function wordContext(folders: Folders, context: Context): WordContext {
   return {
-    home: setting.facts.home,
-    splitsOddly: !setting.variables.isTrusted,
+    home: context.facts.home,
+    splitsOddly: !context.variables.isTrusted,
     variable: (name) => {
-      const value = setting.variables.get(name);
+      const value = context.variables.get(name);
       if (value !== CURRENT_FOLDER) return value;
       const folder = onlyFolder(folders);
       return folder === undefined ? undefined : literal(folder);
     },
-    output: (node) => outputOf(node, setting),
+    output: (node) => outputOf(node, context),
   };
 }
 
@@ -38,32 +38,30 @@ function onlyFolder(folders: Folders): string | undefined {
 }
 
 /** The substitution has been walked by now, so its commands have their steps. */
-function outputOf({ script, text }: CommandExpansionPart, setting: Setting): Word {
+function outputOf({ script, text }: CommandExpansionPart, context: Context): Word {
   // Between backticks, a backslash means something else.
-  const isSure = setting.variables.isTrusted && (text.startsWith('$(') || !text.includes('\\'));
+  const isSure = context.variables.isTrusted && (text.startsWith('$(') || !text.includes('\\'));
   const commands = isSure ? onlyPipeline(script) : [];
-  const pipeline = stepsOf(commands, setting);
-  const constant = commands.length === 1 ? constantOf(commands[0]!, setting) : undefined;
+  const pipeline = stepsOf(commands, context);
+  const constant = commands.length === 1 ? constantOf(commands[0]!, context) : undefined;
   if (constant !== undefined) return literal(constant.replace(/(?<!\n)\n+$/, ''));
   const computed = { fragments: [{ kind: 'output', pipeline }], splitting: 'none' } as const;
   return { source: text, value: text, unknown: 'output', computed };
 }
 
-/** What a command is sure to print: a here-document, the current folder, or the top of its repository. */
-function constantOf(node: SyntaxNode, setting: Setting): string | undefined {
-  const step = node.type === 'Command' ? setting.stepOf.get(node) : undefined;
+/** What a command is sure to print: a here-document, say, or the current folder. */
+function constantOf(node: SyntaxNode, context: Context): string | undefined {
+  const step = node.type === 'Command' ? context.stepOf.get(node) : undefined;
   if (step === undefined || node.type !== 'Command') return undefined;
-  if (isConstantText(node, step.folders, setting)) return step.input?.value;
+  if (isConstantText(node, step.folders, context)) return step.input?.value;
   const folder = onlyFolder(step.folders);
-  if (folder === undefined || stepsOf([node], setting).length === 0 || !step.words.every(isLiteral)) return undefined;
-  const words = JSON.stringify(step.words.map(({ value }) => value));
-  if (words === '["pwd"]') return folder;
-  const asksForTop = words === '["git","rev-parse","--show-toplevel"]' && setting.facts.canEnter(folder);
-  return asksForTop ? setting.facts.repository(folder)?.top : undefined;
+  if (folder === undefined || stepsOf([node], context).length === 0 || !step.words.every(isLiteral)) return undefined;
+  const [name = '', ...args] = step.words.map(({ value }) => value);
+  return context.programOf(name).constant?.(args, folder, context.facts);
 }
 
 /** Whether a command is `cat <<'EOF'`, with a text that the shell leaves as it is. */
-export function isConstantText(node: Command, folders: Folders, { facts }: Setting): boolean {
+export function isConstantText(node: Command, folders: Folders, { facts }: Context): boolean {
   const [only, ...others] = [...node.prefix, ...node.suffix];
   return (
     node.name?.text === 'cat' &&
@@ -86,7 +84,7 @@ export function onlyPipeline(script: ParsedScript | undefined): readonly SyntaxN
 }
 
 /** The steps of a pipeline in which each command passes on its standard output and nothing else. Otherwise none. */
-export function stepsOf(commands: readonly SyntaxNode[], { stepOf }: Setting): CommandStep[] {
+export function stepsOf(commands: readonly SyntaxNode[], { stepOf }: Context): CommandStep[] {
   const steps = commands.map((node) =>
     node.type === 'Command' && node.redirects.every(dropsErrors) ? stepOf.get(node) : undefined,
   );

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import type { Session } from '../../acp/session.js';
 import { type Approval, explain } from '../../authorize/outcome.js';
 import type { Ruling } from '../../authorize/request.js';
-import type { Review } from '../../authorize/review.js';
 import type { HookAnswer, HookedCommand } from '../../hooks/index.js';
+import { OUTSIDE_MARK, underConfinement } from '../../policy/action.js';
 import { realOrUndefined } from '../../workspace/worktree-records.js';
 import type { Restriction } from '../layout/job.js';
 import { findProgram, isInsideAny } from '../paths.js';
@@ -12,7 +12,6 @@ import { removeFolder } from '../run/session-folder.js';
 import type { Sandbox } from '../sandbox.js';
 import type { Sandboxes } from '../sandboxes.js';
 import { Channel, type ClientRequest, tell } from './channel.js';
-import { asksForOutside, confinedOpinion, needsOutside, OUTSIDE_MARK, outsideOpinion } from './opinion.js';
 import { OutsideParts } from './outside-parts.js';
 import { LAST_FOLDER, replacementFor } from './replacement.js';
 import type { Replacements } from './replacements.js';
@@ -45,18 +44,16 @@ export class ConfinedShell {
   }
 
   async handle(call: HookedCommand): Promise<HookAnswer> {
-    const { action, input, planning } = call;
-    if (this.agent === 'codex' && PATCH.test(action.command)) return { kind: 'block', message: USE_PATCH_TOOL };
-    const isOutside = asksForOutside(action.command) || input.dangerouslyDisableSandbox === true;
-    const review: Review = ({ ruling }) => (isOutside ? outsideOpinion(ruling) : confinedOpinion(action, ruling));
-    const runsConfined = ({ parts = [] }: Ruling): boolean => !isOutside && !parts.some(needsOutside);
-    // With `allowReads` the policy reads the command even if it has no rules.
-    const outcome = await call.authorize(action, { restrictionsOnly: false, allowReads: true, review, runsConfined });
+    if (this.agent === 'codex' && PATCH.test(call.action.command)) return { kind: 'block', message: USE_PATCH_TOOL };
+    const action = underConfinement(call.action, call.input.dangerouslyDisableSandbox === true);
+    const isOutside = action.confinement === 'lifted';
+    const runsConfined = ({ isConfined }: Ruling): boolean => isConfined === true;
+    const outcome = await call.authorize(action, { restrictionsOnly: false, runsConfined });
     if (outcome.verdict === 'pass') throw new Error('the command was not decided');
     if (outcome.verdict !== 'allow') return { kind: 'block', message: explain(outcome) };
 
     // What runs outside could change things, so in plan mode the agent keeps its say.
-    const skipPrompt = !planning || !(isOutside || outcome.ruling.parts?.some(needsOutside));
+    const skipPrompt = !call.planning || runsConfined(outcome.ruling);
     if (isOutside && this.agent === 'claude') return { kind: 'replace', command: action.command, skipPrompt };
     const folder = this.#sandbox.newFolder();
     const channel = await Channel.open(folder, this.#sandbox.trustedPath(), (request) =>
@@ -89,13 +86,10 @@ export class ConfinedShell {
   ): Promise<number> {
     const { cwd, env } = request;
     const { folders } = this.#sandbox;
-    const steps = (approval.ruling.parts ?? []).filter(needsOutside).flatMap(({ step }) => step ?? []);
-    const wasSeen = approval.answer !== undefined;
-    const outside = new OutsideParts(steps, {
+    const outside = new OutsideParts(approval, {
       env,
       trustedPath: this.#sandbox.trustedPath(env),
       folders,
-      wasSeen,
       repeats: LOOP.test(call.action.command),
       afterwards: () => this.#sandbox.renewGuards(),
     });

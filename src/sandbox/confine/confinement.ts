@@ -1,16 +1,14 @@
 import type { Session } from '../../acp/session.js';
 import type { Message } from '../../acp/wire/message.js';
-import type { Opinion, Reviewed } from '../../authorize/review.js';
+import type { Opinion, Reviewed } from '../../authorize/call.js';
 import { UsageError } from '../../common/errors.js';
 import { at } from '../../common/json.js';
-import { OWN_SERVER } from '../../config/config.js';
 import type { FeatureContext } from '../../feature.js';
 import { type HookAnswer, type HookedCommand, hooksOf } from '../../hooks/index.js';
 import type { Restriction } from '../layout/job.js';
 import type { Sandboxes } from '../sandboxes.js';
 import { claudeDenials } from './claude-denials.js';
 import { ConfinedShell } from './confined-shell.js';
-import { confinedOpinion } from './opinion.js';
 import { Replacements } from './replacements.js';
 
 const REMEDY =
@@ -80,13 +78,8 @@ export class Confinement {
     return this.#obstacle(session) === undefined ? this.#shells.get(session)!.handle(call) : undefined;
   }
 
-  #review({ action, request, ruling, session }: Reviewed): Opinion | undefined {
+  #review({ action, request, session }: Reviewed): Opinion | undefined {
     if (action.kind !== 'shell') return undefined;
-    // `run_shell` runs all of a command confined, whatever it needs.
-    if (request.entry === 'gate' && request.alias?.kind === 'mcp' && request.alias.server === OWN_SERVER) {
-      const opinion = confinedOpinion(action, ruling);
-      return opinion?.effect === 'vouch' ? opinion : undefined;
-    }
     // Codex asks again when the model wants to leave Codex's own sandbox, and for the likes of `rm -rf`. Where one of the
     // user's Codex rules says to ask, it offers no "always", and that question stands.
     const offersAlways = request.agentPrompt?.options.some(({ kind }) => kind === 'allow_always');

@@ -2,10 +2,14 @@
 // The whole command runs confined. There a script stands in for each such program, and has the broker run it.
 import { copyFileSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Approval } from '../../authorize/outcome.js';
+import { admitOutsideRun, outsideSteps } from '../../authorize/outside-run.js';
 import { shellQuote } from '../../common/shell-quote.js';
-import { baseName, type CommandStep } from '../../policy/shell/step.js';
+import { baseName, type CommandStep, isKnownWord } from '../../policy/shell/step.js';
+import { isPlantable } from '../layout/search-path.js';
+import { sessionsFolder } from '../run/session-folder.js';
 import { Channel, CLIENT_SCRIPT, type ClientRequest } from './channel.js';
-import { approvedProgram, isKnown, type OutsideTerms } from './outside-program.js';
+import { outsideProgram, type OutsideTerms } from './outside-program.js';
 import { runUnconfined } from './unconfined.js';
 
 /** A path such as `./gradlew`, which bash takes for the name of a function before it takes it for a file. */
@@ -13,27 +17,30 @@ const FUNCTION_NAME = /^[\w./@+-]*\/[\w.@+-]+$/;
 const NAMES_INPUT = /(^|[=@]|^-\w)-$|stdin|^--with-token$|^(secret|variable|credential)$/;
 
 export class OutsideParts {
+  readonly #steps: readonly CommandStep[];
   readonly #channels: Channel[] = [];
   #isClosed = false;
 
   constructor(
-    private readonly steps: readonly CommandStep[],
+    private readonly approval: Approval,
     private readonly terms: OutsideTerms,
-  ) {}
+  ) {
+    this.#steps = outsideSteps(approval);
+  }
 
   /** Writes the stand-ins to a folder that the command can only read, and gives the shell text that puts them to use. */
   async supply(folder: string): Promise<string> {
-    if (this.steps.length === 0) return '';
+    if (this.#steps.length === 0) return '';
     const [bin, client] = [join(folder, 'bin'), join(folder, 'client.sh')];
     const pointer = (index: number): string => join(folder, `channel-${index}`);
     mkdirSync(bin);
     copyFileSync(CLIENT_SCRIPT, client);
-    await Promise.all(this.steps.map((step, index) => this.#offer(step, pointer(index))));
+    await Promise.all(this.#steps.map((step, index) => this.#offer(step, pointer(index))));
 
-    const functions = [...new Set(this.steps.map(programOf))].map((program, number) => {
+    const functions = [...new Set(this.#steps.map(programOf))].map((program, number) => {
       const lines = [
         '#!/bin/sh',
-        ...this.steps.flatMap((step, index) =>
+        ...this.#steps.flatMap((step, index) =>
           programOf(step) === program ? [branch(step, pointer(index), client)] : [],
         ),
         // Any other use of the program stays confined.
@@ -57,7 +64,10 @@ export class OutsideParts {
   async #offer(step: CommandStep, pointer: string): Promise<void> {
     const serve = async (request: ClientRequest): Promise<number> => {
       writeFileSync(pointer, '');
-      const program = approvedProgram(step, request, this.terms);
+      const { env, folders } = this.terms;
+      const isWritable = (path: string): boolean => isPlantable(path, [...folders, sessionsFolder()]);
+      const run = admitOutsideRun(this.approval, step, { ...request, home: env.HOME, folders, isWritable });
+      const program = outsideProgram(step, run, request, this.terms);
       if (this.terms.repeats) await this.#offer(step, pointer);
       return runUnconfined(program, request).finally(this.terms.afterwards);
     };
@@ -74,7 +84,7 @@ function programOf({ words }: CommandStep): string {
 
 /** One line of a stand-in. It only picks the channel: the broker checks the words itself. */
 function branch({ words: [program, ...args] }: CommandStep, pointer: string, client: string): string {
-  const firstUnknown = args.findIndex((word) => !isKnown(word));
+  const firstUnknown = args.findIndex((word) => !isKnownWord(word));
   const known = firstUnknown < 0 ? args : args.slice(0, firstUnknown);
   const tests = [
     `[ $# ${firstUnknown < 0 ? '-eq' : '-ge'} ${known.length} ]`,

@@ -23,14 +23,20 @@ export class RunShell implements OwnTool {
 
   effect(args: JsonObject): Effect {
     const { command, cwd } = readCall(args, this.session.cwd);
-    return { kind: 'shell', command, cwd };
+    return { kind: 'shell', command, cwd, ...(this.context.config.confine && { confinement: 'full' }) };
   }
 
   async run(args: JsonObject, signal: AbortSignal, approval: Approval): Promise<CallToolResult> {
     const { context, sandboxes, session } = this;
     try {
       const call = readCall(args, session.cwd);
-      const action: Action = { ...this.effect(args), nameSource: 'gate', origin: { kind: 'unknown' } };
+      const action: Action = {
+        kind: 'shell',
+        command: call.command,
+        cwd: call.cwd,
+        nameSource: 'gate',
+        origin: { kind: 'unknown' },
+      };
       const writes = !(await context.authorizer.provesRead(action, session));
       const restrictions = sandboxes.restrictionsFor(session, approval);
       const terms = { writes, restrictions, readOnly: approval.readOnly };

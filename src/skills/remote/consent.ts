@@ -1,4 +1,4 @@
-import type { Opinion } from '../../authorize/review.js';
+import type { Opinion } from '../../authorize/call.js';
 import { callKey } from '../../common/call-key.js';
 import { printable } from '../../common/printable.js';
 import { type Config, OWN_SERVER } from '../../config/config.js';

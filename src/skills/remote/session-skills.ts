@@ -1,6 +1,6 @@
 import type { Session } from '../../acp/session.js';
 import type { Message } from '../../acp/wire/message.js';
-import type { Review } from '../../authorize/review.js';
+import type { Review } from '../../authorize/call.js';
 import { callKey } from '../../common/call-key.js';
 import { printable } from '../../common/printable.js';
 import { within } from '../../common/within.js';

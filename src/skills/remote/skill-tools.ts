@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
-import type { Review } from '../../authorize/review.js';
+import type { Review } from '../../authorize/call.js';
 import type { JsonObject } from '../../common/json.js';
 import { within } from '../../common/within.js';
 import { OWN_SERVER } from '../../config/config.js';

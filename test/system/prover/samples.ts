@@ -1,5 +1,5 @@
 // What the option tables do not say: which operands and values make sense. `·` is a space within a word.
-import { VERSIONED } from '../../../src/policy/reads/programs/versions.js';
+import { VERSIONED } from '../../policy/proofs.js';
 
 const table = (text: string) =>
   new Map(

@@ -1,12 +1,11 @@
 // Makes commands out of the proof's own option tables, so that a new entry is tried without anyone listing it here.
 import fc from 'fast-check';
-import { GIT_SUBCOMMANDS } from '../../../src/policy/reads/git/git.js';
-import type { SafeOptions } from '../../../src/policy/reads/program.js';
-import { PROGRAMS } from '../../../src/policy/reads/programs/index.js';
-import { VERSIONED } from '../../../src/policy/reads/programs/versions.js';
-import { PLAIN_XARGS } from '../../../src/policy/shell/filled-in.js';
-import { HARMLESS_WRAPPERS } from '../../../src/policy/shell/launchers.js';
+import { GIT_SUBCOMMANDS } from '../../../src/policy/programs/git/proof.js';
+import type { SafeOptions } from '../../../src/policy/programs/proof.js';
+import { PLAIN_XARGS } from '../../../src/policy/programs/xargs.js';
+import { HARMLESS_WRAPPERS } from '../../../src/policy/programs/wrappers.js';
 import { wordsOf } from '../../../src/policy/shell/options.js';
+import { READERS, VERSIONED } from '../../policy/proofs.js';
 import { seeded } from '../../support/seeded.js';
 import { HARMFUL, operandsOf, valuesFor } from './samples.js';
 
@@ -32,7 +31,7 @@ function subject(name: string, table: SafeOptions): Subject {
 
 // Debian calls fd `fdfind`, and both names have one table.
 const ALL = [
-  ...[...PROGRAMS, ...VERSIONED].filter(([name]) => name !== 'fd').map(([name, { options }]) => subject(name, options)),
+  ...[...READERS, ...VERSIONED].filter(([name]) => name !== 'fd').map(([name, { options }]) => subject(name, options)),
   ...Object.entries({ ...HARMLESS_WRAPPERS, xargs: PLAIN_XARGS }).map(([name, table]) =>
     subject(name === 'command' ? 'builtin command' : name, table),
   ),

@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from 'vitest';
-import { VERSIONED } from '../../../src/policy/reads/programs/versions.js';
+import { VERSIONED } from '../../policy/proofs.js';
 import { operandsOf } from './samples.js';
 import { alone, commandOf, GIT, OTHERS, variations, type Entry, type Subject } from './table-commands.js';
 import { canaryTree, harms, type Run } from './tree.js';

@@ -1,0 +1,95 @@
+// Takes an action apart, and says what each part does.
+import type { Action } from '../action.js';
+import { type Access, fileEffects, type FileUse, type Part } from '../effects.js';
+import type { Areas } from '../files/areas.js';
+import { expand, Explorer, isExact, walkAll } from '../files/explorer.js';
+import { placeOf, resolve, TOO_MANY } from '../files/uses.js';
+import { under } from '../paths.js';
+import { programOf } from '../programs/index.js';
+import type { Situation } from '../scope.js';
+import type { Knowledge } from '../shell/context.js';
+import { readScript } from '../shell/script.js';
+import type { Folders, RedirectStep, Step } from '../shell/step.js';
+import { describeCommand } from './command.js';
+import { Resolver } from './values.js';
+
+/** `endsIn` is where a command may leave its shell. */
+export function describe(action: Action, situation: Situation, areas: Areas): { parts: Part[]; endsIn: Folders } {
+  const { cwd, facts } = situation;
+  const explorer = new Explorer(facts);
+  const absolute = (path: string): string =>
+    under(
+      cwd,
+      path.replace(/^~(?=\/|$)/, () => facts.home),
+    );
+  if (action.kind === 'shell') {
+    const knowledge = { facts, programOf, matches: loopMatches(areas, new Explorer(facts)) };
+    const { steps, endsIn } = readScript(action.command, absolute(action.cwd ?? cwd), knowledge);
+    return { parts: steps.map((step) => describeStep(step, situation, explorer)), endsIn };
+  }
+  if (action.kind !== 'read' && action.kind !== 'edit') {
+    const name = action.kind === 'mcp' ? `mcp__${action.server}__${action.tool}` : (action.name ?? action.kind);
+    const text = action.kind === 'fetch' ? action.url : name;
+    return { parts: [{ kind: 'whole', text, effects: fileEffects([]) }], endsIn: [] };
+  }
+  const { kind, paths } = action;
+  // An edit of a folder removes or moves the files inside too.
+  const access: Omit<Access, 'path'> =
+    kind === 'edit'
+      ? { use: 'write', filter: walkAll(false) }
+      : { use: 'read', filter: action.recursive ? walkAll(true) : undefined };
+  const parts = paths.map((text) => ({
+    kind,
+    text,
+    effects: fileEffects(resolve([{ ...access, path: absolute(text) }], cwd, explorer)),
+  }));
+  return { parts: parts.length > 0 ? parts : [{ kind, text: '', effects: fileEffects([noFile(kind)]) }], endsIn: [] };
+}
+
+function describeStep(step: Step, situation: Situation, explorer: Explorer): Part {
+  if (step.kind === 'command') return describeCommand(step, situation, explorer);
+  const { kind, text } = step;
+  if (kind === 'opaque') return { kind, text, program: step.program, effects: fileEffects([], step.why) };
+  return { kind, text, effects: fileEffects(redirectFiles(step, situation, explorer)) };
+}
+
+function redirectFiles({ kind, target, folders }: RedirectStep, situation: Situation, explorer: Explorer): FileUse[] {
+  const use = kind === 'edit' ? 'write' : 'read';
+  return folders.flatMap((folder) => {
+    const isComputed = target.unknown !== undefined;
+    if (isComputed && (kind === 'edit' || folder === undefined)) return [noFile(kind)];
+    const found = isComputed
+      ? new Resolver(situation, explorer).valuesOf(target, folder!)
+      : expand([target], folder ?? '/', explorer);
+    if (found === undefined) return [isComputed ? noFile(kind) : { ...TOO_MANY, use }];
+    // A plain sh matches no glob in a redirect.
+    const paths = new Set([...(isComputed ? [] : [target.value]), ...found.args]);
+    return resolve(
+      [...paths].map((path) => ({ use, path })),
+      folder,
+      explorer,
+    );
+  });
+}
+
+function noFile(kind: 'read' | 'edit'): FileUse {
+  return { use: kind === 'edit' ? 'write' : 'read', why: 'no-file' };
+}
+
+/** A loop is only written out over names that the session may see. */
+function loopMatches(areas: Areas, explorer: Explorer): Knowledge['matches'] {
+  const { facts } = explorer;
+  return (word, [folder, ...others]) => {
+    if (word.glob === undefined || !isExact(word.glob) || folder === undefined) return undefined;
+    if (others.some((other) => other === undefined || facts.realPath(other) !== facts.realPath(folder)))
+      return undefined;
+    const { args, listed = [], matched = [] } = expand([word], folder, explorer) ?? {};
+    const isVisible = (path: string): boolean => {
+      const place = placeOf(path, folder, facts);
+      return place !== undefined && areas.whyPlaceUnreadable(place, 'list') === undefined;
+    };
+    return [...listed, ...matched.map((match) => match.slice(0, match.lastIndexOf('/') + 1))].every(isVisible)
+      ? args
+      : undefined;
+  };
+}

@@ -1,0 +1,95 @@
+import { posix } from 'node:path';
+import type { Entry, Facts } from '../facts.js';
+import { under } from '../paths.js';
+import { mayMatch, mustMatch, type NameTest } from './name-globs.js';
+
+interface Pattern {
+  readonly glob: string;
+  readonly onlyFolders: boolean;
+  /** It starts with a slash, so it does not hold in the folders below. */
+  readonly anchored: boolean;
+  readonly fromGit: boolean;
+}
+
+interface State {
+  readonly inRepository: boolean;
+  readonly patterns: readonly Pattern[];
+  /** The `!` patterns. They bring back even a hidden file. */
+  readonly exceptions: readonly string[];
+}
+
+const MAX_PATTERNS = 1000;
+const FILES = ['.gitignore', '.ignore', '.rgignore', '.git/info/exclude'];
+const MARKS = FILES.map((file) => file.split('/')[0]!);
+
+/** What ripgrep makes of the ignore files in and above one folder. It errs towards ignoring less. */
+export class IgnoreFiles {
+  /** Whether a `!` pattern may match. */
+  readonly mayBringBack: NameTest;
+  private readonly ignoresFile: NameTest;
+  private readonly ignoresFolder: NameTest;
+  /** What holds in a folder below this one that has no ignore file, as most have not. */
+  private inherited: IgnoreFiles | undefined;
+
+  private constructor(
+    private readonly facts: Facts,
+    private readonly state: State,
+  ) {
+    this.mayBringBack = mayMatch(state.exceptions);
+    this.ignoresFile = mustMatch(state.patterns.filter(({ onlyFolders }) => !onlyFolders).map(({ glob }) => glob));
+    this.ignoresFolder = mustMatch(state.patterns.map(({ glob }) => glob));
+  }
+
+  static at(folder: string, facts: Facts): IgnoreFiles {
+    const above =
+      folder === '/'
+        ? new IgnoreFiles(facts, { inRepository: false, patterns: [], exceptions: [] })
+        : IgnoreFiles.at(posix.dirname(folder), facts);
+    return above.enter(folder);
+  }
+
+  enter(folder: string): IgnoreFiles {
+    const entries = this.facts.list(folder);
+    const present = entries?.filter(({ name }) => name.startsWith('.')).map(({ name }) => name.toLowerCase());
+    // A folder that may not be listed seems empty, and may still be the top of a repository.
+    if (entries?.length && !present?.some((name) => MARKS.includes(name))) return this.below();
+    const dotGit = this.facts.kindOf(under(folder, '.git'));
+    const isTop = dotGit !== 'missing';
+    const inRepository = dotGit === 'directory' || dotGit === 'file' || this.state.inRepository;
+    const patterns = this.state.patterns.filter(({ fromGit, anchored }) => !anchored && !(isTop && fromGit));
+    const exceptions = [...this.state.exceptions];
+    for (const file of FILES.filter((name) => present?.includes(name.split('/')[0]!) ?? true)) {
+      const fromGit = file.startsWith('.git');
+      // A file that cannot be read may bring back anything.
+      for (const line of (this.facts.readText(under(folder, file)) ?? '!*').split('\n').map((each) => each.trimEnd())) {
+        if (/^\uFEFF?!/.test(line)) exceptions.push(line.slice(line.indexOf('!') + 1));
+        else if (/^[^#]/.test(line) && (inRepository || !fromGit)) patterns.push(patternOf(line, fromGit));
+      }
+    }
+    return new IgnoreFiles(this.facts, {
+      inRepository,
+      patterns: patterns.slice(0, MAX_PATTERNS),
+      exceptions: exceptions.length > MAX_PATTERNS ? ['*'] : exceptions,
+    });
+  }
+
+  mustIgnore({ name, kind }: Entry): boolean {
+    return (kind === 'directory' ? this.ignoresFolder(name) : this.ignoresFile(name)) && !this.mayBringBack(name);
+  }
+
+  private below(): IgnoreFiles {
+    if (this.inherited === undefined) {
+      const patterns = this.state.patterns.filter(({ anchored }) => !anchored);
+      this.inherited =
+        patterns.length === this.state.patterns.length
+          ? this
+          : new IgnoreFiles(this.facts, { ...this.state, patterns });
+    }
+    return this.inherited;
+  }
+}
+
+function patternOf(line: string, fromGit: boolean): Pattern {
+  const glob = line.replace(/^(?:\*\*)?\//, '').replace(/\/$/, '');
+  return { glob, onlyFolders: line.endsWith('/'), fromGit, anchored: line.startsWith('/') };
+}

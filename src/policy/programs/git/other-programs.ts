@@ -1,0 +1,92 @@
+// The settings and options that make git run another program, or another subcommand than the one that is written.
+import type { Risk } from '../../effects.js';
+import type { Code } from '../../reasons.js';
+import { PLAIN_VALUE, splitSetting } from '../environment.js';
+import type { Call } from '../program.js';
+import { folderOf, type GitCommand, gitOptionValues, givenTo } from './command.js';
+
+const ROUTINE_SETTING = /^(?:(?:user|color|advice)\.|commit\.gpgsign=|core\.(?:quotepath|pager|editor)=)/i;
+const PLAIN_GIT_SETTING = new RegExp(
+  `^(?:[^.]*$|(?:user|author|committer|color|advice|column|status|log|format|grep|blame|pull|push|fetch|branch|rerere|gc|safe|http)\\.|` +
+    `(?:init\\.defaultbranch|(?:commit|tag)\\.gpgsign|merge\\.(?:ff|conflictstyle)|rebase\\.auto.*|remote\\..*\\.(?:fetch|prune)|` +
+    `diff\\.(?:renames|algorithm|noprefix|context|mnemonicprefix)|protocol\\.(?:version|file\\.allow)|` +
+    `core\\.(?:quotepath|autocrlf|safecrlf|eol|filemode|ignorecase|abbrev|whitespace|longpaths|symlinks|sparsecheckout))$)`,
+  'i',
+);
+/** The options of git's subcommands whose value is a program, or brings settings and hooks along. */
+const GIT_PROGRAM_OPTIONS: Readonly<Record<string, string>> = {
+  archive: '--exec',
+  clone: '-u -c --upload-pack --config --template',
+  fetch: '--upload-pack',
+  grep: '-O --open-files-in-pager',
+  init: '--template',
+  'ls-remote': '--upload-pack --exec',
+  pull: '--upload-pack',
+  push: '--receive-pack --exec',
+  'send-pack': '--receive-pack --exec',
+};
+const GIT_RUNS_PROGRAMS = /^(?:difftool|mergetool|filter-branch|for-each-repo|hook|instaweb|web--browse|merge-index)$/;
+/** Git ignores an alias that has the name of one of its own subcommands, so these need no look at its settings. */
+const GIT_OWN = new RegExp(
+  `^(?:|add|am|apply|bisect|blame|branch|checkout|cherry-pick|clean|clone|commit|config|describe|diff|fetch|grep|init|log|` +
+    `ls-files|merge|merge-base|mv|pull|push|rebase|remote|reset|restore|rev-list|rev-parse|revert|rm|show|stash|status|switch|tag|worktree)$`,
+);
+
+export function settingRisks(git: GitCommand, command: Pick<Call, 'step' | 'situation'>): (Risk | false)[] {
+  return [
+    !gitOptionValues(git, '-c').every((setting) => ROUTINE_SETTING.test(setting)) && 'changes-settings',
+    settingsOf(git).some(([key, value]) => !isPlainSetting(key, value)) && 'program-in-setting',
+    runsProgram(git) && 'program-in-option',
+    mayBeAlias(git, command) && 'alias',
+  ];
+}
+
+/** Whether its settings hold an alias of this name, or let git guess what was meant. */
+function mayBeAlias(git: GitCommand, { step, situation: { facts } }: Pick<Call, 'step' | 'situation'>): boolean {
+  const settings = (GIT_OWN.test(git.subcommand) ? [] : step.folders).flatMap((folder) => {
+    const real = folder && facts.realPath(folderOf(git, folder));
+    return (real && facts.repository(real)?.settings) || [];
+  });
+  return settings.some(({ key, value }) =>
+    key === 'help.autocorrect'
+      ? !/^(?:0|never|false|off|no|show|prompt)$/.test(value)
+      : key === `alias.${git.subcommand.toLowerCase()}`,
+  );
+}
+
+function isPlainSetting(key: string, value: string | undefined): boolean {
+  if (/^help\.autocorrect$/i.test(key)) return value === 'never';
+  return PLAIN_GIT_SETTING.test(key) || (value !== undefined && PLAIN_VALUE.test(value));
+}
+
+/** What `-c`, `--config-env` and `git config KEY VALUE` set. The value is absent where it cannot be seen. */
+function settingsOf(git: GitCommand): [string, string | undefined][] {
+  const settings = gitOptionValues(git, '-c').map(splitSetting);
+  for (const setting of gitOptionValues(git, '--config-env')) settings.push([splitSetting(setting)[0], undefined]);
+  if (git.subcommand !== 'config') return settings;
+  // A key has a dot, and its value comes next. Options and a pattern may stand around the two.
+  const { operands } = givenTo(git);
+  for (const [index, key] of operands.slice(0, -1).entries()) settings.push([key, operands[index + 1]]);
+  return settings;
+}
+
+export function runsProgram(git: GitCommand): boolean {
+  const { subcommand, args } = git;
+  if (GIT_RUNS_PROGRAMS.test(subcommand) || gitOptionValues(git, '--exec-path').length > 0) return true;
+  if (!Object.hasOwn(GIT_PROGRAM_OPTIONS, subcommand)) return false;
+  return givenTo(git).has(GIT_PROGRAM_OPTIONS[subcommand]!) || args.some((arg) => arg.startsWith('ext::'));
+}
+
+/** With these, git runs commands that no rule can be held against. */
+export function hiddenCommands(args: readonly string[]): Code | undefined {
+  const follows = (word: RegExp, later: RegExp): boolean => {
+    const index = args.findIndex((arg) => word.test(arg));
+    return index >= 0 && args.slice(index + 1).some((arg) => later.test(arg));
+  };
+  if (follows(/^(?:-c|--config-env|config)$/, /^alias\./i) || args.some((arg) => /^--config-env=alias\./i.test(arg))) {
+    return 'defines-alias';
+  }
+  const runs =
+    follows(/^submodule$/, /^foreach$/) || follows(/^bisect$/, /^run$/) || follows(/^rebase$/, /^(?:-[a-z]*x|--ex)/);
+  return runs ? 'runs-commands' : undefined;
+}

@@ -1,0 +1,47 @@
+// A preset's rule and a remembered one are meant for routine work. This is what they never approve.
+import { posix } from 'node:path';
+import { isCredential } from '../credentials.js';
+import type { CommandPart } from '../effects.js';
+import type { Areas } from '../files/areas.js';
+import { Explorer } from '../files/explorer.js';
+import { eachFile } from '../files/uses.js';
+import { spellings } from '../paths.js';
+import type { Code } from '../reasons.js';
+import { rootOf, type Situation } from '../scope.js';
+import type { Rule } from './rule.js';
+
+export function whyNotRoutine(
+  rule: Rule,
+  { step, effects }: CommandPart,
+  areas: Areas,
+  situation: Situation,
+): Code | undefined {
+  const { facts } = situation;
+  const isOwn = (real: string | undefined): boolean => real !== undefined && rootOf(real, situation) !== undefined;
+  const risk = effects.risks.find((each) => each !== 'outside');
+  if (risk) return risk;
+  if (!step.folders.every((folder) => isOwn(folder && facts.realPath(folder)))) return 'runs-elsewhere';
+  if (effects.incomplete === undefined) return areas.whyUnreadable(effects.files);
+
+  // A script that the rule itself names may lie anywhere, as in `source ~/.nvm/nvm.sh`.
+  const scripts = effects.files.flatMap((file) =>
+    file.use === 'run' && rule.text.includes(` ${file.path} `) ? file.path : [],
+  );
+  for (const file of eachFile(effects.files, new Explorer(facts))) {
+    if (!file.place) return file.why;
+    const { use, path, place, copied } = file;
+    const exists = facts.kindOf(place.real) !== 'missing';
+    if (spellings(place).some(isCredential) && (exists || copied))
+      return copied ? 'copies-credential' : 'names-credential';
+    if (copied || place.real === '/dev/null' || place.targets.every(isOwn)) continue;
+    const isEditable = areas.ruleFor('edit', place) !== undefined;
+    // A script that was just written to a temporary folder is inline code in all but name.
+    if (use === 'run' && isEditable && !isOwn(place.real)) return 'temporary-code';
+    // `/repos/a/b` is an address and `/Slow` a filter of tests, but a path whose first folder exists could be made.
+    const isPath =
+      exists || (posix.dirname(place.real) !== '/' && facts.kindOf(`/${place.real.split('/')[1]}`) !== 'missing');
+    // Any path that a command names may be written.
+    if (use !== 'run' && isPath && !isEditable && !scripts.includes(path)) return 'names-outside';
+  }
+  return undefined;
+}
