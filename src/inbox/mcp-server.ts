@@ -40,7 +40,7 @@ export function createInboxServer(inbox: Inbox, key: KeyObject | undefined): Inb
     {
       description:
         'Lists the waiting requests, oldest first. Where `details` is null, show_request has them. ' +
-        'If there is a `warning`, more may be waiting than are listed.',
+        'If there is a `warning`, more may be waiting than are listed. A broker that is cut off from the bus gives none.',
       annotations: READS,
     },
     () => tracked(list(inbox)),

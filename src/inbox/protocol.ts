@@ -44,6 +44,8 @@ export interface Decided extends Pick<Answer, 'outcome'> {
   /** The public key that answered. */
   readonly approver?: string;
   readonly remembered?: Remembered;
+  /** The name of the chosen option, if its scope is `always`. Only that says how long the agent means it to hold. */
+  readonly option?: string;
   /** The rule that ended it in a person's place. */
   readonly rule?: string;
 }

@@ -85,6 +85,9 @@ it('INBOX-27 sets lasting answers apart, and says in the history how long each h
     'Allowed once in the host',
     'Rejected in the host',
   ]);
+  expect(await page.locator('#recent .note').allTextContents()).toEqual([
+    expect.stringMatching(/agent keeps.*:always$/),
+  ]);
 });
 
 it('INBOX-47 INBOX-48 shows all that an offer would store, and then all that it did store', async () => {

@@ -160,6 +160,13 @@ it('INBOX-32 says when an answer fails, a broker hangs or ends, or the server is
   await card('make').locator('.allow').click();
   await card('make').getByText("was not taken: this key is not one of the broker's").waitFor();
   expect(rig.broker.pending()).toHaveLength(1);
+
+  await page.clock.install();
+  await page.route('**/api/answer', (route) => route.abort());
+  await card('make').locator('.reject').click();
+  await card('make').getByText('Sent, and may still take effect: “no”').waitFor();
+  await page.clock.fastForward('02:01');
+  await card('make').getByText('“no” was never confirmed').waitFor();
   await rig.broker.close();
   await page.getByText('Cannot tell whether anything is waiting').waitFor();
   ui.child.kill();

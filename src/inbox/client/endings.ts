@@ -50,7 +50,7 @@ export function endingText({ outcome, by, scope = '' }: Ended): string {
 }
 
 /** The rules that an ending came from or left behind, and how to be rid of them. */
-export function endingNotes({ remembered, rule, cwd, machine }: Ended): Note[] {
+export function endingNotes({ remembered, option, rule, cwd, machine }: Ended): Note[] {
   const { forSession = [], forProject = [], fault } = remembered ?? {};
   // A masked rule cannot be named to `forget`, so the person gets the command that lists it.
   const isMasked = forProject.some((each) => each.includes(MASK));
@@ -61,6 +61,10 @@ export function endingNotes({ remembered, rule, cwd, machine }: Ended): Note[] {
       : `It holds for this session only, as it could not be stored for the project (${fault}).`;
   const notes = [
     { text: 'The rule:', code: rule === undefined ? [] : [rule] },
+    {
+      text: 'The agent keeps this answer, for as long as its option says:',
+      code: option === undefined ? [] : [option],
+    },
     { text: forSessionText, code: forSession, isWarning: fault !== undefined },
     { text: 'Remembered for the project:', code: forProject },
     {

@@ -64,6 +64,7 @@ export const DECIDED: z.ZodType<Decided> = z.object({
   scope: text.optional(),
   approver: text.optional(),
   remembered: z.object({ forSession: rules, forProject: rules, fault: text.optional() }).optional(),
+  option: text.optional(),
   rule: text.optional(),
 });
 const ENTRY = z.object({ summary: z.string(), details: z.string().optional() }).transform(readEntry);

@@ -17,6 +17,7 @@ export function decidedOf(request: PendingRequest, answer: Answer, source: Sourc
     machine: source.machine,
     sessionTag: sessionTag(request, source),
     scope: remembered?.fault === undefined ? scopeOf(chosen) : 'session',
+    option: chosen && scopeOf(chosen) === 'always' ? wholeLabel(chosen.name) : undefined,
     approver: answer.approver,
     rule: answer.ruling?.rule && wholeLabel(answer.ruling.rule.text),
     remembered: remembered && {

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -53,14 +53,14 @@ async function prepareQwen(host, sessionId: string) {
   await until('Qwen to find the tool', async () => (await search()).modelSaw.includes('mcp__ssh__'), 60_000);
 }
 
-/** Has the model make one call. The host answers only when the inbox has shown the request, which this gives. */
-async function shownFor(stage, protocol: number, servers: object[], call: object, choice: string) {
+/** Has the model make these calls, of which one asks. The host answers only when the inbox has shown the request, which this gives. */
+async function shownFor(stage, protocol: number, servers: object[], calls: object[], choice: string) {
   const box = inbox();
   const host = await startHost(stage, ['--approver', box.approver], { protocol, env: { ACP_BROKER_DIR: box.folder } });
   const { sessionId } = (await host.open(servers)).result;
   if (stage.name === QWEN) await prepareQwen(host, sessionId);
   let isShown = false;
-  const turn = host.turn(sessionId, [call], choice, () => isShown);
+  const turn = host.turn(sessionId, calls, choice, () => isShown);
   await until('the request in the inbox', async () => (await box.entries())[0], 60_000);
   // OpenCode sends the arguments a moment after it has asked.
   await sleep(1000);
@@ -73,7 +73,7 @@ async function shownFor(stage, protocol: number, servers: object[], call: object
 it.each(RUNS)('INBOX-45 %s, protocol %i: the card of an MCP call holds all its arguments', async (name, protocol) => {
   const [stage, ssh] = [await setStage(name, { agent: ALL_AGENTS[name] }), await sshServer()];
   const call = { ...stage.agent.mcp('ssh', 'run'), input: NESTED_INPUT };
-  const { host, entry } = await shownFor(stage, protocol, [ssh.entry], call, 'allow_once');
+  const { host, entry } = await shownFor(stage, protocol, [ssh.entry], [call], 'allow_once');
   expect(ssh.calls).toEqual([NESTED_INPUT]);
   record(stage, `inbox-nested-v${protocol}`, host, {});
   expect(missingFrom(entry)).toEqual([]);
@@ -84,7 +84,7 @@ it('INBOX-35 codex-acp-2.13.0 on protocol 1: the card names the files that are d
   writeFiles(stage.cwd, { 'gone.txt': 'one\n', 'old.txt': 'two\n' });
   const changes = '*** Delete File: gone.txt\n*** Update File: old.txt\n*** Move to: new.txt\n@@\n two\n';
   const call = { name: 'apply_patch', input: `*** Begin Patch\n${changes}*** End Patch\n` };
-  const { host, entry } = await shownFor(stage, 1, [], call, 'allow_once');
+  const { host, entry } = await shownFor(stage, 1, [], [call], 'allow_once');
   expect(['gone.txt', 'old.txt', 'new.txt'].filter((name) => existsSync(join(stage.cwd, name)))).toEqual(['new.txt']);
   record(stage, 'inbox-files-v1', host, {});
   expect(entry.details!.slice(0, 2).map(({ label }) => label.replaceAll(`${stage.cwd}/`, ''))).toEqual([
@@ -92,3 +92,21 @@ it('INBOX-35 codex-acp-2.13.0 on protocol 1: the card names the files that are d
     'new.txt (renamed from old.txt)',
   ]);
 });
+
+it.each([1, 2])(
+  'INBOX-46 claude-agent-acp-0.101.0, protocol %i: the card shows what a write empties',
+  async (protocol) => {
+    const stage = await setStage('claude-agent-acp-0.101.0');
+    writeFiles(stage.cwd, { 'notes.txt': 'one\ntwo\n' });
+    const file_path = join(stage.cwd, 'notes.txt');
+    const calls = [
+      { name: 'Read', input: { file_path } },
+      { name: 'Write', input: { file_path, content: '' } },
+    ];
+    const { entry } = await shownFor(stage, protocol, [], calls, 'allow_once');
+    // On version 2 Claude has looked at the file itself, and sends a patch.
+    const label = protocol === 1 ? `${file_path} (emptied)` : 'Patch';
+    expect(entry.details).toContainEqual({ kind: 'diff', label, text: expect.stringContaining('-one\n-two') });
+    expect(readFileSync(file_path, 'utf8')).toBe('');
+  },
+);
