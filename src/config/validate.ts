@@ -46,10 +46,14 @@ export function validate<Schema extends z.ZodType>(source: Source, schema: Schem
 /** The choice that a value spells in another case or in quotes, as `Auto` and `"1"` do, or as YAML 1.1 did. */
 function meantBy(issue: Issue): unknown {
   if (typeof issue.input !== 'string') return undefined;
-  const isSwitch = issue.code === 'invalid_type' && issue.expected === 'boolean';
-  const choices: readonly unknown[] = isSwitch ? [true, false] : issue.code === 'invalid_value' ? issue.values : [];
   const word = issue.input.trim().toLowerCase();
-  return choices.find((choice) => String(choice) === word || choice === SWITCH_WORDS.get(word));
+  return choicesOf(issue).find((choice) => String(choice) === word || choice === SWITCH_WORDS.get(word));
+}
+
+function choicesOf(issue: Issue): readonly unknown[] {
+  if (issue.code === 'invalid_union') return issue.errors.flat().flatMap(choicesOf);
+  if (issue.code === 'invalid_value') return issue.values;
+  return issue.code === 'invalid_type' && issue.expected === 'boolean' ? [true, false] : [];
 }
 
 /** A copy with `value` at `path`, or `whole` itself if there is no value. */

@@ -71,6 +71,7 @@ injectHeader: b=Authorization:TOKEN`;
   it.each([
     ['version: "1"\nconfine: Auto\nenforce: OFF', { confine: 'auto', enforce: 'off' }],
     ['confine: "false"\nallowReads: "true"\nskills: no', { confine: false, allowReads: true, skills: false }],
+    ['checkpoints: Off', { checkpoints: false }],
     ['confine: on\nsandbox: { unixSockets: Yes }', { confine: true, sandbox: { unixSockets: true } }],
   ])('CONFIG-1 %j is read as meant', async (text, meant) => {
     expect((await load({ 'c.yaml': text })).config).toMatchObject(meant);
