@@ -16,11 +16,12 @@ export interface SpawnSetup {
   cwd?: string;
   /** The Node that runs the broker. */
   node?: string;
+  bin?: string;
 }
 
 /** Starts the built broker in a process group of its own, which is killed when the test ends. */
-export function spawnBroker(args: string[], { env, cwd, node = process.execPath }: SpawnSetup = {}) {
-  const child = spawn(node, [BIN, ...args], { env: isolatedEnv(env), cwd, detached: true });
+export function spawnBroker(args: string[], { env, cwd, node = process.execPath, bin = BIN }: SpawnSetup = {}) {
+  const child = spawn(node, [bin, ...args], { env: isolatedEnv(env), cwd, detached: true });
   let stderr = '';
   child.stderr.on('data', (chunk) => (stderr += chunk));
   child.stdin.on('error', () => {});

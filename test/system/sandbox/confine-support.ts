@@ -17,13 +17,18 @@ export interface Setup {
   /** For the broker and the agent's shell. */
   env?: Record<string, string>;
   params?: object;
+  /** Another broker than the one that was built here. */
+  installed?: { node: string; bin: string };
 }
 
 /** The built broker with `--confine`, and a session in which the test plays Claude: it runs the hook, then the shell. */
-export async function confined(cwd: string, { home = tempDir(), config = {}, env = {}, params = {} }: Setup = {}) {
+export async function confined(
+  cwd: string,
+  { home = tempDir(), config = {}, env = {}, params = {}, installed }: Setup = {},
+) {
   const own = tempDir({ 'config.yaml': JSON.stringify({ version: 1, ...config }) });
   const shellEnv = { PATH: process.env.PATH!, HOME: home, ...env };
-  const rig = await launch(['--confine', '--config', join(own, 'config.yaml')], { env: shellEnv });
+  const rig = await launch(['--confine', '--config', join(own, 'config.yaml')], { env: shellEnv, ...installed });
   const opening = await rig.call('session/new', { cwd, mcpServers: [], ...params });
   await opening.respond({ sessionId: 'session' });
   const turn = await rig.prompt('session');
