@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-const shared = { testTimeout: 30_000, hookTimeout: 30_000 };
+const shared = { testTimeout: 30_000, hookTimeout: 30_000, setupFiles: ['test/support/own-state.ts'] };
 
 /** Vitest starts with the largest files. These are small and slow, and would run alone at the end. */
 const SLOW = /\/(conformance|prover\/tables|package|inbox-endings|process\/life|gate\/failing-servers)\.test\.ts$/;

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { availableParallelism, cpus } from 'node:os';
 import { join } from 'node:path';
 
-const ALL = ['relay', 'scaling', 'stall', 'policy', 'search', 'hook', 'confine', 'gate', 'inbox', 'bus'];
+const ALL = ['relay', 'scaling', 'stall', 'policy', 'search', 'hook', 'confine', 'checkpoints', 'gate', 'inbox', 'bus'];
 const names = process.argv.length > 2 ? process.argv.slice(2) : ALL;
 console.log(`Node ${process.version}, ${process.platform}, ${availableParallelism()} × ${cpus()[0]?.model}`);
 for (const name of names) {

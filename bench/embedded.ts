@@ -15,5 +15,6 @@ export function createSides() {
     await toHost!.next();
     return JSON.parse(value).params;
   }
-  return { host, agent, exchange };
+  const next = (lines: typeof toHost) => async (): Promise<string> => (await lines!.next()).value;
+  return { host, agent, exchange, nextAtHost: next(toHost), nextAtAgent: next(toAgent) };
 }

@@ -24,6 +24,7 @@ export interface FeatureContext {
     | 'onRecord'
     | 'policyFor'
     | 'provesRead'
+    | 'changesOf'
     | 'pending'
     | 'isClosed'
   >;

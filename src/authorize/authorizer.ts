@@ -2,7 +2,7 @@ import type { Session } from '../acp/session.js';
 import type { RequestId } from '../acp/wire/message.js';
 import type { Log } from '../common/log.js';
 import type { Action } from '../policy/action.js';
-import { ask, type Evaluation } from '../policy/decision.js';
+import { ask, type Changes, type Evaluation } from '../policy/decision.js';
 import type { Policy } from '../policy/policy.js';
 import { Approval } from './approval.js';
 import { Answers, type End } from './answers.js';
@@ -121,10 +121,10 @@ export class Authorizer {
       (safeguard) => end(outcome.withReadOnly(safeguard?.readOnly)),
       () => end({ verdict: 'cancelled', message: CANCELLED, isRelayed: outcome.isRelayed }),
     );
-    if (outcome.isRelayed) this.#responseDelay = taking;
+    if (outcome.answer?.by === 'host') this.#responseDelay = taking;
   }
 
-  /** What the host's response, which has just approved a call, has to wait for before it crosses to the agent. */
+  /** What the host's response, which has just approved a call, and the frames behind it have to wait for. */
   takeResponseDelay(): Promise<void> | undefined {
     const delay = this.#responseDelay;
     this.#responseDelay = undefined;
@@ -258,6 +258,11 @@ export class Authorizer {
   /** Whether an action is proven to only read the session's files. This approves nothing. */
   provesRead(action: Action, session: Session): Promise<boolean> {
     return this.#evaluator.provesRead(action, session);
+  }
+
+  /** What an action would change, for a ruling that does not say because the policy has not read the command. */
+  changesOf(action: Action, session: Session): Promise<Changes | undefined> {
+    return this.#evaluator.changesOf(action, session);
   }
 
   get pending(): PendingRequests {

@@ -32,8 +32,6 @@ export interface Request {
   readonly restrictionsOnly?: boolean;
   /** Proven reads are approved, as they are under `--allow-reads`. */
   readonly allowReads?: boolean;
-  /** Whether the call, under this ruling, is certain to run in the sandbox with all its parts. */
-  readonly runsConfined?: (ruling: Ruling) => boolean;
   /** The tool only keeps the agent's own books, as a to-do list does, and changes no file. */
   readonly isBookkeeping?: boolean;
   /** Another name for the same call, which deny and ask rules also hold for. */

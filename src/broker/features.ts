@@ -22,12 +22,16 @@ export async function loadFeatures(config: Config, remembered?: RememberedRules)
   const startServerSkills = await load(config.skills && gates, () => import('../skills/remote/feature.js'));
   const hasInbox = config.approvers.length > 0 || config.bus !== undefined || config.webhook !== undefined;
   const startInbox = await load(hasInbox, () => import('../inbox/feature.js'));
+  // Each of these can come to approve a change, at once or through a rule that is added later.
+  const mayApprove = config.approveAll || config.confine !== false || config.files !== undefined || config.remember;
+  const startCheckpoints = await load(mayApprove, () => import('../checkpoints/feature.js'));
   const remember = remembered && (await import('../remember/index.js'));
 
   // Their methods and reviews run in this order.
   return async (context, add) => {
     add(await startHooks(context));
     if (remember) context.authorizer.addOffers(remember.rememberOffers(remembered, context.log));
+    if (startCheckpoints) add(startCheckpoints(context));
     if (startSkills) add(startSkills(context));
     const gate = await startGate?.(context);
     if (gate) add(gate);

@@ -67,7 +67,8 @@ export class Router {
 
   #response(id: RequestId, message: Message): Routed {
     const { hostRequests, authorizer } = this.#parts;
-    return hostRequests.take(id, message) ? authorizer.takeResponseDelay()?.then(() => undefined) : DROP;
+    const routing = hostRequests.take(id, message) ? undefined : DROP;
+    return authorizer.takeResponseDelay()?.then(() => routing) ?? routing;
   }
 
   fromAgent(original: Message): Routing | undefined {

@@ -12,6 +12,11 @@ export const COMMANDS: Readonly<Record<string, Command>> = {
   },
   check: { summary: 'Explain what would be decided for a command, a file or a tool', load: () => import('./check.js') },
   replay: { summary: 'Count the prompts that your past sessions would have had', load: () => import('./replay.js') },
+  undo: { summary: "Take back what an agent's calls did to your files and to git", load: () => import('./undo.js') },
+  checkpoints: {
+    summary: 'List the points that undo can go back to, or show one',
+    load: () => import('./checkpoints.js'),
+  },
   rules: { summary: 'List or forget the rules that were remembered', load: () => import('./rules.js') },
   import: { summary: "Turn Claude Code's or Codex's rules into a policy", load: () => import('./import.js') },
   report: { summary: 'Count the prompts that an audit log shows were saved', load: () => import('./report.js') },

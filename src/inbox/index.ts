@@ -1,2 +1,3 @@
 // What other features may use of the inbox.
 export { socketFolder } from './socket/folder.js';
+export { maskFile, maskText } from './view/mask.js';

@@ -17,6 +17,7 @@ async function start(options: object = {}, rules: object = RULES) {
   const [cwd, audit] = [tempDir({ '.env': '', 'docs/a': '', 'src/a': '' }), join(tempDir(), 'audit.jsonl')];
   const rig = await embed({ policy: policyFile(rules), audit, ...options }, { agentName: 'any agent' });
   const { id: sessionId } = await rig.open([TASKS], { cwd });
+  await rig.settle();
   let count = 0;
   const fateOf = (id: string) => {
     const [error] = rig.agent.responses(id).map((frame) => frame.error?.message);
@@ -73,6 +74,7 @@ it("CLIENT-1 holds deny: ['*'] for every such request", async () => {
 
 it('CLIENT-2 lets all else cross byte for byte and unrecorded, with its response', async () => {
   const { rig, audit, fate, read, write } = await start();
+  const earlier = rig.host.lines.length;
   const others = [
     read('src/a'),
     write('other'),
@@ -83,7 +85,10 @@ it('CLIENT-2 lets all else cross byte for byte and unrecorded, with its response
   for (const each of others) expect(await fate(each), JSON.stringify(each)).toBe('crossed');
   rig.host.send({ id: 'client-1', result: { content: 'text' } });
   expect((await rig.agent.nextResponse('client-1')).result).toEqual({ content: 'text' });
-  expect([rig.host.lines.every((line) => rig.agent.sent.has(line)), readJsonLines(audit)]).toEqual([true, []]);
+  expect([rig.host.lines.slice(earlier).every((line) => rig.agent.sent.has(line)), readJsonLines(audit)]).toEqual([
+    true,
+    [],
+  ]);
 });
 
 it('CLIENT-2 judges none of them under --enforce off', async () => {

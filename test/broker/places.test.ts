@@ -66,8 +66,12 @@ describe("an agent whose disk is not the broker's", () => {
     expect(await verdictsOf(await launch(flags), tempDir(), calls)).toBe('yes yes yes yes yes yes yes no');
 
     const rig = await launch(flags, { launcher: [join(bin, 'docker')] });
-    expect(await verdictsOf(rig, tempDir(), calls)).toBe('pending pending pending pending pending yes yes no');
+    expect(await verdictsOf(rig, tempDir(), calls)).toBe('pending pending pending pending pending pending yes no');
     await rig.logged('Start the broker inside');
+
+    const config = join(tempDir({ config: 'checkpoints: false' }), 'config');
+    const unkept = await launch([...flags, '--config', config], { launcher: [join(bin, 'docker')] });
+    expect(await verdictsOf(unkept, tempDir(), calls)).toBe('pending pending pending pending pending yes yes no');
   });
 
   it('PLACE-1 is known by a launcher that a script of its own starts', async () => {

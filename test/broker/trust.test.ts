@@ -122,7 +122,7 @@ it.each([
 
 it('TRUST-7 --approve-all approves tools once, and never a question', async () => {
   const rig = await embed({ approveAll: true });
-  const { id } = await rig.open([GITHUB]);
+  const { id } = await rig.open([GITHUB], { cwd: tempDir() });
   for (const call of [bash('rm -r build'), named('mcp__github__merge'), { title: 'Do it', kind: 'other' }]) {
     expect(await rig.verdict(id, call)).toBe('yes');
   }

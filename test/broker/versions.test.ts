@@ -17,7 +17,7 @@ it.each([
   [[], undefined],
 ])('FAULT-2 --approve-all answers %j about the subject %j', async (answers, subject) => {
   const rig = await embed({ approveAll: true }, { protocol: 2 });
-  const params = { sessionId: (await rig.open()).id, title: 'Go on?', subject, options: OPTIONS };
+  const params = { sessionId: (await rig.open([], { cwd: tempDir() })).id, title: 'Go on?', subject, options: OPTIONS };
   rig.agent.send({ id: 'asks', method: 'session/request_permission', params });
   await rig.settle();
   expect(rig.answers('asks')).toEqual(answers);

@@ -181,7 +181,8 @@ describe('while a skill is active', () => {
 
   it('MCPSKILL-10 so does a command in a fork of the session', async () => {
     const { rig, id, docs, loadAnd } = await withSkills({ approveAll: true });
-    const fork = async () => (await rig.open([docs.entry], { method: 'session/fork', sessionId: id })).id;
+    const fork = async () =>
+      (await rig.open([docs.entry], { method: 'session/fork', sessionId: id, cwd: tempDir() })).id;
     const command = named('Bash', { command: 'make' });
     expect(await rig.verdict(await fork(), command)).toBe('yes');
     await loadAnd('allow');

@@ -1,12 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, it } from 'vitest';
 import { RuleStore } from '../../src/remember/index.js';
 import { brokerWith, isolateState } from '../config/support.js';
 import { runCli } from '../support/cli.js';
 import { bash, named, OPTIONS } from '../support/frames.js';
-import { isolatedEnv, tempDir } from '../support/temp.js';
+import { isolatedEnv, tempDir, writeFiles } from '../support/temp.js';
 
 const CONFIG = 'remember: true\nallowReads: true';
 const TEST = bash('cargo test --lib');
@@ -52,7 +52,7 @@ it.each([
   expect(await verdict(session, bash('cargo test parser | tail -5'))).toBe(expected);
   expect(await verdict(session, bash('cargo run'))).toBe('pending');
   expect(await verdict(await open(cwd), TEST)).toBe('pending');
-  expect(readdirSync(env.XDG_STATE_HOME)).toEqual([]);
+  expect(existsSync(join(env.XDG_STATE_HOME, 'acp-broker', 'rules'))).toBe(false);
 });
 
 it("REMEMBER-3 a project's rule holds in its worktrees and subfolders, for another broker, and nowhere else", async () => {
@@ -120,7 +120,7 @@ it('REMEMBER-6 rules lists and forgets, and a running broker follows', async () 
 });
 
 it('REMEMBER-8 a rule that cannot be stored holds for the session', async () => {
-  writeFileSync(join(env.XDG_STATE_HOME, 'acp-broker'), 'in the way');
+  writeFiles(env.XDG_STATE_HOME, { 'acp-broker/rules': 'in the way' });
   const { rig, prompt, verdict, session, warnings } = await remember('acp-broker:project');
   expect([rig.answers(prompt.id), await verdict(session, TEST)]).toEqual([['yes'], 'yes']);
   expect(warnings()).toEqual([expect.stringContaining('could not be stored')]);

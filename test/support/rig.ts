@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { tryParse } from '../../src/common/json.js';
 import { schemaErrors } from './acp-schema.js';
 import { CLAUDE, initializeResult, OPTIONS, selected } from './frames.js';
 import type { Side } from './side.js';
@@ -150,7 +151,8 @@ export class Rig {
       for (const [index, line] of side.lines.entries()) {
         const frame = side.frames[index];
         if (other.sent.has(line) || frame === undefined) continue;
-        const answered = other.frames.find((sent) => sent?.method && sent.id === frame.id)?.method;
+        const requests = [...other.frames, ...[...side.sent].map((sent) => tryParse(sent) as any)];
+        const answered = requests.find((sent) => sent?.method && sent.id === frame.id)?.method;
         const method = frame.method ?? (side === this.agent ? 'session/request_permission' : answered);
         expect(schemaErrors(this.protocol === 2 ? 2 : 1, frame, method), line.slice(0, 500)).toEqual([]);
       }

@@ -3,7 +3,7 @@ import type { Session } from '../../acp/session.js';
 import type { Log } from '../../common/log.js';
 import type { Action } from '../../policy/action.js';
 import { decideByName } from '../../policy/conclude.js';
-import type { Evaluation } from '../../policy/decision.js';
+import type { Changes, Evaluation } from '../../policy/decision.js';
 import { LIMITS } from '../../policy/limits.js';
 import { examinesCalls, type Policy, touchesDisk } from '../../policy/policy.js';
 import type { Scope } from '../../policy/scope.js';
@@ -58,7 +58,11 @@ export class Evaluator {
   }
 
   async provesRead(action: Action, session: Session): Promise<boolean> {
-    return (await this.#run(action, session, ONLY_READS)).decision.verdict === 'allow';
+    return (await this.#run(action, session, ONLY_READS)).decision.cause === 'allow-reads';
+  }
+
+  async changesOf(action: Action, session: Session): Promise<Changes | undefined> {
+    return (await this.#run(action, session, ONLY_READS)).decision.changes;
   }
 
   close(): void {

@@ -26,7 +26,7 @@ export function starterConfig(presets: readonly Preset[]): string {
     'remember: true    # A prompt offers to remember your answer; "acp-broker rules" lists and forgets them',
     '',
     '# Where there is a sandbox, other commands run in it with no prompt, inline code included.',
-    '# They cannot leave it, but they can ruin the workspace.',
+    '# They cannot leave it, and /undo or "acp-broker undo" takes back what they did to your files and to git.',
     'confine: auto',
     ...(hosts.length > 0 ? ['sandbox:', `  hosts: [${hosts.join(', ')}]`] : []),
     '',

@@ -2,7 +2,6 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Session } from '../../acp/session.js';
 import { type Approval, explain } from '../../authorize/outcome.js';
-import type { Ruling } from '../../authorize/request.js';
 import type { HookAnswer, HookedCommand } from '../../hooks/index.js';
 import { OUTSIDE_MARK, underConfinement } from '../../policy/action.js';
 import { realOrUndefined } from '../../workspace/worktree-records.js';
@@ -47,13 +46,12 @@ export class ConfinedShell {
     if (this.agent === 'codex' && PATCH.test(call.action.command)) return { kind: 'block', message: USE_PATCH_TOOL };
     const action = underConfinement(call.action, call.input.dangerouslyDisableSandbox === true);
     const isOutside = action.confinement === 'lifted';
-    const runsConfined = ({ isConfined }: Ruling): boolean => isConfined === true;
-    const outcome = await call.authorize(action, { restrictionsOnly: false, runsConfined });
+    const outcome = await call.authorize(action, { restrictionsOnly: false });
     if (outcome.verdict === 'pass') throw new Error('the command was not decided');
     if (outcome.verdict !== 'allow') return { kind: 'block', message: explain(outcome) };
 
     // What runs outside could change things, so in plan mode the agent keeps its say.
-    const skipPrompt = !call.planning || runsConfined(outcome.ruling);
+    const skipPrompt = !call.planning || outcome.ruling.isConfined === true;
     if (isOutside && this.agent === 'claude') return { kind: 'replace', command: action.command, skipPrompt };
     const folder = this.#sandbox.newFolder();
     const channel = await Channel.open(folder, this.#sandbox.trustedPath(), (request) =>

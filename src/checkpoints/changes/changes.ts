@@ -1,0 +1,117 @@
+// What a call changed: the difference between the snapshots before and after it.
+import { dirname } from 'node:path';
+import { isInside } from '../../policy/paths.js';
+import { PROTECTED_NAMES } from '../../policy/protected.js';
+import type { ChangedPath, Checkpoint } from '../store/checkpoint.js';
+import { decodeEntry, EMPTY_BLOB, EMPTY_TREE, type Entry, isSame } from '../store/entry.js';
+import type { Store } from '../store/store.js';
+import { type GitFile, gitFileAt } from './git-files.js';
+import { readStaged } from './git-index.js';
+import { differingKeys, readRefs, STASHED } from './refs.js';
+
+export interface Change {
+  readonly path: string;
+  /** Absent where there was no such file. */
+  readonly before: Entry | undefined;
+  readonly after: Entry | undefined;
+  readonly git: GitFile | undefined;
+}
+
+type Sides = { before?: Entry; after?: Entry };
+
+const DIFF_ROW = /:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]*)\0/g;
+
+/** For a checkpoint whose call is over. Sorted by path, so a folder comes before what it holds. */
+export function changesOf(store: Store, checkpoint: Checkpoint): Change[] {
+  const { before, after = before, roots, paths, kind } = checkpoint;
+  const isNamed = ({ path, before: was, after: is }: Change): boolean =>
+    paths!.some((named) => isInside(path, named) || (isInside(named, path) && (was ?? is)?.kind === 'folder'));
+  return (
+    [...difference(store, before, after)]
+      .map(([path, sides]): Change => ({ path, before: sides.before, after: sides.after, git: gitFileAt(path, roots) }))
+      .filter((change) => paths === undefined || isNamed(change))
+      // Between calls the person works too. Bringing back what was deleted then is the one step that can do no harm.
+      .filter((change) => kind !== 'background' || change.after === undefined)
+      .filter((change) => change.git?.role !== 'passing' && !isPlaceholder(change))
+      .sort(byPath)
+  );
+}
+
+/** The changes as a person would name them: files and refs, and nothing of git's housekeeping. */
+export function describeChanges(store: Store, changes: readonly Change[]): ChangedPath[] {
+  const parents = new Set(changes.map(({ path }) => dirname(path)));
+  const described = changes.flatMap((each): ChangedPath[] => {
+    const { path, before, after, git } = each;
+    const change = changeBetween(before, after);
+    const isFolder = (before ?? after)!.kind === 'folder' && (after ?? before)!.kind === 'folder';
+    if (git === undefined) return isFolder && change !== 'modified' && parents.has(path) ? [] : [{ path, change }];
+    if (git.role === 'refs') return changedRefs(store, each);
+    if (git.role === 'object')
+      return before?.kind === 'file' ? [{ path: `${git.gitFolder}/objects`, change: 'modified' }] : [];
+    const matters = git.role === 'state' ? !isFolder : git.role === 'index' && changesWhatIsStaged(store, each);
+    return matters ? [{ path, change }] : [];
+  });
+  const unique = [...new Map(described.map((each) => [each.path, each])).values()];
+  // The work comes first, and git's files after it.
+  const work = new Set(changes.filter(({ git }) => git === undefined).map(({ path }) => path));
+  return [...unique.filter(({ path }) => work.has(path)), ...unique.filter(({ path }) => !work.has(path))];
+}
+
+export function changeBetween(before: unknown, after: unknown): ChangedPath['change'] {
+  return before === undefined ? 'added' : after === undefined ? 'deleted' : 'modified';
+}
+
+export function byPath(first: { readonly path: string }, second: { readonly path: string }): number {
+  return first.path < second.path ? -1 : first.path > second.path ? 1 : 0;
+}
+
+function changedRefs(store: Store, { before, after, git }: Change): ChangedPath[] {
+  const [was, is] = [readRefs(store, before), readRefs(store, after)];
+  return differingKeys(was, is)
+    .filter((name) => !name.startsWith(STASHED))
+    .map((name) => ({ path: `${git!.gitFolder}/${name}`, change: changeBetween(was.get(name), is.get(name)) }));
+}
+
+function changesWhatIsStaged(store: Store, { before, after }: Change): boolean {
+  const [was, is] = [readStaged(store, before), readStaged(store, after)];
+  return was === undefined || is === undefined || differingKeys(was, is).length > 0;
+}
+
+/** Of what is left out on either side nothing is known, which is not the same as its being absent. */
+function difference(store: Store, before: string, after: string): Map<string, Sides> {
+  const rows =
+    before === after ? '' : store.git(['diff-tree', '-r', '-t', '-z', '--no-renames', before, after]).toString();
+  const byRoot = new Map<string, Map<string, Sides>>();
+  for (const [, oldMode, newMode, oldId, newId, treePath] of rows.matchAll(DIFF_ROW)) {
+    for (const [side, gitMode, id] of [
+      ['before', oldMode!, oldId!],
+      ['after', newMode!, newId!],
+    ] as const) {
+      if (gitMode === '000000') continue;
+      const { root, path, entry } = decodeEntry(gitMode, id, treePath!);
+      const sides = byRoot.get(root) ?? new Map<string, Sides>();
+      byRoot.set(root, sides.set(path, { ...sides.get(path), [side]: entry }));
+    }
+  }
+  const changes = new Map<string, Sides>();
+  for (const sides of byRoot.values()) {
+    const leftOut = [...sides].filter(([, both]) => Object.values(both).some(({ kind }) => kind === 'left-out'));
+    const unknown = new Set(leftOut.map(([path]) => path));
+    const isUnknown = (path: string): boolean =>
+      path !== '/' && (unknown.has(dirname(path)) || isUnknown(dirname(path)));
+    for (const [path, both] of sides) {
+      const hasNothingKept = (both.before ?? both.after)!.kind === 'left-out';
+      if (!hasNothingKept && !isSame(both.before, both.after) && (unknown.size === 0 || !isUnknown(path)))
+        changes.set(path, both);
+    }
+  }
+  return changes;
+}
+
+/** The sandbox holds the place of a protected name with an empty folder or file, for as long as a command runs. */
+function isPlaceholder({ path, before, after, git }: Change): boolean {
+  if (before !== undefined && after !== undefined) return false;
+  const { id } = (before ?? after)!;
+  if (git) return id === EMPTY_BLOB && path.endsWith('/config.worktree');
+  return id === EMPTY_TREE && PROTECTED_NAMES.some((name) => path.endsWith(`/${name}`));
+}

@@ -1,0 +1,52 @@
+import { spawnSync } from 'node:child_process';
+import { delimiter, isAbsolute } from 'node:path';
+import { codeOf } from '../common/errors.js';
+import { isInside } from '../policy/paths.js';
+
+export interface GitOptions {
+  readonly input?: string | Buffer;
+  readonly env?: Readonly<Record<string, string | undefined>>;
+  /** The exit codes that are no failure. */
+  readonly succeedsWith?: readonly number[];
+}
+
+const TIMEOUT_MS = 120_000;
+/** A command can make a repository with settings of its own choice, and this runs outside the sandbox. */
+const RUNS_NOTHING = ['--no-optional-locks', '-c', 'core.fsmonitor=false', '-c', 'core.hooksPath=/dev/null'];
+const STAYS_OFFLINE = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
+
+let searchPath: readonly string[] = (process.env.PATH ?? '/usr/bin:/bin')
+  .split(delimiter)
+  .filter((folder) => isAbsolute(folder) && !folder.includes('node_modules/.bin'));
+
+/** From now on git is not looked for in these folders, where a command could plant one. */
+export function distrustPrograms(folders: readonly string[]): void {
+  searchPath = searchPath.filter((each) => !folders.some((folder) => isInside(each, folder)));
+}
+
+/** Runs git with none of the user's or the system's settings, unless `env` gives it a home. Throws if it fails. */
+export function git(args: readonly string[], { input = '', env, succeedsWith = [0] }: GitOptions = {}): Buffer {
+  const { status, stdout, stderr, error } = spawnSync('git', [...RUNS_NOTHING, ...args], {
+    cwd: '/',
+    env: { PATH: searchPath.join(delimiter), LC_ALL: 'C', GIT_CONFIG_NOSYSTEM: '1', ...STAYS_OFFLINE, ...env },
+    input,
+    timeout: TIMEOUT_MS,
+    killSignal: 'SIGKILL',
+    maxBuffer: Infinity,
+  });
+  if (status !== null && succeedsWith.includes(status)) return stdout;
+  if (codeOf(error) === 'ENOENT') throw new Error('git is not installed');
+  throw new Error(stderr?.toString().trim().split('\n').at(-1) || `git failed: ${error?.message ?? status}`);
+}
+
+/** The same for a repository that may be broken. Gives the lines or fields that git printed, or `undefined`. */
+export function tryGit(args: readonly string[], options?: GitOptions): string[] | undefined {
+  try {
+    return git(args, options)
+      .toString()
+      .split(args.includes('-z') ? '\0' : '\n')
+      .slice(0, -1);
+  } catch {
+    return undefined;
+  }
+}

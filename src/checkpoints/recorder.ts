@@ -1,0 +1,231 @@
+// Takes the checkpoints of one workspace. It blocks on the disk, so it runs on a thread of its own.
+import { dirname } from 'node:path';
+import type { Changes } from '../policy/decision.js';
+import { isInside } from '../policy/paths.js';
+import { checkoutOf, realOrUndefined } from '../workspace/worktree-records.js';
+import { concluded, concludedLate, isOrphan } from './changes/conclude.js';
+import { distrustPrograms } from './git.js';
+import type { Limits } from './limits.js';
+import { stillKept } from './snapshot/rebuildable.js';
+import { gitFolderOf, type Root, rootsOf } from './snapshot/roots.js';
+import { Scanner, type Snapshot, type Unkept } from './snapshot/scanner.js';
+import {
+  type Checkpoint,
+  commitOf,
+  markSeen,
+  newCheckpointId,
+  readCheckpoints,
+  removeCheckpoint,
+  saveCheckpoint,
+} from './store/checkpoint.js';
+import { whileWriting } from './store/locks.js';
+import { keepWithinBounds } from './store/prune.js';
+import { Store } from './store/store.js';
+
+export interface Workspace {
+  readonly store: string;
+  readonly cwd: string;
+  /** The other folders that the session may write. */
+  readonly folders: readonly string[];
+  readonly limits: Limits;
+}
+
+/** What a call may change. */
+export interface Reach extends Changes {
+  /** It is a file tool, and not a command. */
+  readonly isEdit: boolean;
+  readonly isConfined: boolean;
+  /** It may leave a job running. */
+  readonly mayGoOn: boolean;
+}
+
+export interface CallToKeep extends Reach, Pick<Checkpoint, 'session' | 'turn' | 'call'> {
+  /** The checkpoint that was taken for this very call at an earlier entry. */
+  readonly earlier?: string | undefined;
+}
+
+export interface Begun {
+  readonly id: string;
+  readonly unkept: readonly Unkept[];
+  /** The checkpoints that ended with this one's snapshot, and found a loss. */
+  readonly losses: readonly Checkpoint[];
+}
+
+interface Open {
+  readonly checkpoint: Checkpoint;
+  readonly commit: string;
+  readonly mayGoOn: boolean;
+}
+
+/** The bounds are checked whenever this share of the space has been written. */
+const CHECK_SHARE = 1 / 20;
+const FULL = 'the store is full of checkpoints that hold lost work. See "acp-broker checkpoints --help"';
+
+export class Recorder {
+  readonly #store: Store;
+  readonly #limits: Limits;
+  readonly #cwd: string;
+  readonly #roots: readonly Root[];
+  readonly #gitFolder: string | undefined;
+  readonly #open: Map<string, Open> = new Map();
+  /** The sessions in which a call may have left a job running. */
+  readonly #withJobs: Set<string> = new Set();
+  #scanner: Scanner | undefined;
+  #lastTime = 0;
+  #isFull = false;
+
+  /** The roots are fixed now, before a command can put a link in the place of one. */
+  constructor({ store, cwd, folders, limits }: Workspace) {
+    this.#store = new Store(store);
+    this.#limits = limits;
+    this.#cwd = realOrUndefined(cwd) ?? cwd;
+    this.#roots = rootsOf([cwd, ...folders]);
+    const top = checkoutOf(cwd);
+    this.#gitFolder = top && gitFolderOf(top);
+    distrustPrograms(this.#roots.map(({ path }) => path));
+  }
+
+  /** The first checkpoint of a session, which does the copying. It also ends those that a killed broker left open. */
+  async open(session: string): Promise<void> {
+    await whileWriting(this.#store, async () => {
+      const { tree } = await this.#snapshot(this.#roots, 'after');
+      const opening = this.#new({ session, turn: '', call: 'the session opened', kind: 'opening' }, this.#roots, tree);
+      saveCheckpoint(this.#store, concluded(this.#store, opening, tree));
+      for (const orphan of this.#earlierHere().filter((each) => isOrphan(this.#store, each))) {
+        saveCheckpoint(
+          this.#store,
+          concludedLate(this.#store, orphan, (await this.#snapshot(orphan.roots, 'after')).tree),
+        );
+      }
+    });
+    await this.#checkBounds();
+  }
+
+  async begin({ session, turn, call, earlier, ...reach }: CallToKeep): Promise<Begun> {
+    if (this.#roots.length === 0) throw new Error("the session's folder is not on the broker's disk");
+    const begun = await whileWriting(this.#store, async (): Promise<Begun> => {
+      const whole = await this.#snapshot(this.#roots, 'before');
+      const losses = this.#endBackground(session, whole.tree);
+      const others = this.#namedBeyond(whole, reach);
+      const roots = [...this.#roots, ...others.map((path) => ({ path }))];
+      const { tree, unkept } = others.length === 0 ? whole : await this.#snapshot(roots, 'before');
+
+      const known = this.#open.get(earlier ?? '')?.checkpoint;
+      const scope = reach.isEdit && reach.isComplete ? reach.paths : undefined;
+      if (known?.before === tree && String(known.paths) === String(scope)) return { id: known.id, unkept, losses };
+      const checkpoint = this.#new({ session, turn, call, kind: 'call', paths: scope }, roots, tree);
+      this.#start(checkpoint, reach.mayGoOn);
+      return { id: checkpoint.id, unkept, losses };
+    });
+    if (this.#isFull || this.#store.written > this.#limits.maxSize * CHECK_SHARE) await this.#checkBounds();
+    if (!this.#isFull) return begun;
+    this.discard(begun.id);
+    throw new Error(FULL);
+  }
+
+  /** These calls of a session are over. Gives the checkpoints that found a loss. */
+  async finish(session: string, ids: readonly string[]): Promise<Checkpoint[]> {
+    const ending = ids.flatMap((id) => this.#open.get(id) ?? []);
+    if (ending.length === 0) return [];
+    const losses = await whileWriting(this.#store, async () => {
+      const { tree } = await this.#snapshot(this.#roots, 'after');
+      const ended = this.#endBackground(session, tree);
+      for (const open of ending) {
+        const { roots } = open.checkpoint;
+        const after = roots.length === this.#roots.length ? tree : (await this.#snapshot(roots, 'after')).tree;
+        ended.push(...this.#end(open, after));
+      }
+      if (ending.some(({ mayGoOn }) => mayGoOn)) this.#withJobs.add(session);
+      if (this.#withJobs.has(session) && this.#openIn(session).length === 0) {
+        const { turn } = ending.at(-1)!.checkpoint;
+        this.#start(
+          this.#new({ session, turn, call: 'a background job ran', kind: 'background' }, this.#roots, tree),
+          false,
+        );
+      }
+      return ended;
+    });
+    this.#scanner!.keepOnly(this.#roots);
+    if (this.#store.written > this.#limits.maxSize * CHECK_SHARE) await this.#checkBounds();
+    return losses;
+  }
+
+  /** The session has closed. */
+  async close(session: string): Promise<void> {
+    await this.finish(
+      session,
+      this.#openIn(session).map(({ checkpoint }) => checkpoint.id),
+    );
+    this.#withJobs.delete(session);
+    for (const { checkpoint } of this.#openIn(session)) this.discard(checkpoint.id);
+  }
+
+  /** Its call did not run. */
+  discard(id: string): void {
+    if (this.#open.delete(id)) removeCheckpoint(this.#store, id);
+  }
+
+  heartbeat(): void {
+    for (const id of this.#open.keys()) markSeen(this.#store, id);
+  }
+
+  #snapshot(roots: readonly Root[], moment: 'before' | 'after'): Promise<Snapshot> {
+    this.#scanner ??= new Scanner(this.#store, this.#limits, stillKept(this.#earlierHere().at(-1)?.kept ?? []));
+    return this.#scanner.snapshot(roots, moment);
+  }
+
+  /** The paths that a call names and the snapshot lacks. What a command does in `node_modules` is no work; an edit is. */
+  #namedBeyond({ unkept }: Snapshot, { paths, isEdit, isConfined }: Reach): string[] {
+    const isIn = (folders: readonly Root[], path: string): boolean => folders.some((each) => isInside(path, each.path));
+    const isLacking = (path: string): boolean =>
+      isEdit ? !this.#scanner!.covers(this.#roots, path) && !isIn(unkept, path) : !isIn(this.#roots, path);
+    const lacking = new Set(isConfined ? [] : paths.filter(isLacking));
+    const liesInAnother = (path: string): boolean =>
+      path !== '/' && (lacking.has(dirname(path)) || liesInAnother(dirname(path)));
+    return [...lacking].filter((path) => !liesInAnother(path));
+  }
+
+  #earlierHere(): Checkpoint[] {
+    return readCheckpoints(this.#store).filter(({ cwd }) => cwd === this.#cwd);
+  }
+
+  #new(
+    about: Pick<Checkpoint, 'session' | 'turn' | 'call' | 'kind' | 'paths'>,
+    roots: readonly Root[],
+    before: string,
+  ): Checkpoint {
+    const time = (this.#lastTime = Math.max(Date.now(), this.#lastTime + 1));
+    const kept = [...this.#scanner!.rebuildable.kept];
+    const place = { cwd: this.#cwd, roots, gitFolder: this.#gitFolder, kept, limits: this.#limits };
+    return { id: newCheckpointId(), time, pid: process.pid, ...about, ...place, before };
+  }
+
+  #start(checkpoint: Checkpoint, mayGoOn: boolean): void {
+    this.#open.set(checkpoint.id, { checkpoint, commit: saveCheckpoint(this.#store, checkpoint), mayGoOn });
+  }
+
+  /** Gives the checkpoint if it found a loss. */
+  #end({ checkpoint, commit }: Open, after: string): Checkpoint[] {
+    // An undo, or `checkpoints forget`, may have got there first.
+    if (!this.#open.delete(checkpoint.id) || commitOf(this.#store, checkpoint.id) !== commit) return [];
+    const ended = concluded(this.#store, checkpoint, after);
+    if (ended.kind === 'background' && ended.changeCount === 0) removeCheckpoint(this.#store, ended.id);
+    else saveCheckpoint(this.#store, ended);
+    return ended.loss?.isLarge ? [ended] : [];
+  }
+
+  #endBackground(session: string, after: string): Checkpoint[] {
+    return this.#openIn(session).flatMap((open) =>
+      open.checkpoint.kind === 'background' ? this.#end(open, after) : [],
+    );
+  }
+
+  #openIn(session: string): Open[] {
+    return [...this.#open.values()].filter(({ checkpoint }) => checkpoint.session === session);
+  }
+
+  async #checkBounds(): Promise<void> {
+    this.#store.written = 0;
+    this.#isFull = !(await keepWithinBounds(this.#store, this.#limits));
+  }
+}
