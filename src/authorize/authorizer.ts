@@ -190,7 +190,7 @@ export class Authorizer {
   }
 
   #dismiss(call: Call, by: Answerer, end: End): void {
-    this.#prompter.dismiss(call, ask('it was cancelled before it was decided'), by);
+    if (call.request.entry !== 'dry') this.#prompter.dismiss(call, ask('it was cancelled before it was decided'), by);
     end({ verdict: 'cancelled', message: CANCELLED });
   }
 

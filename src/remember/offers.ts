@@ -13,7 +13,7 @@ const VERBS: Readonly<Record<string, string>> = { Bash: '', Read: 'reading ', Ed
 /** The inbox shows this much of an option without cutting it. */
 const MAX_RULES_LENGTH = 3000;
 const RISKS: Readonly<Partial<Record<CommandClass, string>>> = {
-  publishes: 'it pushes or publishes',
+  publishes: 'it may push or publish',
   discards: 'it can discard work',
   rewrites: "it rewrites git's history",
   'inline-code': 'it runs inline or piped code',

@@ -56,7 +56,7 @@ it('INBOX-47 says that a rule which cannot be stored holds for the session only,
 it('INBOX-48 says why nothing is offered', async () => {
   const { box, raise } = await remembering('ask: [Bash(touch *)]');
   const cases: [object, RegExp][] = [
-    [bash('git push'), /pushes/],
+    [bash('git push'), /push or publish/],
     [bash('git reset --hard'), /discard/],
     [bash('touch a'), /ask rule matches/],
     [bash(`./${'a'.repeat(3000)}.sh`), /too long/],

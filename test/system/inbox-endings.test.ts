@@ -96,7 +96,7 @@ it('INBOX-47 INBOX-48 shows all that an offer would store, and then all that it 
   const scripts = ['a', 'b', 'c', 'd', 'e'].map((name) => `./scripts/${name.repeat(67)}.sh`);
   const rules = scripts.map((script) => `Bash(${script} *)`);
   await Promise.all([raise(scripts.join(' && ')), raise('cargo test --lib'), raise('git push')]);
-  await card('git push').getByText('Cannot be remembered: it pushes or publishes.').waitFor();
+  await card('git push').getByText('Cannot be remembered: it may push or publish.').waitFor();
   expect((await card('cargo test').innerText()).match(/no allow rule matches/g)).toHaveLength(1);
   expect(await card('scripts').locator('.lasting .rules').allTextContents()).toEqual(
     ['session', 'project'].map((scope) => `In this ${scope}, allow ${rules.join(' ')}`),

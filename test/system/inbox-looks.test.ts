@@ -27,7 +27,8 @@ async function busyInbox() {
     { cwd: '/home/dev/storefront', agentName: CODEX },
   );
   const billing = await box.broker({ machine: 'laptop' }, { cwd: '/home/dev/billing' });
-  await billing.answer(await billing.raise(bash('npm test')), 'always');
+  const always = { optionId: 'always', name: "Yes, and don't ask again for npm test", kind: 'allow_always' };
+  await billing.answer(await billing.raise(bash('npm test'), { options: [...options, always] }), 'always');
   await shop.answer(await shop.raise(bash('git push --force origin main')), 'no');
   await billing.raise(named('mcp__github__create_issue'));
   billing.broker.resolve(billing.broker.pending()[0].id, 'yes');

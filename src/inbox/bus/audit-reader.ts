@@ -16,8 +16,8 @@ const BATCH_MS = 5000;
 /** The page's history is the last answers among this many records. */
 const HISTORY = { answers: 100, records: 50_000 };
 const NO_STREAM =
-  `this server has no stream ${AUDIT_STREAM}. Either no broker has had a request yet, or none could make the ` +
-  "stream, and its stderr says why, or they use a leaf node's own JetStream";
+  `this server has no stream ${AUDIT_STREAM}. The first broker with a request makes it, or says on stderr why it ` +
+  'cannot. Brokers on a leaf node that has JetStream make it there';
 
 /** The stream as the lines of an audit log, each record once. With an approver's key, they have their rules too. */
 export async function* readAuditLines(address: BusAddress, approver?: KeyObject): AsyncGenerator<string> {

@@ -15,7 +15,10 @@ export function isTitleRepeated({ title, tool, details }: Entry): boolean {
 
 /** Why a request was not approved, with each reason once. The whole's reason is usually that of one of its parts. */
 export function reasonsOf({ reason, parts, moreParts, title, tool, details }: Entry): Reason[] {
-  const wholes = [title, tool, ...(details ?? []).filter(({ kind }) => kind === 'command').map(({ text }) => text)];
+  const diffs = (details ?? []).filter(({ kind }) => kind === 'diff');
+  const commands = (details ?? []).filter(({ kind }) => kind === 'command');
+  const file = diffs.length === 1 ? diffs[0]!.label.split(' (')[0] : undefined;
+  const wholes = [title, tool, file, ...commands.map(({ text }) => text)];
   const ofParts = parts.map(({ text: part, reason: text }): Reason => {
     // A reason may start with the program's name, as the part does.
     const [, program, rest = text] = /^([^:]+): (.*)$/.exec(text) ?? [];

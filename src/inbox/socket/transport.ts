@@ -28,9 +28,8 @@ export class SocketTransport implements Transport {
     } catch (error) {
       const code = codeOf(error);
       if (code === 'ECONNREFUSED') removeIfOrphaned(path);
-      // A broker that runs puts back a socket that was swept away.
-      if (code === 'ENOENT') return isOwnerRunning(path) ? 'unreachable' : 'gone';
-      if (code === 'ECONNREFUSED') return 'gone';
+      // A broker that runs puts back a socket that was swept away, and macOS refuses a connection to a busy one.
+      if (code === 'ENOENT' || code === 'ECONNREFUSED') return isOwnerRunning(path) ? 'unreachable' : 'gone';
       return stringAt(error, 'syscall') === 'connect' ? 'busy' : 'silent';
     } finally {
       clearTimeout(timer);

@@ -6,6 +6,8 @@ const PIECE = /[^]{1,16000}(?:\n|$)|[^]{1,16000}/gu;
 const LARGE = 64_000;
 const LINE = /[^\n]*\n|[^\n]+/g;
 const OPTION = /(?<=\s)(-[\w-]{1,24})/;
+/** The end of a diff's label, if it says that a file loses all that it holds. */
+const LOSS = /(\((?:created or )?(?:emptied|overwritten|deleted)[^]*)/;
 const SIGNS = new Map([
   ['+', 'added'],
   ['-', 'removed'],
@@ -29,7 +31,9 @@ export function renderBlock({ kind, label, text }) {
     body.append(part);
     start += piece.length;
   }
-  return element('figure', kind, element('figcaption', '', marked(label)), body);
+  const [name = '', loss] = kind === 'diff' ? label.split(LOSS) : [label];
+  const caption = element('figcaption', '', marked(name), ...(loss ? [element('b', '', marked(loss))] : []));
+  return element('figure', kind, caption, body);
 }
 
 /** One element for the lines in a row that have the same sign. @param {string} piece @param {string} firstSign */

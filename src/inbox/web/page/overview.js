@@ -15,6 +15,13 @@ export function showOverview({ requests, gaps, isLooking }) {
   const why = gaps.map(sentence).join(' ');
   byId('empty').hidden = !isEmpty || isLooking || gaps.length > 0;
   byId('unsure').hidden = !isEmpty || gaps.length === 0;
-  byId('gaps').textContent = isEmpty ? why : '';
-  byId('warning').textContent = isEmpty ? '' : why;
+  say(byId('gaps'), isEmpty ? why : '');
+  say(byId('warning'), isEmpty ? '' : why);
+}
+
+/** Only if it has changed, or a screen reader would say it again. @param {HTMLElement} place @param {string} text */
+function say(place, text) {
+  if (place.textContent === text) return;
+  const pieces = text ? text.split(/(--\w+)/) : [];
+  place.replaceChildren(...pieces.map((piece, index) => (index % 2 === 0 ? piece : element('code', '', piece))));
 }
