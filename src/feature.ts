@@ -1,6 +1,7 @@
 // The contract between the broker and the features that options switch on.
 import type { CommandList } from './acp/command-list.js';
 import type { AgentView } from './acp/connected-agent.js';
+import type { Notices } from './acp/notices.js';
 import type { Session } from './acp/session.js';
 import type { SessionsView } from './acp/sessions.js';
 import type { Message } from './acp/wire/message.js';
@@ -31,6 +32,7 @@ export interface FeatureContext {
   readonly toHost: Pick<SessionOrderedWriter, 'writeInOrder' | 'reserve'>;
   /** The slash commands that the host is shown. */
   readonly commands: CommandList;
+  readonly notices: Pick<Notices, 'tell'>;
   /** Sends the agent a request of the broker's own, and gives its result. The host sees neither. */
   readonly askAgent: (method: string, params: unknown) => Promise<unknown>;
 }

@@ -102,13 +102,12 @@ export async function startBroker(prepared: Prepared, connections: Connections):
 }
 
 async function startFeatures(prepared: Prepared, parts: Omit<BrokerParts, 'features' | 'fail'>): Promise<Feature[]> {
-  const { config, log, agent, sessions, authorizer, toHost, commands, agentResponses } = parts;
+  const { config, log, agent, sessions, authorizer, toHost, commands, notices, agentResponses } = parts;
   const askAgent: FeatureContext['askAgent'] = (method, params) => agentResponses.ask(method, params);
   const started: Feature[] = [];
   try {
-    await prepared.startFeatures({ config, log, agent, sessions, authorizer, toHost, commands, askAgent }, (each) =>
-      started.push(each),
-    );
+    const context = { config, log, agent, sessions, authorizer, toHost, commands, notices, askAgent };
+    await prepared.startFeatures(context, (each) => started.push(each));
     return started;
   } catch (error) {
     await closeFeatures(started);

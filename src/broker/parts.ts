@@ -2,6 +2,7 @@ import type { AgentResponses } from '../acp/agent-responses.js';
 import type { CommandList } from '../acp/command-list.js';
 import type { ConnectedAgent } from '../acp/connected-agent.js';
 import type { HostRequests } from '../acp/host-requests.js';
+import type { Notices } from '../acp/notices.js';
 import type { Sessions } from '../acp/sessions.js';
 import type { FrameWriter } from '../acp/wire/frame-writer.js';
 import type { SessionOrderedWriter } from '../acp/wire/session-order.js';
@@ -24,6 +25,7 @@ export interface BrokerParts {
   readonly hostRequests: HostRequests;
   readonly agentResponses: AgentResponses;
   readonly commands: CommandList;
+  readonly notices: Notices;
   readonly features: readonly Feature[];
   /** Stops the broker with this error. */
   readonly fail: (error: unknown) => void;

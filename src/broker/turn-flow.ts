@@ -66,6 +66,7 @@ export class TurnFlow {
   #begin(id: RequestId, session: Session): void {
     session.turns++;
     session.cancelling = false;
+    this.#parts.notices.turnBegan(session);
     this.#parts.agentResponses.expect(id, session.id, (response) => {
       // In version 2 a result only acknowledges the prompt, and the turn runs until the agent is idle.
       const acknowledged = this.#parts.agent.profile.protocol === 2 && 'result' in response.value;

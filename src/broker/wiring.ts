@@ -3,6 +3,7 @@ import { AgentResponses } from '../acp/agent-responses.js';
 import { CommandList } from '../acp/command-list.js';
 import { ConnectedAgent } from '../acp/connected-agent.js';
 import { HostRequests } from '../acp/host-requests.js';
+import { Notices } from '../acp/notices.js';
 import { Sessions } from '../acp/sessions.js';
 import { FrameWriter } from '../acp/wire/frame-writer.js';
 import { SessionOrderedWriter } from '../acp/wire/session-order.js';
@@ -48,5 +49,6 @@ export async function createParts(
     toAgent,
     agentResponses: new AgentResponses(toAgent),
     commands: new CommandList(shared),
+    notices: new Notices(agent, toHost),
   };
 }
