@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { beforeEach, expect, it } from 'vitest';
 import { RuleStore } from '../../src/remember/index.js';
+import { project, working } from '../checkpoints/support.js';
 import { brokerWith, isolateState } from '../config/support.js';
 import { inbox } from '../inbox/support.js';
 import { bash } from '../support/frames.js';
@@ -41,6 +42,19 @@ it('WAIT-1 follows a rule that another broker has remembered for the project', a
   const other = await withPrompts(['cargo test b'], { cwd: one.cwd });
   await one.rig.answer(one.ids[0], 'acp-broker:project');
   expect(await other.answered(other.ids[0])).toBe('yes');
+});
+
+it('WAIT-1 takes a checkpoint before it approves', async () => {
+  const place = project('echo work > notes');
+  const agent = await working(place, { config: join(tempDir({ 'c.yaml': CONFIG }), 'c.yaml'), enforce: 'off' });
+  const asked = await agent.ask(agent.id, { toolCallId: 'tidy', ...bash('make tidy') });
+  await until('the prompt', () => agent.prompts().length);
+  new RuleStore(() => {}).add(place.cwd, 'Bash(make tidy *)');
+  expect(await until('the answer', () => agent.answers(asked)[0])).toBe('yes');
+  place.sh('rm notes');
+  await agent.broker.close();
+  place.undo();
+  expect(place.read('notes')).toBe('work\n');
 });
 
 it('WAIT-2 rejects a waiting request when a deny rule for it comes, and the history names the rule', async () => {

@@ -25,26 +25,19 @@ it('INBOX-27 shows a request as it comes, counts it in the title, and answers it
   await page.getByText('Nothing is waiting').waitFor();
 });
 
-it('INBOX-28 selects and answers with keys, by the kind of an option', async () => {
-  const { rig, page, raise, answered } = await openInbox();
+it('INBOX-28 selects and answers with keys, by the kind of an option or its place on the screen', async () => {
+  const { rig, page, card, raise, answered } = await openInbox();
   const options = [option('cancel', 'reject_once'), option('always', 'allow_always'), option('no', 'reject_once')];
   const asked = [await raise('first'), await raise('second', { options }), await raise('third')];
   for (const key of ['Control+a', 'j', 'a', 'r']) await page.keyboard.press(key);
   expect(await answered(asked[1])).toEqual(['no']);
   expect(rig.broker.pending()).toHaveLength(2);
+  // The agent lists its lasting option first, and the page draws it last.
+  expect(await card('third').locator('.options button').allTextContents()).toEqual(['yesa', 'nor', 'always3']);
   for (const key of ['j', '3', 'k', 'a']) await page.keyboard.press(key);
   expect([await answered(asked[2]), await answered(asked[0])]).toEqual([['always'], ['yes']]);
   await page.keyboard.press('?');
   await page.getByRole('dialog').waitFor();
-});
-
-it('INBOX-28 numbers the buttons as they are drawn, in whatever order the agent lists them', async () => {
-  const { page, card, raise, answered } = await openInbox();
-  const options = [option('yes', 'allow_once'), option('always', 'allow_always'), option('no', 'reject_once')];
-  const asked = await raise('make', { options });
-  expect(await card('make').locator('.options button').allInnerTexts()).toEqual(['yesa', 'nor', 'always\n3']);
-  await page.keyboard.press('2');
-  expect(await answered(asked)).toEqual(['no']);
 });
 
 it('INBOX-29 reaches the buttons below a large diff with one key', async () => {
