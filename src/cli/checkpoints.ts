@@ -9,7 +9,7 @@ import {
 } from '../checkpoints/index.js';
 import { UsageError } from '../common/errors.js';
 import { printable } from '../common/printable.js';
-import { readArguments } from './inbox-arguments.js';
+import { readArguments } from './arguments.js';
 
 const SYNTAX = {
   usage: `acp-broker checkpoints [--cwd DIR] [--json]

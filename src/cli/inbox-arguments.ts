@@ -1,26 +1,11 @@
 import type { KeyObject } from 'node:crypto';
 import { UsageError } from '../common/errors.js';
-import { writeStderr } from '../common/log.js';
-import { printable } from '../common/printable.js';
-import { describeFlags, type FlagTable, type FlagValues, HELP_FLAG, parseFlags } from '../config/flags.js';
+import type { FlagValues } from '../config/flags.js';
 import type { BusAddress } from '../inbox/bus/address.js';
 import { Inbox } from '../inbox/client/inbox.js';
 import { openKeyFile } from '../inbox/keys/key-file.js';
 import { socketFolder } from '../inbox/socket/folder.js';
 import { SocketTransport } from '../inbox/socket/transport.js';
-
-export interface Syntax<T extends FlagTable> {
-  readonly usage: string;
-  readonly about: string;
-  readonly flags: T;
-  /** The least and the most words that it takes besides its flags. */
-  readonly words: readonly [min: number, max: number];
-}
-
-export interface Arguments<T extends FlagTable> {
-  readonly values: FlagValues<T>;
-  readonly words: readonly string[];
-}
 
 export const INBOX_FLAGS = {
   key: { value: 'FILE', help: 'The private key that keygen wrote' },
@@ -29,28 +14,6 @@ export const INBOX_FLAGS = {
 } as const;
 
 type InboxFlags = FlagValues<typeof INBOX_FLAGS>;
-
-/** Reads the arguments of one of the inbox's commands. Gives nothing if it was asked for help, and has printed it. */
-export function readArguments<T extends FlagTable>(
-  argv: readonly string[],
-  syntax: Syntax<T>,
-): Arguments<T> | undefined {
-  const {
-    usage,
-    about,
-    words: [min, max],
-  } = syntax;
-  const flags = { ...syntax.flags, ...HELP_FLAG };
-  const { values, positionals, rest = [] } = parseFlags<FlagTable>(argv, flags);
-  if (values.help) {
-    process.stdout.write(`Usage: ${usage}\n\n${about}\n\nOptions:\n${describeFlags(flags)}\n`);
-    return undefined;
-  }
-  const words = [...positionals, ...rest];
-  if (words.length < min) throw new UsageError(`an argument is missing; usage: ${usage}`);
-  if (words.length > max) throw new UsageError(`unexpected argument "${words[max]}"; usage: ${usage}`);
-  return { values: values as FlagValues<T>, words };
-}
 
 /** Lends the inbox that the flags name, and the key if they name one. */
 export async function withInbox(
@@ -86,10 +49,4 @@ export async function busAddress({ bus, config }: InboxFlags): Promise<BusAddres
   if (bus === undefined) return undefined;
   const { nats } = config === undefined ? {} : await (await import('../config/load.js')).readOptions(config);
   return (await import('../inbox/bus/address.js')).readBusAddress(bus, nats);
-}
-
-/** Says why the command failed, and gives its exit code. */
-export function fail(why: string): number {
-  writeStderr(`acp-broker: ${printable(why)}\n`);
-  return 1;
 }

@@ -9,7 +9,7 @@ import { hostSettings } from '../config/init/host-settings.js';
 import { starterConfig } from '../config/init/starter.js';
 import { type Preset, presetsFor } from '../config/presets/index.js';
 import { npxCommand } from '../process/npx.js';
-import { readArguments } from './inbox-arguments.js';
+import { readArguments } from './arguments.js';
 
 const SYNTAX = {
   usage: 'acp-broker init [--cwd DIR] FILE',

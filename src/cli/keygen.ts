@@ -1,7 +1,7 @@
 import { writeStderr } from '../common/log.js';
 import { createKeyFile, openKeyFile } from '../inbox/keys/key-file.js';
 import { formatPublicKey } from '../inbox/keys/public-key.js';
-import { readArguments } from './inbox-arguments.js';
+import { readArguments } from './arguments.js';
 
 const SYNTAX = {
   usage: 'acp-broker keygen FILE',

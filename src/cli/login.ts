@@ -10,7 +10,7 @@ import { ServerError } from '../mcp/errors.js';
 import { CallbackServer } from '../mcp/oauth/callback-server.js';
 import { signIn, type SignInOptions } from '../mcp/oauth/sign-in.js';
 import { TokenStore } from '../mcp/oauth/token-store.js';
-import { fail, readArguments } from './inbox-arguments.js';
+import { fail, readArguments } from './arguments.js';
 
 const SYNTAX = {
   usage: 'acp-broker login NAME URL',

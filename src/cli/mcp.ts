@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { createInboxServer } from '../inbox/mcp-server.js';
-import { INBOX_FLAGS, readArguments, withInbox } from './inbox-arguments.js';
+import { readArguments } from './arguments.js';
+import { INBOX_FLAGS, withInbox } from './inbox-arguments.js';
 
 const SYNTAX = {
   usage: 'acp-broker mcp [--key FILE] [--bus URL]',

@@ -6,7 +6,8 @@ import { leftOut } from '../inbox/client/left-out.js';
 import type { Entry } from '../inbox/client/replies.js';
 import { visibleJson } from '../inbox/client/visible.js';
 import { formatEntry } from '../inbox/terminal.js';
-import { fail, INBOX_FLAGS, readArguments, withInbox } from './inbox-arguments.js';
+import { fail, readArguments } from './arguments.js';
+import { INBOX_FLAGS, withInbox } from './inbox-arguments.js';
 
 const SYNTAX = {
   usage: 'acp-broker pending [ID] [--json] [--key FILE] [--bus URL]',

@@ -6,7 +6,7 @@ import { printable } from '../common/printable.js';
 import { BROKER_FLAGS, loadConfigFromFlags } from '../config/broker-flags.js';
 import { Replay, type ReplayReport } from '../replay/replay.js';
 import { findTranscripts } from '../replay/transcripts.js';
-import { readArguments } from './inbox-arguments.js';
+import { readArguments } from './arguments.js';
 
 const SYNTAX = {
   usage: 'acp-broker replay [options] [--cwd DIR] [--json] [--suggest] PATH...',

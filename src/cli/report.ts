@@ -5,7 +5,8 @@ import { printable } from '../common/printable.js';
 import type { FlagValues } from '../config/flags.js';
 import type { BusAddress } from '../inbox/bus/address.js';
 import { openKeyFile } from '../inbox/keys/key-file.js';
-import { busAddress, INBOX_FLAGS, readArguments } from './inbox-arguments.js';
+import { readArguments } from './arguments.js';
+import { busAddress, INBOX_FLAGS } from './inbox-arguments.js';
 
 const SYNTAX = {
   usage: 'acp-broker report [--json] (AUDIT_FILE | --bus URL [--key FILE])',

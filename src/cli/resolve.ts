@@ -1,7 +1,8 @@
 import { printable } from '../common/printable.js';
 import { explain } from '../inbox/client/failures.js';
 import { formatNotes } from '../inbox/terminal.js';
-import { fail, INBOX_FLAGS, readArguments, withInboxAndKey } from './inbox-arguments.js';
+import { fail, readArguments } from './arguments.js';
+import { INBOX_FLAGS, withInboxAndKey } from './inbox-arguments.js';
 
 const SYNTAX = {
   usage: 'acp-broker resolve ID OPTION_ID --key FILE [--bus URL]',

@@ -4,7 +4,7 @@ import { writeStderr } from '../common/log.js';
 import { nearest } from '../common/nearest.js';
 import { printable } from '../common/printable.js';
 import { projectOf, RuleStore, type StoredRule } from '../remember/index.js';
-import { fail, readArguments } from './inbox-arguments.js';
+import { fail, readArguments } from './arguments.js';
 
 const SYNTAX = {
   usage: 'acp-broker rules [--cwd DIR] [--all] [--json]\n       acp-broker rules forget [--cwd DIR] RULE... | --all',

@@ -2,7 +2,8 @@ import { readPort } from '../common/read-port.js';
 import { writeStderr } from '../common/log.js';
 import { NewAddresses } from '../inbox/web/new-addresses.js';
 import { servePage } from '../inbox/web/server.js';
-import { INBOX_FLAGS, readArguments, withInboxAndKey } from './inbox-arguments.js';
+import { readArguments } from './arguments.js';
+import { INBOX_FLAGS, withInboxAndKey } from './inbox-arguments.js';
 
 const SYNTAX = {
   usage: 'acp-broker ui --key FILE [--port PORT] [--bus URL]',

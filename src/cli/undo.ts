@@ -1,6 +1,6 @@
 import { openStore, runUndo } from '../checkpoints/index.js';
 import { isUsageError, messageOf } from '../common/errors.js';
-import { fail, readArguments } from './inbox-arguments.js';
+import { fail, readArguments } from './arguments.js';
 
 const SYNTAX = {
   usage: 'acp-broker undo [ID] [--cwd DIR] [--dry-run] [-- PATH...]',

@@ -1,9 +1,5 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { runUndo } from '../../src/checkpoints/commands.js';
-import { DEFAULT_LIMITS } from '../../src/checkpoints/limits.js';
-import { Recorder } from '../../src/checkpoints/recorder.js';
-import { Store } from '../../src/checkpoints/store/store.js';
 import { seeded } from '../support/seeded.js';
 import { COMMITTED, project } from './support.js';
 
@@ -68,25 +64,13 @@ it('UNDO-3 UNDO-4 UNDO-9 UNDO-10 an undo gives back any tree and history after a
         }
       };
       const before = place.state();
-      const recorder = new Recorder({ store: place.store, cwd: place.cwd, folders: [], limits: DEFAULT_LIMITS });
-      const ids = [];
-      for (const call of commands) {
-        ids.push(
-          (await recorder.begin({ session: 's', turn: 't', call, paths: [], isComplete: false, mayGoOn: false })).id,
-        );
-        place.sh(call);
-        await recorder.finish('s', ids.slice(-1));
-      }
+      const [first] = await place.turn(...commands);
       const after = state();
-      const undo = async (id: string) =>
-        (
-          await runUndo(new Store(place.store), { folder: place.cwd, id, paths: [], isDryRun: false, command: 'undo' })
-        ).lines.join('\n');
-      const report = await undo(ids[0]);
+      const report = await place.undo(first);
       expect(report).not.toMatch(/Left as|Could not/);
       expect(state()).toEqual(before);
-      const [, own] = /undo back: undo (\w+)/.exec(report) ?? [];
-      if (own !== undefined) await undo(own);
+      const [, own] = /undo back: acp-broker undo (\w+)/.exec(report) ?? [];
+      if (own !== undefined) await place.undo(own);
       if (typeof after !== 'string') expect(state()).toEqual(after);
     }),
     { ...seeded(25), endOnFailure: true },

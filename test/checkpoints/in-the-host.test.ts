@@ -42,7 +42,7 @@ describe('/undo', () => {
     const place = project('touch a');
     const agent = await working(place);
     await agent.turn('rm a');
-    place.undo();
+    await place.undo();
     const compact = await agent.prompt(agent.id, '/compact');
     await compact.end();
     expect([compact.prompt.length, (await agent.turn())[1].text]).toEqual([
@@ -101,7 +101,7 @@ describe('the notice of a loss', () => {
     const [notice, last] = agent.host.frames.filter((frame) => frame?.method !== '_test/mark').slice(-2);
     expect(last.result).toEqual({ stopReason: 'end_turn' });
     expect(notice.params.update.content.text).toContain(what);
-    expect(notice.params.update.content.text).toContain(`\`acp-broker undo ${place.list()[0].id}\``);
+    expect(notice.params.update.content.text).toContain(`\`acp-broker undo ${(await place.list())[0].id}\``);
     expect((await agent.turn())[1].text).toContain(what);
     expect(agent.host.lines.join() + agent.agent.lines.join()).not.toContain('hunter2');
   });
@@ -131,11 +131,11 @@ describe('the notice of a loss', () => {
   it('UNDO-14 follows what a background job deletes after its call, and an undo brings that back', async () => {
     const place = project('echo 1 > a; echo 2 > b; echo 3 > c');
     const agent = await working(place);
-    await agent.turn('sleep 0 &');
+    await agent.turn('node -e 0 &');
     place.sh('rm a b c; touch persons');
     await agent.turn('touch d');
     expect(agent.messages()).toEqual([expect.stringContaining('While a background job ran')]);
-    place.undo(/undo (\w+)`/.exec(agent.messages()[0])![1]);
+    await place.undo(/undo (\w+)`/.exec(agent.messages()[0])![1]);
     expect(place.sh('ls')).toBe('a\nb\nc\npersons\n');
   });
 

@@ -28,8 +28,8 @@ describe('what is kept', () => {
   ])('UNDO-3 UNDO-4 UNDO-9 brings back every byte and ref after %s', async (_, command) => {
     const place = project(EVERY_KIND_OF_WORK);
     const before = place.state();
-    await (await working(place)).turn(command);
-    place.undo();
+    await place.turn(command);
+    await place.undo();
     expect(place.state()).toEqual(before);
   });
 
@@ -80,9 +80,9 @@ describe('what is kept', () => {
   ])('UNDO-3 UNDO-5 keeps %s', async (_, setup, command) => {
     const place = project(`${COMMITTED}; ${setup}`);
     const before = filesIn(place.cwd);
-    await (await working(place)).turn(command);
+    await place.turn(command);
     expect(filesIn(place.cwd)).not.toEqual(before);
-    place.undo();
+    await place.undo();
     expect(filesIn(place.cwd)).toEqual(before);
     sh(place.store, 'git fsck --strict --no-dangling');
   });
@@ -97,7 +97,7 @@ describe('what is kept', () => {
     expect(everything(place.cwd)).toEqual(before);
     place.sh(WIPE);
     await end();
-    place.undo();
+    await place.undo();
     expect(everything(place.cwd)).toEqual(before);
   });
 
@@ -105,7 +105,7 @@ describe('what is kept', () => {
     const [place, extra] = [project('echo 1 > notes'), tempDir({ 'more/file': 'x' })];
     const before = [filesIn(place.cwd), filesIn(extra)];
     await (await working(place, undefined, {}, { additionalDirectories: [extra] })).turn(`rm -r ${extra}/more "$PWD"`);
-    place.undo();
+    await place.undo();
     expect([filesIn(place.cwd), filesIn(extra)]).toEqual(before);
   });
 
@@ -116,7 +116,7 @@ describe('what is kept', () => {
     await (
       await working(place, undefined, {}, { cwd: join(place.cwd, 'package') })
     ).turn('rm -rf ../../primary/.git ../a.txt ../.git');
-    place.undo();
+    await place.undo();
     expect([place.state(), gitState(join(place.base, 'primary'))]).toEqual(before);
   });
 
@@ -132,7 +132,7 @@ describe('what is kept', () => {
       await agent.run(`echo lost > ${path}`, write(path));
     await agent.run(`rm -r ${elsewhere}/old`);
     await end();
-    place.undo();
+    await place.undo();
     expect([filesIn(place.cwd), filesIn(elsewhere)]).toEqual(before);
   });
 
@@ -147,9 +147,9 @@ describe('what is kept', () => {
       `git branch other; mkdir .git/hooks; cp ${spy} .git/hooks/reference-transaction; cat >> .git/config <<'END'\n${settings}END`,
     );
     writeFileSync(join(place.home, '.gitconfig'), settings);
-    await (await working(place)).turn('rm a.txt .git/refs/heads/other');
+    await place.turn('rm a.txt .git/refs/heads/other');
     place.sh('cp .git/refs/heads/main .git/refs/heads/mine');
-    place.undo();
+    await place.undo();
     expect([place.read('a.txt'), readdirSync(join(place.cwd, '.git/refs/heads')), existsSync(`${spy}.ran`)]).toEqual([
       'a\n',
       ['main', 'mine', 'other'],
@@ -164,10 +164,8 @@ describe('what is left out', () => {
     const place =
       project(`${COMMITTED}; touch package.json Cargo.toml; printf 'dist\\ntarget' > .gitignore; mkdir -p ${folders}
       touch .venv/pyvenv.cfg; for each in ${folders}; do echo built > $each/artifact; done`);
-    await (
-      await working(place)
-    ).turn(`rm a.txt; for each in ${folders}; do echo again > $each/artifact; done; mkdir src/node_modules`);
-    place.undo();
+    await place.turn(`rm a.txt; for each in ${folders}; do echo again > $each/artifact; done; mkdir src/node_modules`);
+    await place.undo();
     expect(sh(place.store, 'git rev-list --objects --all')).not.toContain('artifact');
     expect(place.sh('cat a.txt */artifact; ls src')).toBe('a\nagain\nagain\nagain\n__pycache__\nnode_modules\n');
   });
@@ -176,10 +174,10 @@ describe('what is left out', () => {
     const place = project(
       `${COMMITTED}; touch package.json; echo dist > .gitignore; mkdir build dist; echo mine > build/notes; touch dist/artifact`,
     );
-    await (await working(place)).turn('echo build > .gitignore');
+    await place.turn('echo build > .gitignore');
     expect(sh(place.store, 'git rev-list --objects --all')).not.toContain('artifact');
-    await (await working(place)).turn('rm build/notes');
-    place.undo();
+    await place.turn('rm build/notes');
+    await place.undo();
     expect(place.read('build/notes')).toBe('mine\n');
   });
 
@@ -188,7 +186,7 @@ describe('what is left out', () => {
     const agent = await working(place);
     await agent.turn('git add -f dist/f');
     await agent.turn('rm dist/f');
-    place.undo();
+    await place.undo();
     expect(place.read('dist/f')).toBe('1\n');
   });
 
@@ -220,7 +218,7 @@ describe('what is left out', () => {
     await agent.run('echo x > assets/logo', write('assets/logo'));
     expect(await agent.verdict(agent.id, bash('make'))).toBe('pending');
     expect(agent.prompts()[0].params.toolCall.title).toContain('assets/raw is too large');
-    place.undo();
+    await place.undo();
     expect(place.read('assets/logo')).toBe('');
   });
 
@@ -247,7 +245,7 @@ describe('what is left out', () => {
     const id = await agent.ask(agent.id, { toolCallId: 'c', ...bash('make') });
     await agent.answer(id, 'yes');
     place.sh('echo shrunk > large; truncate -s 300000 grows new; rm small');
-    expect(place.undo()).toMatch(/too large to keep.*\n {2}grows\n/);
+    expect(await place.undo()).toMatch(/too large to keep.*\n {2}grows\n/);
     expect([
       place.read('large'),
       place.read('small'),
@@ -264,7 +262,7 @@ describe('when one is taken', () => {
   ])('UNDO-1 under %s', async (_, rules, call) => {
     const place = project('echo a > a.txt');
     await (await working(place, { policy: policyFile(rules) })).run('echo lost > a.txt', call);
-    place.undo();
+    await place.undo();
     expect(place.read('a.txt')).toBe('a\n');
   });
 
@@ -277,7 +275,7 @@ describe('when one is taken', () => {
     agent.host.write(`${answer}\n`);
     await agent.agent.nextResponse(id);
     place.sh('rm draft');
-    place.undo();
+    await place.undo();
     expect([place.read('draft'), agent.agent.lines.at(-1)]).toEqual(['typed while the prompt was open\n', answer]);
   });
 
@@ -287,7 +285,7 @@ describe('when one is taken', () => {
     await agent.turn('git status && cat a.txt', 'touch c');
     await agent.run('true', named('WebSearch'));
     await agent.answer(await agent.ask(agent.id, bash('make')), 'no');
-    expect(place.list().map(({ call }) => call)).toEqual(['Bash touch c', 'the session opened']);
+    expect((await place.list()).map(({ call }) => call)).toEqual(['Bash touch c', 'the session opened']);
   });
 
   it.each([

@@ -39,11 +39,11 @@ it('UNDO-17 evicts the oldest to stay within its size, but never the way back fr
   const place = project(`echo precious > notes; ${noise('cache.db')}`);
   const agent = await working(place, { approveAll: true, checkpoints: { maxSize: 2 * MB } });
   await agent.turn('rm notes');
-  const [loss] = place.list();
+  const [loss] = await place.list();
   for (let count = 0; count < 12; count++) await agent.turn(noise('cache.db'));
   expect(sizeOf(place.store)).toBeLessThan(2 * MB);
-  expect(place.list().length).toBeLessThan(8);
-  place.undo(loss.id, '--', 'notes');
+  expect((await place.list()).length).toBeLessThan(8);
+  await place.undo(loss.id, 'notes');
   expect([place.read('notes'), check(place.store)]).toEqual(['precious\n', '']);
 });
 
@@ -54,10 +54,10 @@ it('UNDO-17 asks once losses fill the store, until one is forgotten', async () =
   place.sh(noise('data', 400));
   expect(await agent.verdict(agent.id, bash('rm data'))).toBe('pending');
   expect(agent.prompts()[0].params.toolCall.title).toContain('the store is full');
-  const [loss] = place.list().filter(({ holdsLostWork }) => holdsLostWork);
+  const [loss] = (await place.list()).filter((each) => each.loss);
   expect(place.cli('checkpoints', 'forget', loss.id).stdout).toBe(`Forgot ${loss.id}\n`);
   await agent.turn('rm data');
-  place.undo();
+  await place.undo();
   expect(statSync(join(place.cwd, 'data')).size).toBe(400 * 1024);
 });
 
@@ -69,9 +69,12 @@ it('UNDO-17 UNDO-18 evicts by age, and a broker whose content went with that sto
   await sleep(20);
   const pruner = await working({ ...project(), home: place.home }, { approveAll: true, checkpoints: { maxAge: 10 } });
   await pruner.turn('touch c');
-  expect([place.list(), place.list(other.cwd).map(({ call }) => call)]).toEqual([[], ['Bash rm -rf .git']]);
+  expect([await place.list(), (await place.list(other.cwd)).map(({ call }) => call)]).toEqual([
+    [],
+    ['Bash rm -rf .git'],
+  ]);
   await agent.turn('rm a');
-  place.undo();
+  await place.undo();
   expect([place.read('a'), check(place.store)]).toEqual(['1\n', '']);
 });
 
@@ -81,7 +84,7 @@ it('UNDO-18 goes on after the store was deleted', async () => {
   await agent.turn('touch b');
   rmSync(place.store, { recursive: true });
   await agent.turn('rm -r d');
-  place.undo();
+  await place.undo();
   expect(place.read('d/a')).toBe('1\n');
 });
 
@@ -95,7 +98,7 @@ it('UNDO-18 takes the next checkpoint past the locks and drafts of a kill, and c
   symlinkSync(`${dead}-x`, join(place.store, 'prune.lock'));
   await (await working(place)).turn('rm a');
   expect(['drafts', 'writers', 'objects/pack'].flatMap((name) => readdirSync(join(place.store, name)))).toEqual([]);
-  place.undo();
+  await place.undo();
   expect(place.read('a')).toBe('1\n');
 });
 
@@ -110,7 +113,7 @@ it('UNDO-18 stays whole when brokers in one workspace are killed while they copy
     process.kill(-brokers[index].child.pid!, 'SIGKILL');
   }
   await survivor.turn('rm f*');
-  place.undo();
+  await place.undo();
   expect([filesIn(place.cwd), check(place.store)]).toEqual([before, '']);
 });
 
@@ -135,7 +138,7 @@ it('UNDO-7 a cancel wins over a checkpoint that is under way, which holds up no 
   await agent.cancel(other.id);
   rmSync(join(place.store, 'prune.lock'));
   await agent.turn('touch b');
-  expect([agent.answers('held'), place.list().filter(({ call }) => call.startsWith('Write'))]).toEqual([
+  expect([agent.answers('held'), (await place.list()).filter(({ call }) => call.startsWith('Write'))]).toEqual([
     ['cancelled'],
     [],
   ]);
@@ -145,7 +148,7 @@ it('UNDO-19 opens a store of version 1', () => {
   const place = project();
   cpSync(join(import.meta.dirname, 'version-1'), place.store, { recursive: true });
   writeFileSync(join(place.store, 'HEAD'), 'ref: refs/heads/main\n');
-  const [loss, opening] = place.list('/srv/sample');
+  const [loss, opening] = JSON.parse(place.cli('checkpoints', '--cwd', '/srv/sample', '--json').stdout);
   expect([loss, opening.call]).toMatchObject([
     { call: 'Bash rm .env notes.txt', changeCount: 2, holdsLostWork: true },
     'the session opened',

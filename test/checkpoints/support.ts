@@ -3,6 +3,10 @@ import { createHash } from 'node:crypto';
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, vi } from 'vitest';
+import { listCheckpoints, runUndo } from '../../src/checkpoints/commands.js';
+import { DEFAULT_LIMITS } from '../../src/checkpoints/limits.js';
+import { Recorder } from '../../src/checkpoints/recorder.js';
+import { Store } from '../../src/checkpoints/store/store.js';
 import type { BrokerOptions } from '../../src/index.js';
 import { runCli } from '../support/cli.js';
 import { embed } from '../support/embedded.js';
@@ -59,21 +63,37 @@ export function project(script = '') {
   const [base, home] = [tempDir(), tempDir()];
   const cwd = join(base, 'project');
   sh(base, `mkdir project; cd project; ${script}`);
+  const store = join(home, '.local/state/acp-broker/checkpoints');
   const cli = (...args: string[]) => runCli(args, { cwd: base, env: { HOME: home } });
   return {
     base,
     cwd,
     home,
-    store: join(home, '.local/state/acp-broker/checkpoints'),
+    store,
     cli,
     sh: (text: string) => sh(cwd, text),
     read: (name: string) => readFileSync(join(cwd, name), 'utf8'),
     state: () => ({ files: filesIn(cwd), git: gitState(cwd) }),
-    list: (folder = cwd) => JSON.parse(cli('checkpoints', '--cwd', folder, '--json').stdout),
-    undo(...args: string[]) {
-      const { status, stdout, stderr } = cli('undo', '--cwd', cwd, ...args);
-      expect({ status, stderr }, stdout).toEqual({ status: 0, stderr: '' });
-      return stdout;
+    /** As `acp-broker checkpoints` finds them. */
+    list: (folder = cwd) => listCheckpoints(new Store(store), folder),
+    /** As `acp-broker undo` does it, without the time that a process takes to start. */
+    async undo(id?: string, ...paths: string[]) {
+      const typed = { folder: cwd, id, paths, isDryRun: false, command: 'acp-broker undo' };
+      const { lines, succeeded } = await runUndo(new Store(store), typed);
+      expect(succeeded, lines.join('\n')).toBe(true);
+      return `${lines.join('\n')}\n`;
+    },
+    /** Runs commands as the calls of one turn of a new session, with checkpoints but no broker. Gives their ids. */
+    async turn(...commands: string[]) {
+      const recorder = new Recorder({ store, cwd, folders: [], limits: DEFAULT_LIMITS });
+      const reach = { paths: [], isComplete: false, isEdit: false, isConfined: false, mayGoOn: false };
+      const [session, ids] = [crypto.randomUUID(), [] as string[]];
+      for (const call of commands) {
+        ids.push((await recorder.begin({ session, turn: session, call, ...reach })).id);
+        sh(cwd, call);
+        await recorder.finish(session, ids.slice(-1));
+      }
+      return ids;
     },
   };
 }

@@ -12,7 +12,7 @@ describe('the commands', () => {
     const place = project(`${COMMITTED}; mkdir sub`);
     const agent = await working(place);
     await agent.turn('echo more >> a.txt; rm b.txt; chmod +x a.txt', 'git branch topic');
-    const list = place.list(join(place.cwd, 'sub'));
+    const list = JSON.parse(place.cli('checkpoints', '--cwd', 'project/sub', '--json').stdout);
     expect(list).toMatchObject([
       {
         session: agent.id,
@@ -31,7 +31,7 @@ describe('the commands', () => {
     expect(place.cli('checkpoints', 'show', list[1].id.slice(0, 6)).stdout.split('\n\n')[1]).toBe(
       '--- a/a.txt\n+++ b/a.txt\n(was a file with mode 644, is a file with mode 755)\n@@ -1,1 +1,2 @@\n a\n+more\n--- a/b.txt\n+++ /dev/null\n@@ -1,1 +0,0 @@\n-b\n',
     );
-    expect(place.list(place.base)).toEqual([]);
+    expect(await place.list(place.base)).toEqual([]);
   });
 
   it('UNDO-15 shows no credential, nor a copy of one, nor a code that a terminal would obey', async () => {
@@ -40,7 +40,7 @@ describe('the commands', () => {
     await agent.turn(
       `mv server.pem notes; cut -c4- .env > log; printf '\\033[2J' >> log; API_TOKEN=t0k3n-in-command; echo NEW=fresh-s3cr3t >> .env`,
     );
-    const shown = place.cli('checkpoints', 'show', place.list()[0].id).stdout;
+    const shown = place.cli('checkpoints', 'show', (await place.list())[0].id).stdout;
     expect(shown).toContain('+++ b/.env\n(a credential was modified; its content is not shown)');
     expect(shown.split('\n\n')[1] + JSON.stringify(agent.logs)).not.toMatch(/s3cr3t|k3y/);
     expect([shown.includes('t0k3n'), shown.includes('\x1b')]).toEqual([false, false]);
@@ -58,17 +58,19 @@ describe('the commands', () => {
       states.push(place.state());
     }
     await agent.turn('touch a.txt; git status');
-    expect(place.undo('--dry-run')).toMatch(/^Would take back .*\n {2}restore {3}b.txt\n {2}remove {4}d\/f\n$/);
+    expect(place.cli('undo', '--cwd', place.cwd, '--dry-run').stdout).toMatch(
+      /^Would take back .*\n {2}restore {3}b.txt\n {2}remove {4}d\/f\n$/,
+    );
     expect(place.state()).toEqual(states[2]);
-    place.undo();
+    await place.undo();
     expect(place.state()).toEqual(states[1]);
-    const [, id] = /To take this undo back: acp-broker undo (\w+)/.exec(place.undo())!;
+    const [, id] = /To take this undo back: acp-broker undo (\w+)/.exec(await place.undo())!;
     expect(place.state()).toEqual(states[0]);
     expect(place.cli('undo', '--cwd', place.cwd)).toMatchObject({
       status: 1,
       stdout: expect.stringContaining('Nothing to undo'),
     });
-    place.undo(id);
+    await place.undo(id);
     expect(place.state()).toEqual(states[1]);
   });
 
@@ -77,10 +79,10 @@ describe('the commands', () => {
     const agent = await working(place);
     await agent.turn('echo 1 > a', 'echo 2 | tee a src/b');
     await agent.turn('echo 3 | tee a src/c');
-    const { id } = place.list()[1];
-    place.undo(id, '--', 'src');
+    const { id } = (await place.list())[1];
+    expect(place.cli('undo', id, '--cwd', 'project', '--', 'src').status).toBe(0);
     expect(place.sh('cat a src/*')).toBe('3\n0\n0\n');
-    place.undo(id);
+    await place.undo(id);
     expect(place.sh('cat a src/*')).toBe('1\n0\n0\n');
   });
 
@@ -92,8 +94,8 @@ describe('the commands', () => {
     [['checkpoints', 'shwo', 'x'], 'takes show ID'],
   ])('UNDO-9 refuses %j', async (args, cause) => {
     const place = project('touch a');
-    await (await working(place)).turn('rm a');
-    const words = args.map((word) => (word === 'ID' ? place.list()[0].id : word));
+    const [id] = await place.turn('rm a');
+    const words = args.map((word) => (word === 'ID' ? id : word));
     expect(place.cli(...words)).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(cause) });
   });
 
@@ -108,7 +110,7 @@ describe('the commands', () => {
     // Longer than two heartbeats.
     await sleep(1100);
     place.sh('echo mine > later.txt');
-    expect(place.undo()).toMatch(/someone else changed them.*\n {2}later.txt\n/);
+    expect(place.cli('undo', '--cwd', 'project').stdout).toMatch(/someone else changed them.*\n {2}later.txt\n/);
     place.sh('rm later.txt');
     expect(place.state()).toEqual(before);
   });
@@ -124,9 +126,9 @@ describe("other people's work", () => {
     await agent.run('rm between');
     await end();
     place.sh('echo person | tee both made/persons');
-    expect(place.undo()).toMatch(/someone else changed them.*\n {2}between\n {2}both\nTo take/);
+    expect(await place.undo()).toMatch(/someone else changed them.*\n {2}between\n {2}both\nTo take/);
     expect(place.sh('cat both between gone theirs; ls made')).toBe('person\nperson\n0\nperson\npersons\n');
-    place.undo('--', 'both');
+    await place.undo(undefined, 'both');
     expect(place.sh('cat both between')).toBe('0\nperson\n');
   });
 
@@ -139,7 +141,7 @@ describe("other people's work", () => {
     place.sh('echo first > mine');
     await end();
     await second.run('echo second > later');
-    place.undo(place.list().find(({ call }) => call === 'Bash npm test').id);
+    await place.undo((await place.list()).find(({ call }) => call === 'Bash npm test').id);
     expect(place.sh('cat mine edited scripted later')).toBe('0\nsecond\nsecond\nsecond\n');
   });
 
@@ -154,16 +156,16 @@ describe("other people's work", () => {
     await agent.run('echo 2 > b');
     place.sh('echo 3 > b');
     await endFirst();
-    place.undo();
+    await place.undo();
     expect(place.sh('cat a b persons')).toBe('0\n0\n1\n');
   });
 
   it("UNDO-4 UNDO-11 brings back partly staged work beside the person's later staging and branches", async () => {
     const place = project(EVERY_KIND_OF_WORK);
     const [staged, topic] = [place.sh('git show :a.txt'), place.sh('git rev-parse topic')];
-    await (await working(place)).turn('git reset -q; git branch -qD topic; git branch agents');
+    await place.turn('git reset -q; git branch -qD topic; git branch agents');
     place.sh('git add untracked.txt; git branch mine; git reflog expire --expire=now --all; git gc -q --prune=now');
-    expect(place.undo()).not.toContain('Left as');
+    expect(await place.undo()).not.toContain('Left as');
     expect(place.sh('git show :a.txt; git rev-parse topic; git show topic:t.txt')).toBe(`${staged}${topic}t\n`);
     expect(place.sh('git diff --cached --name-only; git branch --format="%(refname:short)"')).toBe(
       'a.txt\nuntracked.txt\nmain\nmine\ntopic\n',
@@ -172,20 +174,20 @@ describe("other people's work", () => {
 
   it('UNDO-11 leaves a branch that the person has committed on, unless they list it', async () => {
     const place = project(COMMITTED);
-    await (await working(place)).turn('git commit -q --allow-empty -m agent');
+    await place.turn('git commit -q --allow-empty -m agent');
     place.sh('git commit -q --allow-empty -m person; git pack-refs --all');
-    expect(place.undo()).toContain('\n  .git/refs/heads/main\n');
+    expect(await place.undo()).toContain('\n  .git/refs/heads/main\n');
     expect(place.sh('git log --format=%s')).toBe('person\nagent\nfirst\n');
-    place.undo('--', '.git/refs/heads/main');
+    await place.undo(undefined, '.git/refs/heads/main');
     expect(place.sh('git log --format=%s')).toBe('first\n');
   });
 
   it('UNDO-11 leaves what was committed in another worktree while the call ran', async () => {
     const place = project(`${COMMITTED}; git worktree add -q ../other`);
-    await (
-      await working(place)
-    ).turn('git commit -q --allow-empty -m mine; cd ../other; touch theirs; git add -A; git commit -qm theirs');
-    place.undo();
+    await place.turn(
+      'git commit -q --allow-empty -m mine; cd ../other; touch theirs; git add -A; git commit -qm theirs',
+    );
+    await place.undo();
     expect(place.sh('git log --format=%s; cd ../other; git status --short; git log --format=%s')).toBe(
       'first\ntheirs\nfirst\n',
     );
@@ -196,9 +198,9 @@ describe("other people's work", () => {
     ['leaves whole', 'git commit -q --allow-empty -m mine', true],
   ])('UNDO-11 %s a repository that the call made', async (_, afterwards, stays) => {
     const place = project('touch a');
-    await (await working(place)).turn(`${INIT}; git add a; git commit -qm first`);
+    await place.turn(`${INIT}; git add a; git commit -qm first`);
     place.sh(`git status; ${afterwards}`);
-    place.undo();
+    await place.undo();
     expect(existsSync(join(place.cwd, '.git')) && place.sh('git fsck; git log --format=%s')).toBe(
       stays && 'mine\nfirst\n',
     );
@@ -211,9 +213,9 @@ describe('what an undo does not touch', () => {
     ['someone afterwards', false],
   ])("UNDO-12 writes nothing through a link that %s put in a folder's place", async (_, isByCall) => {
     const [place, outside] = [project('mkdir src; echo 1 > src/f'), tempDir()];
-    await (await working(place)).turn(`rm -r src; ${isByCall ? `ln -s ${outside} src` : ''}`);
+    await place.turn(`rm -r src; ${isByCall ? `ln -s ${outside} src` : ''}`);
     if (!isByCall) place.sh(`ln -s ${outside} src`);
-    place.undo();
+    await place.undo();
     expect([readdirSync(outside), Object.keys(filesIn(place.cwd))]).toEqual([
       [],
       isByCall ? ['src', 'src/f'] : ['src'],
@@ -222,11 +224,11 @@ describe('what an undo does not touch', () => {
 
   it('UNDO-12 restores a database and its log together or not at all', async () => {
     const place = project('echo 0 | tee dev.db dev.db-wal');
-    await (await working(place)).turn('echo dropped > dev.db; rm dev.db-wal');
+    await place.turn('echo dropped > dev.db; rm dev.db-wal');
     place.sh('echo newer | tee dev.db-wal dev.db-shm');
-    expect(place.undo()).toContain('\n  dev.db\n');
+    expect(await place.undo()).toContain('\n  dev.db\n');
     expect(place.sh('cat dev.db dev.db-wal')).toBe('dropped\nnewer\n');
-    place.undo('--', 'dev.db');
+    await place.undo(undefined, 'dev.db');
     expect(sh(place.cwd, 'cat dev.db*')).toBe('0\n0\n');
   });
 });

@@ -35,7 +35,7 @@ print(flush=True); time.sleep(60)`;
   await once(server, 'exit');
   place.sh(`test -s dev.db-wal; ${sql('drop table users')}; test ! -e dev.db-wal`);
   await end();
-  place.undo();
+  await place.undo();
   expect(place.sh(sql('select * from users'))).toBe('[(7,)]\n');
 });
 

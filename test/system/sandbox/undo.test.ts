@@ -13,7 +13,7 @@ it('UNDO-1 UNDO-16 a confined wipe runs unasked, cannot reach the store, and is 
   );
   await turn.end();
   expect([out, rig.prompts(), place.sh('ls')]).toEqual([expect.stringContaining('No such file'), [], '']);
-  place.undo();
+  await place.undo();
   expect(place.state()).toEqual(before);
 });
 
