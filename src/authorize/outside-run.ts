@@ -44,8 +44,9 @@ export function admitOutsideRun(approval: Approval, step: CommandStep, request: 
     throw new Error('its folder is not the one that was approved, or exists only in the sandbox');
   }
   const wasSeen = approval.answer !== undefined;
-  const git = parseGit([step.words[0]!, ...args.map(literal)]);
-  if (wasSeen || (!git && !/^(?:gh|glab)$/.test(basename(step.words[0]!.value)))) return { cwd, wasSeen };
+  const name = basename(step.words[0]!.value);
+  const git = /^git(?:-|$)/.test(name) ? parseGit([name, ...args].map(literal)) : undefined;
+  if (wasSeen || (!git && !/^(?:gh|glab)$/.test(name))) return { cwd, wasSeen };
 
   // A confined command can make a repository whose settings start any program. Those of the session's are protected.
   const folder = (git && realOrUndefined(folderOf(git, cwd))) ?? cwd;
@@ -88,6 +89,9 @@ function wayToProgram(git: GitCommand, folder: string, { home = '~', isWritable 
   };
   const pushes = [git.subcommand, ...git.args].some((word) => /^(?:push|send-pack)$/.test(word));
   return git.args.find(
-    (arg) => runsProgram({ ...git, args: [arg] }) || entersSubmodules(arg) || (pushes && isMadeRepository(arg)),
+    (arg) =>
+      runsProgram(parseGit(['git', git.subcommand, arg].map(literal))) ||
+      entersSubmodules(arg) ||
+      (pushes && isMadeRepository(arg)),
   );
 }

@@ -57,11 +57,10 @@ export type Action = Effect & {
 /** The first line by which the model asks to run a whole command outside the sandbox. */
 export const OUTSIDE_MARK = '# outside-sandbox';
 
+type Shell = Extract<Action, { kind: 'shell' }>;
+
 /** A command of an agent whose own shell is confined. */
-export function underConfinement<Shell extends { command: string }>(
-  action: Shell,
-  asksForOutside = false,
-): Shell & { confinement: 'partial' | 'lifted' } {
+export function underConfinement(action: Shell, asksForOutside = false): Shell {
   const isLifted = asksForOutside || /^\s*#\s*outside-sandbox\b/.test(action.command);
   return { ...action, confinement: isLifted ? 'lifted' : 'partial' };
 }

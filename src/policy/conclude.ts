@@ -40,11 +40,12 @@ export function conclude(action: Action, parts: readonly Part[], findings: reado
 export function decideByName(action: Action, scope: Scope | undefined, approveAll: boolean): Evaluation {
   const part: Part = { kind: 'whole', text: '', effects: fileEffects([]) };
   const checks: Checks = {
+    approveAll,
     restriction: () => undefined,
     permission: () => asks(action.kind === 'unknown' ? 'unknown-action' : 'unknown-tool'),
     harmInSandbox: () => 'opaque',
   };
-  const { verdict, cause, reason } = inWords(judge(part, action, scope, checks, approveAll), part, action, 1);
+  const { verdict, cause, reason } = inWords(judge(part, action, scope, checks), part, action, 1);
   return { decision: { verdict, cause, reason }, isRestricted: false };
 }
 

@@ -1,7 +1,7 @@
 // What a part of an action does. Rules, the proof of reads, offers and confinement know nothing else about it.
 import type { WalkFilter } from './files/explorer.js';
 import type { Place } from './paths.js';
-import type { Code } from './reasons.js';
+import type { Code, RiskCode } from './reasons.js';
 import type { CommandStep, Word } from './shell/step.js';
 
 /** A piece of an action that is judged by itself. */
@@ -78,24 +78,12 @@ export type CommandClass = (typeof CLASSES)[number];
 export const HIDES_COMMANDS = ['program-in-variable', 'program-in-setting', 'program-in-option', 'alias'] as const;
 
 /** What a command does beyond ordinary work in the workspace. No preset or remembered rule covers any but `outside`. */
-export type Risk = Code &
-  (
-    | CommandClass
-    | (typeof HIDES_COMMANDS)[number]
-    | 'plain-file-program'
-    | 'starts-command'
-    | 'computed-word'
-    | 'sets-tool-variable'
-    | 'changes-user-setup'
-    | 'runs-remote-code'
-    | 'unpacks'
-    | 'changes-settings'
-    | 'unclear-subcommand'
-    | 'names-host'
-    | 'moves-work-out'
-    | 'removes-moved'
-    | 'writes-found'
-  );
+export type Risk = RiskCode;
+
+/** The risks that are marked true. */
+export function risksIn(marks: Partial<Record<Risk, boolean>>): Risk[] {
+  return (Object.keys(marks) as Risk[]).filter((risk) => marks[risk]);
+}
 
 export function fileEffects(files: readonly FileUse[], incomplete?: Code): Effects {
   return { files, incomplete, risks: [], phrases: [], mayRun: [] };

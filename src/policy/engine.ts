@@ -17,7 +17,7 @@ import { restrictionCheck } from './rules/restrictions.js';
 import { createRuleSet, RuleList, type RuleSet } from './rules/rule-set.js';
 import { parseMatcher } from './rules/rule.js';
 import { searchAdvice } from './rules/search-advice.js';
-import { type Scope, type Situation, situationOf } from './scope.js';
+import { type Scope, situationOf } from './scope.js';
 
 /** A policy whose rules have been parsed and indexed. */
 export interface CompiledPolicy {
@@ -51,30 +51,30 @@ function decideOnce(action: Action, scope: Scope | undefined, policy: CompiledPo
   const cwd = action.kind === 'shell' && action.cwd?.startsWith('/') ? action.cwd : '/';
   const situation = situationOf(scope ?? { cwd, additionalDirectories: [], readGrants: [] }, settings.ownFiles, facts);
   const areas = new Areas(rules.allow, settings, situation);
-  const { parts, endsIn } = describe(action, situation, areas);
+  const { parts, endsIn } = describe(action, areas);
   const judgeAll = (some: readonly Part[], within: Areas): Finding[] => {
-    const checks = checksOf(action, rules, within, situation);
-    return some.map((part) => judge(part, action, scope, checks, settings.approveAll));
+    const permissions = new Permissions(action, within);
+    const checks: Checks = {
+      approveAll: settings.approveAll,
+      restriction: restrictionCheck(rules, action, within),
+      permission: (part) => permissions.check(part),
+      harmInSandbox: (part) => harmInSandbox(part, facts),
+    };
+    return some.map((part) => judge(part, action, scope, checks));
   };
 
   const findings = judgeAll(parts, areas);
   const { decision, isRestricted } = conclude(action, parts, findings);
-  const advice = isRestricted && searchAdvice(parts, findings, decision.rule, rules);
+  const stopped = parts.find(
+    (_, index) => findings[index]!.rule?.matcher.kind === 'read' && findings[index]!.verdict === decision.verdict,
+  );
+  const advice = isRestricted && decision.cause === 'rule' && stopped && searchAdvice(stopped, rules);
   const mayOffer = settings.remember && decision.verdict === 'ask' && decision.cause === 'default' && !isRestricted;
   const open = mayOffer ? parts.filter((_, index) => findings[index]!.verdict === 'ask') : [];
-  const proposed = proposeRules(open, action, areas, situation);
+  const proposed = proposeRules(open, action, areas);
   // Rules are only offered if they would approve the whole action, so that accepting them ends the prompts for it.
   const withProposed = proposed && new Areas(new RuleList([...rules.allow.all, ...proposed]), settings, situation);
   const works = withProposed && judgeAll(open, withProposed).every(({ verdict }) => verdict === 'allow');
   const extras = { ...(advice && { advice }), ...(works && { offer: proposed.map(({ text }) => text) }) };
   return { evaluation: { decision: { ...decision, ...extras }, isRestricted }, endsIn };
-}
-
-function checksOf(action: Action, rules: RuleSet, areas: Areas, situation: Situation): Checks {
-  const permissions = new Permissions(action, areas, situation);
-  return {
-    restriction: restrictionCheck(rules, action, areas, situation),
-    permission: (part) => permissions.check(part),
-    harmInSandbox: (part) => harmInSandbox(part, situation.facts),
-  };
 }

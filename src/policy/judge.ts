@@ -20,6 +20,7 @@ export interface Finding {
 
 /** The questions that the judge has about a part. Each is answered from the part's effects. */
 export interface Checks {
+  readonly approveAll: boolean;
   /** The deny or ask rule that matches, or else why one may. */
   restriction(part: Part): Finding | undefined;
   /** The allow rule or the proof that covers it, or else why none does. */
@@ -29,13 +30,7 @@ export interface Checks {
 }
 
 /** `scope` is absent for a session that the broker never saw opened. */
-export function judge(
-  part: Part,
-  action: Action,
-  scope: Scope | undefined,
-  checks: Checks,
-  approveAll: boolean,
-): Finding {
+export function judge(part: Part, action: Action, scope: Scope | undefined, checks: Checks): Finding {
   const restriction = checks.restriction(part);
   if (restriction?.cause === 'rule') return restriction;
   if (action.kind === 'question') return { verdict: 'ask', cause: 'question', code: 'question' };
@@ -47,7 +42,7 @@ export function judge(
   const isInjected = action.kind === 'mcp' && scope.injected.has(action.server) && action.caveat === undefined;
   if (isInjected) return allows('injected');
   if (permission.verdict === 'allow') return permission;
-  if (approveAll && action.kind !== 'skill') return allows('approve-all');
+  if (checks.approveAll && action.kind !== 'skill') return allows('approve-all');
   if (!isConfined(action)) return permission;
   const harm = checks.harmInSandbox(part);
   // Such a part is decided just as it would be without the sandbox.

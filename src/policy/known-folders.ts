@@ -14,16 +14,13 @@ export interface Judged {
   readonly endsIn: Folders;
 }
 
+type Decide = (action: Action) => Judged;
+
 /**
  * A shell that outlives its commands stays where the last `cd` left it, and its requests do not say where that is.
  * After `cd sub`, for example, `cat note` is approved only if it would be both in the session's folder and in `sub`.
  */
-export function decideInKnownFolders(
-  action: Action,
-  scope: Scope,
-  facts: Facts,
-  decide: (action: Action) => Judged,
-): Evaluation {
+export function decideInKnownFolders(action: Action, scope: Scope, facts: Facts, decide: Decide): Evaluation {
   const first = decide(action);
   const { verdict } = first.evaluation.decision;
   if (action.kind !== 'shell' || action.cwd !== undefined || verdict === 'deny') return first.evaluation;

@@ -1,59 +1,19 @@
 import type { Facts } from './facts.js';
 import { fold, isInside, spellings, under, type Place } from './paths.js';
+import { wordsOf } from './shell/options.js';
 
 /** Files and folders, at any depth, that configure git or an agent's permissions, hooks or MCP servers. */
-export const PROTECTED_NAMES: readonly string[] = [
-  '.git',
-  '.gitconfig',
-  '.config/git',
-  '.githooks',
-  '.husky',
-  '.mcp.json',
-  '.claude',
-  '.claude.json',
-  '.claude-plugin',
-  'managed-settings.json',
-  'managed-settings.d',
-  'managed-mcp.json',
-  '.codex',
-  'etc/codex',
-  '.gemini',
-  'etc/gemini-cli',
-  '.qwen',
-  'etc/qwen-code',
-  '.copilot',
-  '.github/copilot',
-  '.github/mcp.json',
-  '.cursor',
-  '.agents',
-  'opencode.json',
-  'opencode.jsonc',
-  '.opencode',
-  '.config/opencode',
-  '.github/hooks',
-  '.vscode/mcp.json',
-  '.vscode/settings.json',
-  '.zed/settings.json',
-  '.config/zed',
-  '.acpx',
-  '.acpxrc.json',
-  '.acp-broker.yaml',
-];
+export const PROTECTED_NAMES: readonly string[] = wordsOf(`
+  .git .gitconfig .config/git .githooks .husky .mcp.json .claude .claude.json .claude-plugin managed-settings.json
+  managed-settings.d managed-mcp.json .codex etc/codex .gemini etc/gemini-cli .qwen etc/qwen-code .copilot
+  .github/copilot .github/mcp.json .cursor .agents opencode.json opencode.jsonc .opencode .config/opencode
+  .github/hooks .vscode/mcp.json .vscode/settings.json .zed/settings.json .config/zed .acpx .acpxrc.json
+  .acp-broker.yaml`);
 
 /** Files inside those folders that are often links to somewhere else. */
-const OFTEN_LINKED = [
-  '.git/hooks',
-  '.git/config',
-  '.claude/settings.json',
-  '.claude/settings.local.json',
-  '.claude/hooks',
-  '.codex/config.toml',
-  '.codex/rules',
-  '.gemini/settings.json',
-  '.qwen/settings.json',
-  '.cursor/mcp.json',
-  '.cursor/hooks.json',
-];
+const OFTEN_LINKED = wordsOf(`
+  .git/hooks .git/config .claude/settings.json .claude/settings.local.json .claude/hooks .codex/config.toml
+  .codex/rules .gemini/settings.json .qwen/settings.json .cursor/mcp.json .cursor/hooks.json`);
 
 const MAY_BE_LINKED = [...PROTECTED_NAMES, ...OFTEN_LINKED].map((name) => ({ name, first: name.split('/')[0]! }));
 

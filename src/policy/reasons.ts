@@ -10,8 +10,35 @@ const PAST_LIMIT = {
   'too-many-spelled': 'its arguments spell too many commands to check each',
 };
 
+const RISKS = {
+  privileged: "it takes root's rights or handles credentials",
+  publishes: 'it may publish or push',
+  discards: 'it may discard work',
+  rewrites: "it rewrites git's history or drops a ref",
+  'inline-code': 'it runs code that is part of the command',
+  outside: "it needs the user's credentials, a daemon or root, so it cannot run in a sandbox",
+  'program-in-variable': 'it sets a variable that can run another program',
+  'program-in-setting': 'it gives git a setting that can run another program or subcommand',
+  'program-in-option': 'it has git run another program',
+  alias: "git's settings may turn the subcommand into another",
+  'plain-file-program': 'it may do more than the rules for its files allow',
+  'starts-command': 'it starts another command',
+  'computed-word': 'an argument is only known when it runs',
+  'sets-tool-variable': 'it sets a variable that can change what runs',
+  'changes-user-setup': "it changes the user's own tools or settings",
+  'runs-remote-code': 'it runs code from elsewhere',
+  unpacks: 'its input decides which files it writes',
+  'changes-settings': 'it changes how {program} works',
+  'unclear-subcommand': 'its subcommand is unclear',
+  'names-host': 'it names a host of its own',
+  'moves-work-out': 'it moves work out of the workspace',
+  'removes-moved': 'it removes a folder that an earlier command may have filled',
+  'writes-found': 'it deletes or writes the files that it finds',
+};
+
 const SENTENCES = {
   ...PAST_LIMIT,
+  ...RISKS,
 
   // What settled it.
   rule: 'the {verdict} rule {rule} matches',
@@ -86,31 +113,6 @@ const SENTENCES = {
   'reads-unnamed': 'what {program} reads cannot be told',
   'writes-unnamed': 'what {program} writes cannot be told',
 
-  // Risks.
-  privileged: "it takes root's rights or handles credentials",
-  publishes: 'it may publish or push',
-  discards: 'it may discard work',
-  rewrites: "it rewrites git's history or drops a ref",
-  'inline-code': 'it runs code that is part of the command',
-  outside: "it needs the user's credentials, a daemon or root, so it cannot run in a sandbox",
-  'program-in-variable': 'it sets a variable that can run another program',
-  'program-in-setting': 'it gives git a setting that can run another program or subcommand',
-  'program-in-option': 'it has git run another program',
-  alias: "git's settings may turn the subcommand into another",
-  'plain-file-program': 'it may do more than the rules for its files allow',
-  'starts-command': 'it starts another command',
-  'computed-word': 'an argument is only known when it runs',
-  'sets-tool-variable': 'it sets a variable that can change what runs',
-  'changes-user-setup': "it changes the user's own tools or settings",
-  'runs-remote-code': 'it runs code from elsewhere',
-  unpacks: 'its input decides which files it writes',
-  'changes-settings': 'it changes how {program} works',
-  'unclear-subcommand': 'its subcommand is unclear',
-  'names-host': 'it names a host of its own',
-  'moves-work-out': 'it moves work out of the workspace',
-  'removes-moved': 'it removes a folder that an earlier command may have filled',
-  'writes-found': 'it deletes or writes the files that it finds',
-
   // Why files are not approved.
   unbounded: 'it runs in the background or in an open-ended loop',
   'reads-credential': 'it reads a credential',
@@ -142,6 +144,7 @@ const SENTENCES = {
 };
 
 export type Code = keyof typeof SENTENCES;
+export type RiskCode = keyof typeof RISKS;
 
 /** What fills the gaps of a sentence. `text` comes from the action: its server, its caveat or why it is unknown. */
 export type Blanks = Partial<Record<'program' | 'rule' | 'verdict' | 'text', string>> & { readonly detail?: Code };

@@ -1,4 +1,5 @@
 import type { Facts } from './facts.js';
+import { Explorer } from './files/explorer.js';
 import { isInside } from './paths.js';
 
 /** A folder or file that may be read, less the folders under it that may not. All paths are absolute. */
@@ -31,12 +32,22 @@ export interface Situation extends Pick<Scope, 'cwd' | 'readGrants'> {
   readonly roots: readonly string[];
   readonly ownFiles: readonly string[];
   readonly facts: Facts;
+  /** For describing the action. Each check that walks folders has a budget of its own. */
+  readonly explorer: Explorer;
 }
 
 export function situationOf(scope: Omit<Scope, 'injected'>, ownFiles: readonly string[], facts: Facts): Situation {
   const { cwd, additionalDirectories, readGrants } = scope;
   const roots = [cwd, ...additionalDirectories].flatMap((root) => facts.realPath(root) ?? []);
-  return { cwd, readGrants, workspace: facts.realPath(cwd) ?? cwd, roots, ownFiles, facts };
+  return {
+    cwd,
+    readGrants,
+    workspace: facts.realPath(cwd) ?? cwd,
+    roots,
+    ownFiles,
+    facts,
+    explorer: new Explorer(facts),
+  };
 }
 
 /** The session's own folder that holds a real path. */

@@ -82,13 +82,12 @@ it.each(Object.entries(DISGUISES))('POLICY-32 %s never loosens a verdict', (name
   fc.assert(
     fc.property(SETUPS, fc.constantFrom(...COMMANDS), (setup, command) => {
       const plain = shell(command, setup);
-      // The sandbox itself holds a path rule that only may apply.
-      const isHeldByKernel =
-        setup.confine && /^(?:Read|Edit)/.test(plain.rule?.text ?? '') && !command.startsWith('git');
-      fc.pre(plain.verdict !== 'allow' && !isHeldByKernel);
-      const { verdict } = shell(disguise(command), setup);
+      fc.pre(plain.verdict !== 'allow');
       // What hides a command may turn a denial into a prompt, but never into an approval.
       const hides = /long comment|many commands|idle/.test(name);
+      // With an unknown option `cp` only names its files, and the sandbox itself holds the rules for those.
+      fc.pre(!(setup.confine && name === 'an idle option' && command.startsWith('cp')));
+      const { verdict } = shell(disguise(command), setup);
       expect(STRICTNESS[verdict]).toBeGreaterThanOrEqual(hides ? STRICTNESS.ask : STRICTNESS[plain.verdict]);
     }),
     seeded(25),

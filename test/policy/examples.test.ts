@@ -14,7 +14,7 @@ import { checkouts } from '../system/sandbox/support.js';
 function inShort({ effects: { risks, files, incomplete } }: Part, cwd: string): string {
   const shown = files.filter((file) => file.place && (incomplete ? isChange(file) : file.use !== 'any'));
   const uses = shown.map(({ use, place }) => `${use} ${place!.written.slice(cwd.length + 1) || '.'}`);
-  const all = [...risks.filter((risk) => risk !== 'plain-file-program'), ...uses, ...(incomplete ? ['?'] : [])];
+  const all = [...risks.filter((risk) => risk !== 'plain-file-program').sort(), ...uses, ...(incomplete ? ['?'] : [])];
   return [...new Set(all)].join(', ') || 'nothing';
 }
 
@@ -25,7 +25,7 @@ it('POLICY-31 each example of a program has the effects that it states', () => {
   const stated = Object.assign({}, ...PROGRAMS.map(({ examples }) => examples));
   const found = Object.keys(stated).map((command) => {
     const action = { kind: 'shell', command, nameSource: 'check', origin: { kind: 'main' } } as const;
-    const { parts } = describe(action, situation, areas);
+    const { parts } = describe(action, areas);
     return [command, parts.map((part) => inShort(part, cwd)).join('; ')];
   });
   expect(Object.fromEntries(found)).toEqual(stated);

@@ -429,3 +429,11 @@ it.each(lines`
 `)('READS-3 does not know %s', (command) => {
   expect(prove(command).verdict).toBe('ask');
 });
+
+it.each(['sed p -- -i .env', 'sed -e s/a/b/ -i .env README.md', 'sed s/a/b/ README.md -i .env'])(
+  'READS-2 the word after -i may be a file: %s',
+  (command) => {
+    const setup = { allowReads: true, allow: ['Edit(./**)'], settings: { fileCommands: true } };
+    expect(shell(command, setup).verdict).toBe('ask');
+  },
+);

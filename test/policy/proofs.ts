@@ -1,11 +1,15 @@
 import { PROGRAMS } from '../../src/policy/programs/index.js';
+import { versionProof } from '../../src/policy/programs/version.js';
 import { wordsOf } from '../../src/policy/shell/options.js';
 
 const CHANGES_FILES = /^(?:mkdir|rmdir|touch|tee|rm|cp|mv|chmod)$/;
-const all = PROGRAMS.flatMap(({ names, proof }) => (proof ? wordsOf(names).map((name) => [name, proof] as const) : []));
-const isVersioned = ([name, { applies }]: (typeof all)[number]) => applies !== undefined && name !== 'git';
+const named = PROGRAMS.flatMap((program) => wordsOf(program.names).map((name) => ({ name, program })));
 
 /** The proofs of the programs that are there to read or to print, by name. */
-export const READERS = new Map(all.filter((each) => !isVersioned(each) && !CHANGES_FILES.test(each[0])));
+export const READERS = new Map(
+  named.flatMap(({ name, program: { proof } }) => (proof && !CHANGES_FILES.test(name) ? [[name, proof]] : [])),
+);
 /** Those of the tools that are only known to print their version. */
-export const VERSIONED = new Map(all.filter(isVersioned));
+export const VERSIONED = new Map(
+  named.flatMap(({ name, program }) => (program.version ? [[name, versionProof(program)]] : [])),
+);

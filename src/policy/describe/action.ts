@@ -1,11 +1,12 @@
 // Takes an action apart, and says what each part does.
 import type { Action } from '../action.js';
-import { type Access, fileEffects, type FileUse, type Part } from '../effects.js';
+import { fileEffects, type FileUse, type Part } from '../effects.js';
 import type { Areas } from '../files/areas.js';
 import { expand, Explorer, isExact, walkAll } from '../files/explorer.js';
 import { placeOf, resolve, TOO_MANY } from '../files/uses.js';
 import { under } from '../paths.js';
 import { programOf } from '../programs/index.js';
+import { accesses } from '../programs/program.js';
 import type { Situation } from '../scope.js';
 import type { Knowledge } from '../shell/context.js';
 import { readScript } from '../shell/script.js';
@@ -14,18 +15,14 @@ import { describeCommand } from './command.js';
 import { Resolver } from './values.js';
 
 /** `endsIn` is where a command may leave its shell. */
-export function describe(action: Action, situation: Situation, areas: Areas): { parts: Part[]; endsIn: Folders } {
-  const { cwd, facts } = situation;
-  const explorer = new Explorer(facts);
-  const absolute = (path: string): string =>
-    under(
-      cwd,
-      path.replace(/^~(?=\/|$)/, () => facts.home),
-    );
+export function describe(action: Action, areas: Areas): { parts: Part[]; endsIn: Folders } {
+  const { situation } = areas;
+  const { cwd, facts, explorer } = situation;
+  const absolute = (path: string): string => (/^~(?:\/|$)/.test(path) ? facts.home + path.slice(1) : under(cwd, path));
   if (action.kind === 'shell') {
     const knowledge = { facts, programOf, matches: loopMatches(areas, new Explorer(facts)) };
     const { steps, endsIn } = readScript(action.command, absolute(action.cwd ?? cwd), knowledge);
-    return { parts: steps.map((step) => describeStep(step, situation, explorer)), endsIn };
+    return { parts: steps.map((step) => describeStep(step, situation)), endsIn };
   }
   if (action.kind !== 'read' && action.kind !== 'edit') {
     const name = action.kind === 'mcp' ? `mcp__${action.server}__${action.tool}` : (action.name ?? action.kind);
@@ -34,41 +31,33 @@ export function describe(action: Action, situation: Situation, areas: Areas): { 
   }
   const { kind, paths } = action;
   // An edit of a folder removes or moves the files inside too.
-  const access: Omit<Access, 'path'> =
-    kind === 'edit'
-      ? { use: 'write', filter: walkAll(false) }
-      : { use: 'read', filter: action.recursive ? walkAll(true) : undefined };
-  const parts = paths.map((text) => ({
-    kind,
-    text,
-    effects: fileEffects(resolve([{ ...access, path: absolute(text) }], cwd, explorer)),
-  }));
+  const use = kind === 'edit' ? 'write' : 'read';
+  const filter = action.kind === 'edit' || action.recursive ? walkAll(kind === 'read') : undefined;
+  const filesOf = (path: string): FileUse[] => resolve([{ use, filter, path: absolute(path) }], cwd, explorer);
+  const parts = paths.map((text) => ({ kind, text, effects: fileEffects(filesOf(text)) }));
   return { parts: parts.length > 0 ? parts : [{ kind, text: '', effects: fileEffects([noFile(kind)]) }], endsIn: [] };
 }
 
-function describeStep(step: Step, situation: Situation, explorer: Explorer): Part {
-  if (step.kind === 'command') return describeCommand(step, situation, explorer);
+function describeStep(step: Step, situation: Situation): Part {
+  if (step.kind === 'command') return describeCommand(step, situation);
   const { kind, text } = step;
   if (kind === 'opaque') return { kind, text, program: step.program, effects: fileEffects([], step.why) };
-  return { kind, text, effects: fileEffects(redirectFiles(step, situation, explorer)) };
+  return { kind, text, effects: fileEffects(redirectFiles(step, situation)) };
 }
 
-function redirectFiles({ kind, target, folders }: RedirectStep, situation: Situation, explorer: Explorer): FileUse[] {
+function redirectFiles({ kind, target, folders }: RedirectStep, situation: Situation): FileUse[] {
+  const { explorer } = situation;
   const use = kind === 'edit' ? 'write' : 'read';
   return folders.flatMap((folder) => {
     const isComputed = target.unknown !== undefined;
     if (isComputed && (kind === 'edit' || folder === undefined)) return [noFile(kind)];
     const found = isComputed
-      ? new Resolver(situation, explorer).valuesOf(target, folder!)
+      ? new Resolver(situation).valuesOf(target, folder!)
       : expand([target], folder ?? '/', explorer);
     if (found === undefined) return [isComputed ? noFile(kind) : { ...TOO_MANY, use }];
     // A plain sh matches no glob in a redirect.
     const paths = new Set([...(isComputed ? [] : [target.value]), ...found.args]);
-    return resolve(
-      [...paths].map((path) => ({ use, path })),
-      folder,
-      explorer,
-    );
+    return resolve(accesses(use, [...paths]), folder, explorer);
   });
 }
 

@@ -4,12 +4,13 @@ import { expand } from '../files/explorer.js';
 import { resolve } from '../files/uses.js';
 import { under } from '../paths.js';
 import { proofOf } from '../programs/index.js';
-import { accesses, type Command } from '../programs/program.js';
-import type { Proof } from '../programs/proof.js';
+import { accesses, type Command, type Proof } from '../programs/program.js';
 import type { Code } from '../reasons.js';
 import { isHarmlessAssignment, isShadowed } from '../shell/environment.js';
 import type { CommandStep } from '../shell/step.js';
 import { Resolver, type Values } from './values.js';
+
+type Placed = Command & { readonly folder: string };
 
 const STREAMS = /^\/dev\/(?:stdin|null)$/;
 
@@ -30,17 +31,16 @@ export function prove(command: Command): FileUse[] | Code {
 }
 
 function proveIn(folder: string, proof: Proof, command: Command): readonly Access[] | Code {
-  const { step, situation, explorer } = command;
+  const { step, workspace, explorer } = command;
   const words = step.words.slice(1);
   const isReplaced = ({ words: [name], launcher }: CommandStep): boolean =>
-    [situation.workspace, folder].some((each) => isShadowed(name!.value, each, explorer.facts)) ||
+    [workspace, folder].some((each) => isShadowed(name!.value, each, explorer.facts)) ||
     (!!launcher && isReplaced(launcher.step));
   if (isReplaced(step)) return 'shadowed';
-  if (command.program.takes === 'files' && words.length === 1 && /^--(?:version|help)$/.test(words[0]!.source))
-    return [];
+  if (command.takes === 'files' && words.length === 1 && /^--(?:version|help)$/.test(words[0]!.source)) return [];
 
   const isText = proof.takesText?.(words) ?? false;
-  const resolver = new Resolver(situation, explorer);
+  const resolver = new Resolver(command);
   const values: Values[] = [];
   for (const word of words) {
     // Text that the shell does not split cannot become a glob either, so it does not matter what it is.
@@ -58,18 +58,18 @@ function proveIn(folder: string, proof: Proof, command: Command): readonly Acces
   });
   let all: readonly Access[] = [];
   for (const lists of argumentLists(values)) {
-    const found = proof.files({ ...situation, step, folder, approximate, explorer, args: lists.flat() });
+    const found = proof.files({ ...command, folder, approximate, args: lists.flat() });
     if (typeof found !== 'object') return found ?? 'unknown-option';
     // It could stop in the middle of a line, and `read` would take the rest of `x.env` for a name.
     if (step.sharesLoopInput && found.some(({ path }) => /^(?:-|\/dev\/stdin)$/.test(path))) return 'takes-loop-input';
     const open = isText ? [] : lists.filter((_, index) => isOpen[index]).flat();
-    if (!areFiles(open, lists.flat(), found, folder, command))
+    if (!areFiles(open, found, { ...command, folder, args: lists.flat() }))
       return explorer.isLate() ? 'too-many-files' : 'stray-glob';
     all = all.concat(found);
   }
   // Names that are worked out are good enough for reading. What is changed has to be written down.
   if (all.some(isChange) && words.some(({ unknown }) => unknown !== undefined)) return 'computed-file';
-  return withGlobs(all, folder, proof, command);
+  return withGlobs(all, proof, { ...command, folder });
 }
 
 /**
@@ -85,13 +85,7 @@ function argumentLists(values: readonly Values[]): (readonly string[])[][] {
 }
 
 /** The order and the number of a glob's matches are not sure, so each has to be a file wherever it lands. */
-function areFiles(
-  open: readonly string[],
-  args: readonly string[],
-  found: readonly Access[],
-  folder: string,
-  { explorer }: Command,
-): boolean {
+function areFiles(open: string[], found: readonly Access[], { args, folder, explorer }: Placed): boolean {
   if (open.length === 0) return true;
   // A word that is given twice may be a file once and a pattern or a script the other time, so they are counted.
   const spare = new Map<string | undefined, number>();
@@ -103,17 +97,9 @@ function areFiles(
 }
 
 /** Adds the folders that the shell lists for the globs. */
-function withGlobs(
-  found: readonly Access[],
-  folder: string,
-  proof: Proof,
-  { step, explorer }: Command,
-): readonly Access[] | Code {
-  const globs = expand(
-    step.words.filter(({ glob }) => glob !== undefined),
-    folder,
-    explorer,
-  );
+function withGlobs(found: readonly Access[], proof: Proof, { step, folder, explorer }: Placed): Access[] | Code {
+  const patterns = step.words.filter(({ glob }) => glob !== undefined);
+  const globs = expand(patterns, folder, explorer);
   if (globs === undefined) return 'too-many-files';
   const matched = new Set(proof.onlyLists ? globs.matched : []);
   // A folder's listing shows a credential's name or a link anyway, so a glob may hand one to a program that lists.

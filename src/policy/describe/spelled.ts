@@ -1,49 +1,48 @@
 // No list of wrappers is complete, so a program that is not known may run any command that its arguments spell.
 import { LIMITS } from '../limits.js';
 import { isKnown, programOf } from '../programs/index.js';
-import { type Command, takes } from '../programs/program.js';
+import { type Command, holds } from '../programs/program.js';
+import { wordsOf } from '../shell/options.js';
 import { baseName, type CommandStep, literal, type Word } from '../shell/step.js';
 
+type WordTest = (word: Word) => boolean;
 type Phrases = readonly (readonly Word[])[];
 
 const TAKES_TEXT = /^(?:-m|--(?:message|title|body|description|notes|grep))(?:=|$)/;
 /** Programs whose names are more often words or variables. They count only right after a program that is not known. */
-const EVERYDAY_WORD = new RegExp(
-  `^(?:at|cut|code|column|declare|du|df|ed|env|eval|ex|expand|export|file|fly|fmt|fold|https?|install|join|less|local|` +
-    `mail|more|nl|np|oc|op|pass|paste|patch|readonly|rev|sam|screen|script|security|sort|source|stat|strings|tree|vault|zip)$`,
-);
+const EVERYDAY_WORDS =
+  wordsOf(`at cut code column declare du df ed env eval ex expand export file fly fmt fold http https
+  install join less local mail more nl np oc op pass paste patch readonly rev sam screen script security sort source stat
+  strings tree vault zip`);
+/** A program with subcommands takes names, as in `brew install curl`, until such a word comes. */
+const STARTS_COMMAND =
+  /^(?:exec|run|x|dlx|sh|shell|ssh|watch|debug|explore|alias|-c|--|-exec|--eval.*|[^=\s]*=\S*\s.*)$/s;
 /** So that a long command cannot make the search run away. */
 const MAX_WORDS = 64;
 
 /** The words in a command's variables, arguments and input that it may run. `tool` is the command behind its runners. */
 export function phrasesOf(command: Command, tool: Command): Phrases {
-  const { program, words, step } = command;
-  const variables = [...step.assignments, ...(program.declares ? words.slice(1) : [])];
+  const { program, words, step, takes } = command;
+  const variables = [...step.assignments, ...(takes === 'variables' ? words.slice(1) : [])];
   // The arguments of `pytest -k 'git push'` name tests.
-  const onlyTests = takes(tool) === 'tests' && !tool.args.some((arg) => /^--?(?:\w*exec|config)/.test(arg));
-  const takesData = program.takes === 'files' || program.takes === 'text' || program.takes === 'names';
-  const start = program.mayRunFrom?.(command) ?? (takesData ? Infinity : 1);
-  if (start === Infinity || onlyTests || step.isLauncher) return variables.flatMap(split);
+  const onlyTests = tool.takes === 'tests' && !holds(/^--?(?:\w*exec|config)/, tool);
+  const mayRun = holds(program.mayRun ?? !/^(?:files|text|names|variables)$/.test(takes ?? ''), command);
+  const isLate = program.subcommands && program.mayRun === undefined;
+  const start = isLate ? words.findIndex(({ value }, at) => at > 0 && STARTS_COMMAND.test(value)) : 1;
+  if (!mayRun || onlyTests || step.isLauncher) return variables.flatMap(split);
 
   const isText = (option = '='): boolean =>
-    TAKES_TEXT.test(option) && !option.includes('=') && !(option === '-m' && program.takes === 'script');
-  const args = words
-    .slice(start)
-    .filter(({ value }, index, all) => !TAKES_TEXT.test(value) && !isText(all[index - 1]?.value));
-  const scripts = [
-    ...variables,
-    ...args.filter(({ value }) => /[\s,]/.test(value)),
-    step.input ?? step.pipedText ?? [],
-  ];
-  return [args, ...scripts.flat().flatMap(split)];
+    TAKES_TEXT.test(option) && !option.includes('=') && !(option === '-m' && takes === 'script');
+  const candidates = start === -1 ? [] : words.slice(start);
+  const args = candidates.filter(
+    ({ value }, index) => !TAKES_TEXT.test(value) && !isText(candidates[index - 1]?.value),
+  );
+  const scripts = args.filter(({ value }) => /[\s,]/.test(value));
+  return [args, ...[...variables, ...scripts, step.input ?? step.pipedText ?? []].flat().flatMap(split)];
 }
 
 /** The command that starts at each word of the phrases that `isStart` accepts. */
-export function* spelledCommands(
-  step: CommandStep,
-  phrases: Phrases,
-  isStart: (word: Word) => boolean,
-): Generator<CommandStep> {
+export function* spelledCommands(step: CommandStep, phrases: Phrases, isStart: WordTest): Generator<CommandStep> {
   const bare = { assignments: [], input: undefined, pipedText: undefined, isLauncher: false };
   for (const words of phrases) {
     for (const [index, word] of words.entries()) {
@@ -56,9 +55,9 @@ export function* spelledCommands(
 export function knownCommandsIn({ program, words, step }: Command, phrases: Phrases): CommandStep[] {
   const matters = (word: Word): boolean => {
     const name = baseName(word);
-    const { risks, touches } = programOf(name);
-    const isProgram = !EVERYDAY_WORD.test(name) || (word === words[1] && !isKnown(program));
-    return (risks ?? touches) !== undefined && name !== '.' && isProgram;
+    const { risks, touches, reads, writes, readsUnnamed } = programOf(name);
+    const isProgram = !EVERYDAY_WORDS.includes(name) || (word === words[1] && !isKnown(program));
+    return (risks ?? touches ?? reads ?? writes ?? readsUnnamed) !== undefined && isProgram;
   };
   const found: CommandStep[] = [];
   for (const inner of spelledCommands(step, phrases, matters)) {

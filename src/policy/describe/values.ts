@@ -1,11 +1,12 @@
 // Works out the words that are only known when a command runs, from what the commands before it print.
-import { expand, isExact, type Explorer } from '../files/explorer.js';
+import { expand, isExact } from '../files/explorer.js';
 import { LIMITS } from '../limits.js';
 import { foundPaths } from '../programs/find-paths.js';
 import { parseFind } from '../programs/find.js';
 import { proofOf } from '../programs/index.js';
-import { type Output, strictParser } from '../programs/proof.js';
+import type { Output } from '../programs/program.js';
 import type { Situation } from '../scope.js';
+import { strictParser } from '../shell/options.js';
 import type { CommandStep, Computed, Folders, Source, Word } from '../shell/step.js';
 import { SURVIVES_SPLITTING } from '../shell/words.js';
 
@@ -24,15 +25,12 @@ export class Resolver {
   private budget: number = LIMITS.steps;
   private readonly outputs = new Map<CommandStep, Output | undefined>();
 
-  constructor(
-    private readonly situation: Situation,
-    private readonly explorer: Explorer,
-  ) {}
+  constructor(private readonly situation: Situation) {}
 
   /** `undefined` if they cannot be told. */
   valuesOf(word: Word, folder: string): Values | undefined {
     if (word.unknown !== undefined) return word.computed && this.computed(word.computed, folder);
-    const args = expand([word], folder, this.explorer)?.args;
+    const args = expand([word], folder, this.situation.explorer)?.args;
     if (args === undefined) return undefined;
     if (word.glob === undefined || isExact(word.glob) || args.every((arg) => arg === word.value))
       return { args, given: 'all' };
@@ -41,7 +39,7 @@ export class Resolver {
   }
 
   private computed({ fragments, splitting }: Computed, folder: string): Values | undefined {
-    if (--this.budget < 0 || this.explorer.isLate()) return undefined;
+    if (--this.budget < 0 || this.situation.explorer.isLate()) return undefined;
     const parts = fragments.map((each): Values | undefined =>
       typeof each === 'string' ? { args: [each], given: 'all' } : this.source(each, splitting === 'split', folder),
     );
@@ -60,16 +58,14 @@ export class Resolver {
       const start = this.onlyFolder(source.folders);
       const values = source.words.map((word) => (start === undefined ? undefined : this.valuesOf(word, start)));
       const count = values.reduce((sum, each) => sum + (each?.args.length ?? 0), 0);
-      const args =
-        count <= LIMITS.entries && values.every((each) => each !== undefined)
-          ? values.flatMap((each) => each.args)
-          : undefined;
+      const isKnown = count <= LIMITS.entries && !values.includes(undefined);
+      const args = isKnown ? values.flatMap((each) => each!.args) : undefined;
       return args && { args, given: 'some' };
     }
     if (source.kind === 'found') {
       const given = this.argumentsOf(source.words, folder);
       const parsed = given?.approximate === false ? parseFind(given.args) : undefined;
-      const args = parsed && foundPaths(parsed, folder, this.explorer);
+      const args = parsed && foundPaths(parsed, folder, this.situation.explorer);
       return args && { args, given: 'some' };
     }
     const output = this.outputOf(source.pipeline);
@@ -95,7 +91,7 @@ export class Resolver {
     const proof = step.words[0] && proofOf(step.words[0]);
     const folder = this.onlyFolder(step.folders);
     const given = proof?.prints && folder !== undefined ? this.argumentsOf(step.words.slice(1), folder) : undefined;
-    const call = given && { ...this.situation, ...given, folder: folder!, step, explorer: this.explorer };
+    const call = given && { ...this.situation, ...given, folder: folder!, step };
     const found = call && proof!.files(call);
     // A program with a syntax of its own, such as find, reads its arguments itself.
     const parsed = (call && strictParser(proof!.options)(call.args)) ?? {
@@ -117,7 +113,7 @@ export class Resolver {
 
   /** The shell must be known to be in one folder, under whatever names. */
   private onlyFolder(folders: Folders): string | undefined {
-    const [only, ...others] = new Set(folders.map((folder) => folder && this.explorer.facts.realPath(folder)));
+    const [only, ...others] = new Set(folders.map((folder) => folder && this.situation.facts.realPath(folder)));
     return others.length === 0 ? only : undefined;
   }
 }

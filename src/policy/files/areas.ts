@@ -35,7 +35,7 @@ export class Areas {
   constructor(
     readonly rules: RuleList,
     readonly settings: Settings,
-    private readonly situation: Situation,
+    readonly situation: Situation,
   ) {
     this.explorer = new Explorer(situation.facts, ({ real, written }) => {
       if (isInGitFolder(real) || !this.isInRoots(real, 'walk')) return () => false;

@@ -3,7 +3,7 @@ import { isCredential } from '../credentials.js';
 import { isInside, type Place } from '../paths.js';
 import { repositoryRefusal } from '../programs/git/settings.js';
 import type { Situation } from '../scope.js';
-import { type Explorer, walkAll } from './explorer.js';
+import { walkAll } from './explorer.js';
 import { isScratch } from './scratch.js';
 
 /** A tool makes these anew, so they hold no work even where git does not ignore them. */
@@ -11,8 +11,8 @@ export const GENERATED = /^(?:node_modules|__pycache__|\.(?:pytest|mypy|ruff)_ca
 const STATUS = ['--literal-pathspecs', 'status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal'];
 
 /** Whether any of these files or folders is the workspace, or holds something that git could not bring back. */
-export function holdsWork(places: readonly Place[], situation: Situation, explorer: Explorer): boolean {
-  const { facts, workspace } = situation;
+export function holdsWork(places: readonly Place[], situation: Situation): boolean {
+  const { facts, workspace, explorer } = situation;
   if (places.some(({ real }) => isInside(workspace, real))) return true;
   const paths: string[] = [];
   for (const place of places.filter(({ real }) => !GENERATED.test(posix.basename(real)))) {
@@ -28,13 +28,8 @@ export function holdsWork(places: readonly Place[], situation: Situation, explor
   const repository = facts.repository(posix.dirname(paths[0]!));
   if (repository === undefined || repositoryRefusal(repository, facts) !== undefined) return true;
   if (paths.some((path) => facts.repository(posix.dirname(path))?.top !== repository.top)) return true;
-  const entries = facts.gitNames(repository.top, [
-    ...STATUS,
-    '--ignored=matching',
-    '--ignore-submodules=none',
-    '--',
-    ...paths,
-  ]);
+  const query = [...STATUS, '--ignored=matching', '--ignore-submodules=none', '--', ...paths];
+  const entries = facts.gitNames(repository.top, query);
   // What git ignores is built or downloaded, but for a file such as `.env`. A deleted file has nothing left to lose.
   const isLost = (entry: string): boolean =>
     entry.startsWith('!! ') ? isCredential(entry.slice(3)) : !/^(?: D|D ) /.test(entry);

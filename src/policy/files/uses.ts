@@ -6,6 +6,8 @@ import { LIMITS } from '../limits.js';
 import { locate, under, type Place } from '../paths.js';
 import type { Explorer } from './explorer.js';
 
+type Given = Access | UnknownFiles;
+
 export const TOO_MANY: UnknownFiles = { use: 'read', why: 'too-many-files' };
 
 /** `folder` is absent when it cannot be known. */
@@ -15,11 +17,7 @@ export function placeOf(path: string, folder: string | undefined, facts: Facts):
 }
 
 /** Finds where each path leads. A word that a command only names, and that leads nowhere, is taken for text. */
-export function resolve(
-  all: readonly (Access | UnknownFiles)[],
-  folder: string | undefined,
-  explorer: Explorer,
-): FileUse[] {
+export function resolve(all: readonly Given[], folder: string | undefined, explorer: Explorer): FileUse[] {
   const files: FileUse[] = [];
   for (const access of all) {
     const use = isChange(access) ? 'write' : 'read';

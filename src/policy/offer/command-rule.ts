@@ -1,3 +1,4 @@
+import { subcommandCount } from '../describe/tool.js';
 import { programOf } from '../programs/index.js';
 import { scriptIndex } from '../programs/interpreters.js';
 import { baseName, literal, type Word } from '../shell/step.js';
@@ -12,7 +13,7 @@ const MAX_WRAPPER_WORDS = 5;
 /** The narrow rule for a tool's command behind its runner, such as `Bash(cargo test *)`. */
 export function commandRule(runner: readonly Word[], words: readonly Word[]): string | undefined {
   if (words[0] === undefined) return undefined;
-  if (programOf(baseName(words[0])).downloads) return downloadRule([...runner, ...words]);
+  if (programOf(baseName(words[0])).takes === 'addresses') return downloadRule([...runner, ...words]);
   const values = [...runner, ...words].map(({ value }) => value);
   const count = headLength(words[0].value, values.slice(runner.length + 1));
   const head = count === undefined ? values : values.slice(0, runner.length + 1 + count);
@@ -54,14 +55,12 @@ function headLength(program: string, args: readonly string[]): number | undefine
   }
   const isOperand = (arg: string): boolean => arg !== '' && (!arg.startsWith('-') || arg === '--continue');
   if (!isOperand(first)) return undefined;
-  if (!subcommands.test(`${first} ${second}`)) return 1;
+  if (subcommandCount({ subcommands }, args) === 1) return 1;
   return isOperand(second) ? 2 : undefined;
 }
 
 function isKnownTool(word: string): boolean {
   const { takes, subcommands } = programOf(word);
-  return (
-    !/^(?:\.|task|open|export|source)$/.test(word) &&
-    (takes === 'script' || takes === 'tests' || subcommands !== undefined)
-  );
+  const isTool = takes === 'script' || takes === 'tests' || subcommands !== undefined;
+  return isTool && !/^(?:\.|task|open|export|source)$/.test(word);
 }

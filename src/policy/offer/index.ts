@@ -2,43 +2,33 @@
 import { posix } from 'node:path';
 import { UsageError } from '../../common/errors.js';
 import type { Action } from '../action.js';
-import { wordsInName } from '../describe/guesses.js';
+import { wordsInName } from '../describe/risks.js';
 import { isChange, type Part } from '../effects.js';
 import type { Areas } from '../files/areas.js';
 import { isInside } from '../paths.js';
 import { hostOf } from '../rules/domain-pattern.js';
 import { parseMatcher, type Rule } from '../rules/rule.js';
-import { rootOf, type Situation } from '../scope.js';
+import { rootOf } from '../scope.js';
 import { commandRule } from './command-rule.js';
 import { folderToRead, pathRule } from './path-rules.js';
 
 const MAX_RULES = 5;
 
 /** The rules that may cover the parts which ask, or `undefined` if there are none to offer. */
-export function proposeRules(
-  parts: readonly Part[],
-  action: Action,
-  areas: Areas,
-  situation: Situation,
-): Rule[] | undefined {
-  const texts = new Set(parts.flatMap((part) => rulesFor(part, action, areas, situation)));
+export function proposeRules(parts: readonly Part[], action: Action, areas: Areas): Rule[] | undefined {
+  const texts = new Set(parts.flatMap((part) => rulesFor(part, action, areas)));
   if (texts.size === 0 || texts.size > MAX_RULES) return undefined;
   try {
-    return [...texts].map((text) => ({
-      text,
-      file: '/',
-      line: 0,
-      verdict: 'allow',
-      matcher: parseMatcher(text, 'allow'),
-      routineOnly: true,
-    }));
+    const rule = { file: '/', line: 0, verdict: 'allow', routineOnly: true } as const;
+    return [...texts].map((text) => ({ ...rule, text, matcher: parseMatcher(text, 'allow') }));
   } catch (error) {
     if (error instanceof UsageError) return undefined;
     throw error;
   }
 }
 
-function rulesFor(part: Part, action: Action, areas: Areas, situation: Situation): string[] {
+function rulesFor(part: Part, action: Action, areas: Areas): string[] {
+  const { situation } = areas;
   if (part.kind === 'opaque') return [];
   if (part.kind === 'whole') return wholeRules(action);
   if (part.kind === 'command' && part.effects.incomplete)
@@ -51,10 +41,7 @@ function rulesFor(part: Part, action: Action, areas: Areas, situation: Situation
     if (isChange(file)) {
       const root = rootOf(real, situation);
       if (root !== undefined) rules.add(root === situation.workspace ? 'Edit(./**)' : pathRule('Edit', root, true));
-    } else if (
-      areas.whyPlaceUnreadable(file.place, 'list') !== undefined &&
-      !folders.some((folder) => isInside(real, folder))
-    ) {
+    } else if (areas.whyPlaceUnreadable(file.place, 'list') && !folders.some((folder) => isInside(real, folder))) {
       const folder = folderToRead(real, situation.facts);
       if (folder !== undefined) folders.push(folder);
       else if (situation.facts.kindOf(real) !== 'file' || posix.basename(real).startsWith('.')) return [];

@@ -2,57 +2,44 @@
 import type { Access, UnknownFiles } from '../effects.js';
 import { walkAll } from '../files/explorer.js';
 import { under } from '../paths.js';
-import { GivenOptions } from './given-options.js';
-import { accesses, anyArg, type Call, named, type Program, unknown } from './program.js';
-import { printsVersion } from './version.js';
+import { accesses, type Call, type Program, verb } from './program.js';
 
-const TAR_CODE =
-  '-I -F --to-command --checkpoint-action --use-compress-program --info-script --new-volume-script --rsh-command';
 const TAKES_LIST = /^(?:-[a-zA-Z]*T|-@|@)/;
 
 export const archivers: Program[] = [
   {
     names: 'tar',
     variants: /^(?:g|bsd)tar$/,
-    proof: printsVersion('--version'),
-    touches: (call) => [
-      ...named('any', call),
-      ...unknown(anyArg(call, TAKES_LIST), 'read'),
-      ...copying(tarSources(call.args), call),
-    ],
-    risks: ({ args, given }) => [
-      given.has('--remove-files') && 'discards',
-      given.has(TAR_CODE) && 'inline-code',
-      (/^[a-z]*x/i.test(args[0] ?? '') || given.has('-x --extract --get')) && 'unpacks',
-    ],
-    examples: {
-      'tar xf a.tar': 'unpacks, ?',
-      'tar cf a.tar --checkpoint-action=exec=a': 'inline-code, ?',
+    version: '--version',
+    risks: {
+      discards: '--remove-files',
+      'inline-code': ['-I -F --to-command --checkpoint-action --use-compress-program', /^--(?:info|new|rsh)/],
+      unpacks: ['-x --extract --get', ({ args }) => /^[a-z]*x/i.test(args[0] ?? '')],
     },
+    readsUnnamed: TAKES_LIST,
+    touches: (call) => packing(call, tarSources(call)),
+    examples: { 'tar xf a.tar': 'unpacks, ?', 'tar cf a.tar --checkpoint-action=exec=a': 'inline-code, ?' },
   },
   {
     names: 'zip',
-    touches: (call) => [...packing(call), ...unknown(anyArg(call, TAKES_LIST), 'read')],
-    risks: ({ given }) => [given.has('-m --move') && 'discards', given.has('-T --unzip-command') && 'inline-code'],
+    risks: { discards: '-m --move', 'inline-code': '-T --unzip-command' },
+    readsUnnamed: TAKES_LIST,
+    touches: packing,
   },
-  { names: '7z 7za 7zz', touches: packing, risks: ({ args }) => [/^[xe]$/.test(args[0] ?? '') && 'unpacks'] },
+  { names: '7z 7za 7zz', risks: { unpacks: verb(/^[xe]$/) }, touches: packing },
   { names: 'rar jar gzip zstd mksquashfs', touches: packing },
-  { names: 'unzip unrar', risks: ({ args }) => [args[0] !== '-l' && 'unpacks'] },
-  { names: 'cpio pax', touches: (call) => [...named('any', call), ...unknown(true, 'read')], risks: () => ['unpacks'] },
+  { names: 'unzip unrar', risks: { unpacks: ({ args }) => args[0] !== '-l' } },
+  { names: 'cpio pax', risks: { unpacks: true }, readsUnnamed: true },
 ];
 
-/** For a program that may pack or copy any of its operands. */
-export function packing(call: Call): (Access | UnknownFiles)[] {
-  return [...named('any', call), ...copying(new GivenOptions(call.args).operands, call)];
+/** For a program that may pack or copy these of its operands. */
+export function packing(call: Call, sources = call.given.operands): (Access | UnknownFiles)[] {
+  const folders = sources.filter((path) => !call.folder || call.explorer.isFolder(under(call.folder, path)));
+  const copied = accesses('read', folders, { filter: walkAll(true), copied: true });
+  return call.isComputed ? [{ use: 'read', why: 'reads-unnamed' }, ...copied] : copied;
 }
 
-export function copying(sources: readonly string[], { isComputed, explorer, folder }: Call): (Access | UnknownFiles)[] {
-  const folders = sources.filter((source) => folder === undefined || explorer.isFolder(under(folder, source)));
-  return [...unknown(isComputed, 'read'), ...accesses('read', folders, { filter: walkAll(true), copied: true })];
-}
-
-function tarSources(args: readonly string[]): readonly string[] {
-  const given = new GivenOptions(args);
+function tarSources({ args, given }: Call): readonly string[] {
   // The first word may hold options without a dash, as in `tar xf a.tar`.
   const letters = /^[a-zA-Z]+$/.exec(args[0] ?? '')?.[0] ?? '';
   const unpacks = given.has('-x -t --extract --list') || /[xt]/.test(letters);

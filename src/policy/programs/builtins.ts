@@ -1,9 +1,9 @@
 // Shell builtins, and programs that print text or facts about the machine.
 import { posix } from 'node:path';
+import type { SafeOptions } from '../shell/options.js';
 import { isLiteral, type Word } from '../shell/step.js';
-import { variableRisks } from './environment.js';
-import { accesses, type Program, RUNS_TASK } from './program.js';
-import { orInput, type Proof, type Proven, proven, type SafeOptions } from './proof.js';
+import { accesses, type Program, type Proof, type Proven } from './program.js';
+import { orInput, proven } from './proof.js';
 
 /** A program that opens no file, given these options and operands of this shape. */
 function fileless(options: SafeOptions, operand: RegExp): Proof {
@@ -16,7 +16,6 @@ function builtin(files: (args: readonly string[], approximate: boolean) => Prove
 }
 
 const NONE = /^(?!)/;
-const ANY = /^/;
 const NUMBER = /^[\d.]+$/;
 const PROGRAM_NAME = /^\w[\w.+-]*$/;
 
@@ -25,13 +24,9 @@ const printf = builtin(([format = '-', ...values]) => {
   const conversions = format.replaceAll('%%', '').replace(/%-?[\d.]*[sbq]/g, '');
   const isNumeric =
     !conversions.replace(/%-?[\d.]*[difxo]/g, '').includes('%') && values.every((value) => NUMBER.test(value));
-  if (format === '--') return printfAfterDashes(values);
+  if (format === '--') return values[0]?.replaceAll('%s', '').includes('%') ? undefined : [];
   return /^-v?$|^-v/.test(format) || (conversions.includes('%') && !isNumeric) ? undefined : [];
 });
-
-function printfAfterDashes([format = '']: readonly string[]): [] | undefined {
-  return format.replaceAll('%s', '').includes('%') ? undefined : [];
-}
 
 const TEST_OPERATOR = /^(?:-[defhLnrswxzao]|-(?:nt|ot|ef|eq|ne|lt|le|gt|ge)|[!()]|[!=]?=|\]\]?)$/;
 
@@ -59,42 +54,32 @@ function formatsText([format]: readonly Word[]): boolean {
   return format !== undefined && isLiteral(format) && !/^-|%/.test(format.value.replace(/%%|%-?[\d.]*s/g, ''));
 }
 
-const always = (): boolean => true;
-
 /** Only the options that stop a script at an error. With no argument it prints the environment. */
-const set = builtin(
-  (args) => (/^(?:-[eu]+ |-[eu]*o pipefail )+$/.test(`${args.join(' ')} `) ? [] : undefined),
-  '-e -u',
-);
-
-const ignoresArguments = builtin(() => []);
+const STOPS_AT_ERROR = /^(?:-[eu]+ |-[eu]*o pipefail )+$/;
 
 const echo: Proof = {
-  ...ignoresArguments,
-  takesText: always,
+  ...builtin(() => []),
+  takesText: () => true,
   prints: ({ args, approximate }) => {
-    const isPlain =
-      !approximate && args.length > 0 && !args[0]!.startsWith('-') && !args.some((arg) => arg.includes('\\'));
+    const isPlain = !approximate && /^[^-\\][^\\]*$/.test(args.join(' '));
     return isPlain ? { lines: [args.join(' ')], exact: true, separator: '\n' } : undefined;
   },
 };
 
 function pathPart(name: 'basename' | 'dirname', options: SafeOptions): Proof {
   // A second operand of `basename` is a suffix to take off.
-  const prints: Proof['prints'] = ({ args: [path = '', ...more], approximate }) =>
-    more.length > 0 || approximate || /^$|^-|\/\/|\/$/.test(path)
-      ? undefined
-      : { lines: [posix[name](path)], exact: true, separator: '\n' };
-  return { ...fileless(options, ANY), takesText: always, prints };
+  const prints: Proof['prints'] = ({ args: [path = '', ...more], approximate }) => {
+    const isPlain = more.length === 0 && !approximate && !/^$|^-|\/\/|\/$/.test(path);
+    return isPlain ? { lines: [posix[name](path)], exact: true, separator: '\n' } : undefined;
+  };
+  return { ...fileless(options, /^/), takesText: () => true, prints };
 }
 
 const PROOFS: Readonly<Record<string, Proof>> = {
   echo,
-  true: ignoresArguments,
-  false: ignoresArguments,
-  ':': ignoresArguments,
+  'true false :': builtin(() => []),
   printf: { ...printf, takesText: formatsText },
-  set,
+  set: builtin((args) => (STOPS_AT_ERROR.test(`${args.join(' ')} `) ? [] : undefined), '-e -u'),
   test: { ...test, takesText: (words) => words.at(-1)?.source !== ']' && comparesText(words) },
   '[': { ...test, takesText: comparesText },
   '[[': test,
@@ -111,8 +96,7 @@ const PROOFS: Readonly<Record<string, Proof>> = {
     /^\+/,
   ),
   uname: fileless({ flags: '-a -m -n -o -p -r -s -v' }, NONE),
-  hostname: fileless({}, NONE),
-  whoami: fileless({}, NONE),
+  'hostname whoami': fileless({}, NONE),
   id: fileless({ flags: '-G -g -n -u' }, NONE),
   nproc: fileless({ flags: '--all' }, NONE),
   which: fileless({ flags: '-a' }, PROGRAM_NAME),
@@ -135,16 +119,6 @@ export const builtins: Program[] = [
     constant: (args, folder) => (args.length === 0 ? folder : undefined),
     examples: { 'cat "$(pwd)/a"': 'nothing; read a' },
   },
-  {
-    names: 'export',
-    takes: 'names',
-    subcommands: RUNS_TASK,
-    declares: true,
-    risks: ({ rest }) => variableRisks(rest, true),
-  },
-  {
-    names: 'declare typeset readonly local',
-    declares: true,
-    risks: ({ rest }) => ['sets-tool-variable', ...variableRisks(rest, true)],
-  },
+  { names: 'export', takes: 'variables', subcommands: true },
+  { names: 'declare typeset readonly local', takes: 'variables', risks: { 'sets-tool-variable': true } },
 ];

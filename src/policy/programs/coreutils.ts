@@ -2,20 +2,9 @@
 import type { Use } from '../effects.js';
 import { walkAll } from '../files/explorer.js';
 import { under } from '../paths.js';
-import { has, valuesOf } from '../shell/options.js';
-import { accesses, anyArg, named, type Program, unknown } from './program.js';
-import {
-  hasOnly,
-  orHere,
-  orInput,
-  type Output,
-  passesLines,
-  type Printing,
-  type Proof,
-  proven,
-  type SafeOptions,
-  someOf,
-} from './proof.js';
+import { has, hasOnly, type SafeOptions, valuesOf } from '../shell/options.js';
+import { accesses, type Output, pathsIn, type Printing, type Program, type Proof } from './program.js';
+import { orHere, orInput, passesLines, proven, someOf } from './proof.js';
 
 interface Reader extends SafeOptions {
   /** Further operands are files that it writes. */
@@ -29,9 +18,8 @@ interface Reader extends SafeOptions {
 function reader(use: Use, table: Reader): Proof {
   return proven(table, ({ operands, late }, { args }) => {
     const paths = [...operands, ...late];
-    if (operands.length < (table.minOperands ?? 0)) return undefined;
-    if (paths.length > (table.maxOperands ?? Infinity) || args.some((arg) => table.misreads?.test(arg)))
-      return undefined;
+    const fits = operands.length >= (table.minOperands ?? 0) && paths.length <= (table.maxOperands ?? Infinity);
+    if (!fits || args.some((arg) => table.misreads?.test(arg))) return undefined;
     return accesses(use, use === 'read' ? orInput(paths) : orHere(paths));
   });
 }
@@ -97,8 +85,6 @@ const DU = {
   flags: '-S -a -b -c -h -k -m -s -x --all --apparent-size --human-readable --summarize --total',
   values: '-d --exclude --max-depth',
 };
-const CHECKSUM = text({ flags: '-b -t --binary --tag --text' });
-
 const firstLines = passesLines(/^-(?:n|\d+|-lines)$/, true);
 
 const PROOFS: Readonly<Record<string, Proof>> = {
@@ -112,11 +98,11 @@ const PROOFS: Readonly<Record<string, Proof>> = {
   wc: text({ flags: '-L -c -l -m -w --bytes --chars --lines --max-line-length --words' }),
   nl: text({ flags: '-p', values: '-b -i -n -s -v -w --body-numbering --number-format --number-width' }),
   tac: text({ flags: '-b -r', values: '-s' }),
-  rev: text({}),
   cut: text({
     flags: '-n -s -z --complement --only-delimited',
     values: '-b -c -d -f --bytes --characters --delimiter --fields --output-delimiter',
   }),
+  sort: text(SORT, passesLines(/^-[Vfnru]$/)),
   uniq: text(UNIQ, passesLines(/^-[du]$/)),
   paste: text({ flags: '-s -z --serial', values: '-d --delimiters' }),
   comm: text({ flags: '-1 -2 -3' }),
@@ -136,12 +122,9 @@ const PROOFS: Readonly<Record<string, Proof>> = {
   // To BSD's base64, the word after `-i` is its input, which GNU's takes for an operand.
   base64: text({ flags: '-D -d -i --decode', values: '-w --wrap', maxOperands: 1, noClusters: true }),
   file: text({ flags: '-L -b -h -i -k --brief --mime --mime-encoding --mime-type' }),
-  cksum: text({}),
+  'cksum rev': text({}),
   md5: text({ flags: '-q -r' }),
-  md5sum: CHECKSUM,
-  sha1sum: CHECKSUM,
-  sha256sum: CHECKSUM,
-  sha512sum: CHECKSUM,
+  'md5sum sha1sum sha256sum sha512sum': text({ flags: '-b -t --binary --tag --text' }),
   shasum: text({ flags: '-b -t', values: '-a' }),
   stat: reader('list', { flags: '-L -f -t -x --dereference --terse', values: '-c --format --printf' }),
   realpath: reader('list', { flags: '-P -e -m -q -s', values: '--relative-to' }),
@@ -156,33 +139,22 @@ const PROOFS: Readonly<Record<string, Proof>> = {
   }),
 };
 
-/** An option or an operand of these can name a file to write, as in `sort -o FILE`. */
-const MAY_WRITE = /^(?:sort|uniq|xxd|tree|base64)$/;
-const touches: Program['touches'] = (call) => [
-  ...named('read', call),
-  ...(MAY_WRITE.test(call.name) ? named('any', call) : []),
-];
+/** What else these can do, where the proof does not hold. They can be given a file to write, as in `sort -o FILE`. */
+const mayWrite: Partial<Program> = { touches: ({ args }) => accesses('any', pathsIn(args)) };
+const MORE: Readonly<Record<string, Partial<Program>>> = {
+  ...Object.fromEntries(['uniq', 'xxd', 'tree', 'base64'].map((name) => [name, mayWrite])),
+  sort: { ...mayWrite, mayRun: /^--compress/, examples: { 'sort -u a': 'read a', 'sort -o b a': '?' } },
+};
 
 export const coreutils: Program[] = [
-  ...Object.entries(PROOFS).map(([names, proof]): Program => ({ names, takes: 'files', proof, touches })),
-  {
-    names: 'sort',
+  ...Object.entries(PROOFS).map(([names, proof]): Program => ({
+    names,
     takes: 'files',
-    proof: text(SORT, passesLines(/^-[Vfnru]$/)),
-    touches,
-    mayRunFrom: (command) => (anyArg(command, /^--compress/) ? 1 : Infinity),
-    examples: { 'sort -u a': 'read a', 'sort -o b a': '?' },
-  },
-  {
-    names: 'diff',
-    variants: /^colordiff$/,
-    takes: 'files',
-    proof: diff,
-    touches: (call) => [...named('read', call), ...unknown(true, 'read')],
-  },
+    proof,
+    reads: true,
+    ...MORE[names],
+  })),
+  { names: 'diff', variants: /^colordiff$/, takes: 'files', proof: diff, reads: true, readsUnnamed: true },
   // No proof knows these, but they are there to print their files.
-  {
-    names: 'iconv bat less more zcat',
-    touches: (call) => [...named('any', call), ...unknown(call.isComputed, 'read')],
-  },
+  { names: 'iconv bat less more zcat', readsUnnamed: ({ isComputed }) => isComputed },
 ];

@@ -1,4 +1,4 @@
-import { accesses, anyArg, named, type Program, unknown } from './program.js';
+import { accesses, type Program } from './program.js';
 import { orHere, proven } from './proof.js';
 
 const OPTIONS = {
@@ -16,7 +16,7 @@ export const fd: Program = {
   takes: 'files',
   // The first operand is a pattern.
   proof: proven(OPTIONS, ({ operands }) => accesses('walk', orHere(operands.slice(1)))),
-  touches: (call) => [...named('any', call), ...unknown(anyArg(call, RUNS_COMMAND), 'read')],
-  mayRunFrom: (command) => (anyArg(command, RUNS_COMMAND) ? 1 : Infinity),
+  readsUnnamed: RUNS_COMMAND,
+  mayRun: RUNS_COMMAND,
   examples: { 'fd -e ts a src': 'walk src', 'fd -x git push': 'publishes, ?' },
 };

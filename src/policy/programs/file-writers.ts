@@ -1,61 +1,46 @@
 // Programs that change the files which they are given.
-import { accesses, changing, named, operandsOf, type Program, unknown } from './program.js';
+import { accesses, type Program } from './program.js';
 import { onOperands } from './proof.js';
 
 const PLAIN_MODE = /^(?:[ugoa]*\+[rx]+|u\+[rwx]+|[67][0145][0145])$/;
 
 /** With no other options than `flags`, its operands are all that it changes. */
-function writer(names: string, use: 'write' | 'delete', flags?: string): Program {
-  const proof = flags === undefined ? undefined : onOperands(flags, (paths) => accesses(use, paths));
-  return { names, takes: 'files', proof, touches: (call) => changing(accesses(use, operandsOf(call.args)), call) };
+function writer(names: string, flags: string, use: 'write' | 'delete' = 'write'): Program {
+  return { names, takes: 'files', writes: true, proof: onOperands(flags, (paths) => accesses(use, paths)) };
 }
 
-const permissions: Omit<Program, 'names'> = {
+const chown: Program = {
+  names: 'chown chgrp',
   takes: 'files',
-  syntax: { spellings: 'R=recursive' },
-  touches: (call) => changing(accesses('write', operandsOf(call.args), { recursive: true }), call),
+  spellings: 'R=recursive',
+  writes: true,
+  touches: ({ given }) => accesses('write', given.operands, { recursive: true }),
 };
 
 export const fileWriters: Program[] = [
-  { ...writer('mkdir', 'write', '-p -v --parents --verbose'), examples: { 'mkdir -p deploy': 'write deploy' } },
-  writer('rmdir', 'delete', '-v --verbose'),
-  writer('touch', 'write', '-a -c -m --no-create'),
-  writer('truncate', 'write'),
-  writer('unlink', 'delete'),
-  { ...writer('shred', 'delete'), risks: () => ['discards'] },
+  { ...writer('mkdir', '-p -v --parents --verbose'), examples: { 'mkdir -p deploy': 'write deploy' } },
+  writer('rmdir', '-v --verbose', 'delete'),
+  writer('touch', '-a -c -m --no-create'),
+  { names: 'truncate unlink', takes: 'files', writes: true },
+  { names: 'shred', writes: true },
   {
-    ...writer('tee', 'write'),
-    proof: onOperands('-a --append', (paths) => [
-      ...accesses('read', ['/dev/stdin']),
-      ...accesses(
-        'write',
-        paths.filter((path) => path !== '/dev/null'),
-      ),
-    ]),
+    ...writer('tee', ''),
+    proof: onOperands('-a --append', (paths) => {
+      const files = paths.filter((path) => path !== '/dev/null');
+      return [...accesses('read', ['/dev/stdin']), ...accesses('write', files)];
+    }),
   },
+  chown,
   {
-    ...permissions,
+    ...chown,
     names: 'chmod',
-    proof: onOperands('-v', ([mode, ...paths]) =>
-      PLAIN_MODE.test(mode!) && paths.length > 0 ? accesses('write', paths) : undefined,
-    ),
+    proof: onOperands('-v', ([mode, ...paths]) => (PLAIN_MODE.test(mode!) ? accesses('write', paths) : undefined)),
     examples: { 'chmod +x a': 'write a', 'chmod u+s a': 'write u+s, write a, ?' },
   },
-  { ...permissions, names: 'chown chgrp' },
   {
     names: 'dd',
-    touches: (call) =>
-      changing(
-        accesses(
-          'write',
-          call.args.flatMap((arg) => /^of=(.*)/s.exec(arg)?.[1] ?? []),
-        ),
-        call,
-      ),
+    writes: ({ isComputed }) => isComputed,
+    touches: ({ args }) => args.flatMap((arg) => (arg.startsWith('of=') ? accesses('write', [arg.slice(3)]) : [])),
   },
-  {
-    names: 'patch',
-    touches: (call) => [...named('any', call), ...unknown(!call.args.includes('--dry-run'), 'write')],
-    risks: () => ['unpacks'],
-  },
+  { names: 'patch', risks: { unpacks: true }, writesUnnamed: ({ args }) => !args.includes('--dry-run') },
 ];

@@ -35,7 +35,7 @@ export function foundPaths({ starts, terms }: FindCommand, folder: string, explo
     terms.filter((term) => term.name === name).map(({ value }) => Number(value));
   const [maxDepth = Infinity, ...moreMax] = depths('-maxdepth');
   const [minDepth = 0, ...moreMin] = depths('-mindepth');
-  const expression = new Parser(terms).whole();
+  const expression = parse(terms);
   if (expression === undefined || moreMax.length + moreMin.length > 0 || Number.isNaN(maxDepth + minDepth))
     return undefined;
   const hasAction = terms.some(({ name }) => ACTION.test(name));
@@ -45,11 +45,8 @@ export function foundPaths({ starts, terms }: FindCommand, folder: string, explo
     return undefined;
 
   const paths: string[] = [];
-  const queue = starts.map((path) => ({
-    visit: { path } as Visit,
-    depth: 0,
-    real: explorer.facts.realPath(under(folder, path)),
-  }));
+  const realOf = (path: string): string | undefined => explorer.facts.realPath(under(folder, path));
+  const queue = starts.map((path) => ({ visit: { path } as Visit, depth: 0, real: realOf(path) }));
   for (const { visit, depth, real } of queue) {
     if (explorer.isLate()) return undefined;
     const result = depth < minDepth ? false : expression(visit, true);
@@ -65,58 +62,40 @@ export function foundPaths({ starts, terms }: FindCommand, folder: string, explo
   return paths;
 }
 
-class Parser {
-  private position = 0;
-
-  constructor(private readonly terms: readonly Term[]) {}
-
-  whole(): Expression | undefined {
-    if (this.terms.length === 0) return () => true;
-    const expression = this.terms.length > 200 ? undefined : this.either();
-    return this.position === this.terms.length ? expression : undefined;
-  }
-
-  private either(): Expression | undefined {
-    const left = this.both();
-    if (left === undefined || !this.take('-o', '-or')) return left;
-    const right = this.either();
-    return right && shortCircuit(left, right, true);
-  }
-
-  private both(): Expression | undefined {
-    const left = this.single();
-    if (left === undefined || /^(?:-o|-or|\))$/.test(this.terms[this.position]?.name ?? ')')) return left;
-    this.take('-a', '-and');
-    const right = this.both();
-    return right && shortCircuit(left, right, false);
-  }
-
-  private single(): Expression | undefined {
-    if (this.take('!', '-not')) {
-      const inner = this.single();
-      return inner && ((visit, surely) => negate(inner(visit, surely)));
-    }
-    if (this.take('(')) {
-      const inner = this.either();
-      return this.take(')') ? inner : undefined;
-    }
-    const term = this.terms[this.position++];
-    return term && primary(term);
-  }
-
-  private take(...names: string[]): boolean {
-    const isNext = names.includes(this.terms[this.position]?.name ?? '');
-    if (isNext) this.position++;
-    return isNext;
-  }
+function parse(terms: readonly Term[]): Expression | undefined {
+  let position = 0;
+  const take = (...names: string[]): boolean => names.includes(terms[position]?.name ?? '') && ++position > 0;
+  const either = (): Expression | undefined => {
+    const left = both();
+    return left && take('-o', '-or') ? shortCircuit(left, either(), true) : left;
+  };
+  const both = (): Expression | undefined => {
+    const left = single();
+    if (left === undefined || /^(?:-o|-or|\))$/.test(terms[position]?.name ?? ')')) return left;
+    take('-a', '-and');
+    return shortCircuit(left, both(), false);
+  };
+  const single = (): Expression | undefined => {
+    if (take('!', '-not')) return negated(single());
+    if (!take('(')) return position < terms.length ? primary(terms[position++]!) : undefined;
+    const inner = either();
+    return take(')') ? inner : undefined;
+  };
+  const whole = terms.length === 0 ? (): boolean => true : terms.length > 200 ? undefined : either();
+  return position === terms.length ? whole : undefined;
 }
 
-function negate(value: boolean | undefined): boolean | undefined {
-  return value === undefined ? undefined : !value;
+function negated(inner: Expression | undefined): Expression | undefined {
+  if (inner === undefined) return undefined;
+  return (visit, surely) => {
+    const value = inner(visit, surely);
+    return value === undefined ? undefined : !value;
+  };
 }
 
 /** `-o` stops at a true left side, and `-a` at a false one. */
-function shortCircuit(left: Expression, right: Expression, stopsAt: boolean): Expression {
+function shortCircuit(left: Expression, right: Expression | undefined, stopsAt: boolean): Expression | undefined {
+  if (right === undefined) return undefined;
   return (visit, surely) => {
     const first = left(visit, surely);
     if (first === stopsAt) return first;

@@ -3,8 +3,8 @@ import type { Launch } from '../shell/context.js';
 import { wordsOf } from '../shell/options.js';
 import type { Word } from '../shell/step.js';
 import { type FindCommand, foundPaths, type Term } from './find-paths.js';
-import { accesses, anyArg, changing, named, operandsOf, type Program } from './program.js';
-import { looksLikeOption, orHere, type Proof, someOf } from './proof.js';
+import { accesses, type Program, type Proof } from './program.js';
+import { orHere, someOf } from './proof.js';
 import { fillIn } from './xargs.js';
 
 const OPTIONS = {
@@ -22,9 +22,7 @@ const proof: Proof = {
   options: OPTIONS,
   files: ({ args }) => {
     const parsed = parseFind(args);
-    const compared = parsed?.terms.flatMap(({ name, value }) =>
-      name === '-newer' || name === '-samefile' ? value! : [],
-    );
+    const compared = parsed?.terms.flatMap(({ name, value }) => (/^-(?:newer|samefile)$/.test(name) ? value! : []));
     return parsed && [...accesses('walk', parsed.starts), ...accesses('list', compared!)];
   },
   prints: ({ args, approximate, folder, explorer }) => {
@@ -38,23 +36,18 @@ const proof: Proof = {
 export const find: Program = {
   names: 'find',
   takes: 'files',
-  syntax: { oneDash: true },
+  oneDash: true,
   starts,
   proof,
-  touches: (call) => {
-    // With no folder named, it starts here.
-    const paths = [...(call.args[0]?.startsWith('-') ? ['.'] : []), ...operandsOf(call.args)];
-    return call.args.includes('-delete')
-      ? changing(accesses('delete', paths, { recursive: true }), call)
-      : named('any', call);
+  risks: {
+    discards: ({ args }) =>
+      args.some((arg, at) => arg === '-delete' && args[at - 1] !== '-name') && !findsOnlyLitter(args),
+    'writes-found': /^-(?:delete|fprint0?|fprintf|fls)$/,
   },
-  risks: (command) => {
-    const deletes = command.args.some((arg, index) => arg === '-delete' && command.args[index - 1] !== '-name');
-    return [
-      deletes && !findsOnlyLitter(command.args) && 'discards',
-      anyArg(command, /^-(?:delete|fprint0?|fprintf|fls)$/) && 'writes-found',
-    ];
-  },
+  deletes: /^-delete$/,
+  // With no folder named, it starts here.
+  touches: ({ args }) =>
+    accesses('delete', args.includes('-delete') && args[0]![0] === '-' ? ['.'] : [], { recursive: true }),
   examples: { 'find src -name a': 'walk src', 'find src -delete': 'discards, writes-found, delete src, ?' },
 };
 
@@ -72,13 +65,9 @@ export function parseFind(all: readonly string[]): FindCommand | undefined {
       if (last <= index + 1 || (args[last] === '+' && args[last - 1] !== '{}')) return undefined;
       index = last;
     }
-    if (name === '-exec' || BARE.has(name)) {
-      terms.push({ name });
-      continue;
-    }
-    const value = args[++index] ?? '';
+    const value = name === '-exec' || BARE.has(name) ? undefined : (args[++index] ?? '');
     // No word of find starts with `-` and a digit, so `-mtime -7` has one reading.
-    if (!WITH_VALUE.has(name) || (looksLikeOption(value) && !/^-\d/.test(value))) return undefined;
+    if (value !== undefined && (!WITH_VALUE.has(name) || /^-\D/.test(value))) return undefined;
     terms.push({ name, value });
   }
   return { starts: orHere(args.slice(0, end)), terms };
@@ -86,9 +75,8 @@ export function parseFind(all: readonly string[]): FindCommand | undefined {
 
 function starts(words: readonly Word[]): Launch | undefined {
   const commands: { words: Word[]; offset: number }[] = [];
-  const source = words.some(({ value }) => /^-(?:ok|okdir|execdir)$/.test(value))
-    ? undefined
-    : ({ kind: 'found', words: words.slice(1) } as const);
+  const uses = (pattern: RegExp): boolean => words.some(({ value }) => pattern.test(value));
+  const source = uses(/^-(?:ok|okdir|execdir)$/) ? undefined : ({ kind: 'found', words: words.slice(1) } as const);
   let offset: number | undefined;
   for (const [index, { value }] of words.entries()) {
     if (offset === undefined) {
@@ -101,7 +89,7 @@ function starts(words: readonly Word[]): Launch | undefined {
   if (offset !== undefined) commands.push({ words: words.slice(offset), offset });
   const unclear = words.some((word) => word.unknown !== undefined);
   if (commands.length === 0 && !unclear) return undefined;
-  return { commands, unclear, moves: words.some(({ value }) => /^-(?:exec|ok)dir$/.test(value)) };
+  return { commands, unclear, moves: uses(/^-(?:exec|ok)dir$/) };
 }
 
 /** Whether these arguments of `find` pick nothing but what tools leave behind, as `-name '*.pyc'` does. */

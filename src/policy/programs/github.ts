@@ -1,7 +1,5 @@
-import type { Risk } from '../effects.js';
-import { has, named, optionParser, valuesOf } from '../shell/options.js';
-import type { Command, Program } from './program.js';
-import { printsVersion } from './version.js';
+import { optionParser, valuesOf } from '../shell/options.js';
+import { type Command, holds, type Program } from './program.js';
 
 /** What changes nothing on the server. */
 const READS =
@@ -18,53 +16,53 @@ export const github: Program = {
   variants: /^glab$/,
   takes: 'names',
   subcommands: /^(?!api )/,
-  syntax: { spellings: 'X=method' },
-  proof: printsVersion('--version'),
-  risks,
-  examples: {
-    'gh pr view': 'outside, ?',
-    'rtk glab mr merge 1': 'publishes, ?',
-    'gh auth token': 'outside, privileged, ?',
+  spellings: 'X=method',
+  version: '--version',
+  risks: {
+    outside: true,
+    privileged: printsSecret,
+    publishes: (command) => !printsSecret(command) && !onlyReads(command),
+    discards: (command) =>
+      onlyReads(command) &&
+      command.given.has(subjectOf(command).endsWith(' checkout') ? '-f --force' : '--force --clobber'),
   },
+  examples: { 'gh pr view': 'outside, ?', 'rtk glab mr merge 1': 'publishes, ?' },
 };
 
-function risks({ args, given }: Command): Risk[] {
-  const [group = 'help', verb = ''] = args.filter(
-    (arg, index) => !arg.startsWith('-') && !/^(?:-R|--repo)$/.test(args[index - 1] ?? ''),
-  );
+/** Its group and its verb, such as `pr view`. */
+function subjectOf({ args }: Command): string {
+  const words = args.filter((arg, index) => !arg.startsWith('-') && !/^(?:-R|--repo)$/.test(args[index - 1] ?? ''));
+  return `${words[0] ?? 'help'} ${words[1] ?? ''}`;
+}
+
+function printsSecret(command: Command): boolean {
+  const subject = subjectOf(command);
   // A jq filter can print the environment, and with it the token.
-  const printsEnvironment = given.has('-q --jq') && args.some((arg) => /(?<![\w."])env\b|^-\w*qenv\b|\$ENV/.test(arg));
-  if (
-    printsEnvironment ||
-    group === 'config' ||
-    (group === 'auth' && (verb !== 'status' || given.has('-t --show-token')))
-  ) {
-    return ['outside', 'privileged'];
-  }
-  const reads = group === 'api' ? apiOnlyReads(args.slice(args.indexOf('api') + 1)) : READS.test(`${group} ${verb}`);
-  if (!reads) return ['outside', 'publishes'];
-  return given.has('--force --clobber') || (verb === 'checkout' && given.has('-f'))
-    ? ['outside', 'discards']
-    : ['outside'];
+  if (command.given.has('-q --jq') && holds(/(?<![\w."])env\b|^-\w*qenv\b|\$ENV/, command)) return true;
+  return subject === 'auth status' ? command.given.has('-t --show-token') : /^(?:auth|config) /.test(subject);
+}
+
+function onlyReads(command: Command): boolean {
+  const [{ args }, subject] = [command, subjectOf(command)];
+  return subject.startsWith('api ') ? apiOnlyReads(args.slice(args.indexOf('api') + 1)) : READS.test(subject);
 }
 
 /** Whether `gh api` is proven to send a GET or a GraphQL query, to the usual host, with no file's content in it. */
 function apiOnlyReads(args: readonly string[]): boolean {
   const parsed = API(args);
-  const [endpoint, ...more] = parsed?.operands ?? [];
-  if (parsed === undefined || endpoint === undefined || more.length > 0 || /:\/\/|graphql\?/.test(endpoint))
-    return false;
-  if (!valuesOf(parsed, '-H --header').every((header) => /^(?:accept|x-github-api-version):/i.test(header)))
+  const endpoint = parsed?.operands.length === 1 ? parsed.operands[0]! : undefined;
+  if (parsed === undefined || endpoint === undefined || /:\/\/|graphql\?/.test(endpoint)) return false;
+  if (valuesOf(parsed, '-H --header').some((header) => !/^(?:accept|x-github-api-version):/i.test(header)))
     return false;
   if (valuesOf(parsed, '-F --field').some((field) => field.includes('=@'))) return false;
 
   const fields = valuesOf(parsed, '-f -F --field --raw-field');
-  const methods = named(parsed, '-X --method').map(({ value }) => value?.toUpperCase());
+  const methods = valuesOf(parsed, '-X --method').map((method) => method.toUpperCase());
   if (/^\/?graphql$/.test(endpoint)) {
     const queries = fields.filter((field) => field.startsWith('query='));
     const isQuery = queries.length > 0 && !queries.some((query) => /\b(?:mutation|subscription)\b/.test(query));
     return isQuery && methods.every((method) => method === 'GET' || method === 'POST');
   }
   // With a field and no method, it sends a POST.
-  return has(parsed, '-X --method') ? methods.every((method) => method === 'GET') : fields.length === 0;
+  return methods.length > 0 ? methods.every((method) => method === 'GET') : fields.length === 0;
 }

@@ -2,9 +2,9 @@ import { type WalkFilter, walkAll } from '../files/explorer.js';
 import { mayMatch, mustMatch } from '../files/name-globs.js';
 import { placeOf } from '../files/uses.js';
 import { under } from '../paths.js';
-import { has, named as optionsNamed, valuesOf, type Arguments } from '../shell/options.js';
-import { accesses, named, type Program, unknown } from './program.js';
-import { hasOnly, orHere, orInput, type Output, passesLines, type Printing, proven, someOf } from './proof.js';
+import { type Arguments, has, hasOnly, named, valuesOf } from '../shell/options.js';
+import { accesses, type Output, type Printing, type Program } from './program.js';
+import { orHere, orInput, passesLines, proven, someOf } from './proof.js';
 
 const OPTIONS = {
   flags: `-E -F -G -H -I -L -P -R -T -Z -a -b -c -h -i -l -n -o -q -r -s -v -w -x -z --basic-regexp --byte-offset --count
@@ -21,40 +21,34 @@ const OPTIONS = {
 const proof = proven(OPTIONS, (parsed) => {
   const paths = parsed.operands.slice(has(parsed, '-e -f --regexp --file') ? 0 : 1);
   const patternFiles = accesses('read', valuesOf(parsed, '-f --file'));
-  if (!has(parsed, '-r -R --recursive --dereference-recursive'))
-    return [...patternFiles, ...accesses('read', orInput(paths))];
-  return [...patternFiles, ...accesses('read', orHere(paths), { filter: filterOf(parsed) })];
+  const filter = has(parsed, '-r -R --recursive --dereference-recursive') ? filterOf(parsed) : undefined;
+  return [...patternFiles, ...accesses('read', filter ? orHere(paths) : orInput(paths), { filter })];
 });
 
-/** With an option that no proof knows, a search may read any file. */
-export const searchesAnywhere: Program['touches'] = (call) => [...named('read', call), ...unknown(true, 'read')];
+const matchingLines = passesLines(/^-[EFeivwx]$/);
 
 export const grep: Program[] = [
   {
     names: 'grep egrep fgrep',
     variants: /^[gruz]grep$/,
     takes: 'files',
-    syntax: { spellings: 'r=recursive R=recursive' },
-    proof: {
-      ...proof,
-      prints: (call) =>
-        has(call.parsed, '-l --files-with-matches') ? searchedFiles(call, '--null') : passesLines(/^-[EFeivwx]$/)(call),
-    },
-    touches: searchesAnywhere,
+    spellings: 'r=recursive R=recursive',
+    proof: { ...proof, prints: (call) => searchedFiles(call, '--null') ?? matchingLines(call) },
+    reads: true,
+    readsUnnamed: true,
     examples: { 'grep -f list -r src': 'read list, read src', 'grep -d recurse a': '?' },
   },
-  { names: 'rga ag ack ug', touches: (call) => [...named('any', call), ...unknown(true, 'read')] },
+  { names: 'rga ag ack ug', readsUnnamed: true },
 ];
 
 const SEARCH_OPTIONS =
   /^-(?:[0EFIPRSegilrstvwx]|-(?:files(?:-with-matches)?|include|exclude(?:-dir)?|null|hidden|glob|type))$/;
 
-/** `grep -l`, `rg -l` and `rg --files` print some of the files that they search. `nul` are the options for a NUL after each. */
-export function searchedFiles(
-  { parsed, found, step, folder, facts, explorer }: Printing,
-  nul: string,
-): Output | undefined {
-  if (step.piped || !hasOnly(parsed, SEARCH_OPTIONS)) return undefined;
+/** `grep -l`, `rg -l` and `rg --files` print some of the files that they search. */
+export function searchedFiles(call: Printing, nulOptions: string): Output | undefined {
+  const { parsed, found, step, folder, facts, explorer } = call;
+  if (step.piped || !has(parsed, '-l --files-with-matches --files') || !hasOnly(parsed, SEARCH_OPTIONS))
+    return undefined;
   // Where no path is given, `./` is left out.
   const isImplied = parsed.operands.length === (has(parsed, '--files -e') ? 0 : 1);
   const lines: string[] = [];
@@ -71,7 +65,7 @@ export function searchedFiles(
       lines.push(prefix + place.written.slice(under(start.written, '').length));
     }
   }
-  return someOf(lines, has(parsed, nul));
+  return someOf(lines, has(parsed, nulOptions));
 }
 
 function filterOf(parsed: Arguments): WalkFilter {
@@ -79,7 +73,7 @@ function filterOf(parsed: Arguments): WalkFilter {
   const mayBeIncluded = mayMatch(valuesOf(parsed, '--include'));
   const isExcluded = mustMatch(valuesOf(parsed, '--exclude'));
   // A file that no filter matches is searched, unless the first filter is an `--include`.
-  const onlyIncluded = optionsNamed(parsed, '--include --exclude')[0]?.name === '--include';
+  const onlyIncluded = named(parsed, '--include --exclude')[0]?.name === '--include';
   return walkAll(has(parsed, '-R --dereference-recursive'), ({ name, kind }) => {
     if (kind === 'directory') return isExcludedFolder(name);
     return !mayBeIncluded(name) && (onlyIncluded || isExcluded(name));

@@ -18,8 +18,7 @@ import { interpreters } from './interpreters.js';
 import { jq } from './jq.js';
 import { network } from './network.js';
 import { node } from './node.js';
-import type { Program } from './program.js';
-import type { Proof } from './proof.js';
+import type { Program, Proof } from './program.js';
 import { python } from './python.js';
 import { ripgrep } from './ripgrep.js';
 import { rm } from './rm.js';
@@ -28,6 +27,7 @@ import { sed } from './sed.js';
 import { shells } from './shells.js';
 import { system } from './system.js';
 import { taskRunners } from './task-runners.js';
+import { versionProof } from './version.js';
 import { wrappers } from './wrappers.js';
 import { xargs } from './xargs.js';
 import { yq } from './yq.js';
@@ -51,7 +51,8 @@ export function programOf(name: string): Program {
 
 /** A proof holds only for the program that the shell finds by itself, or in a system folder. */
 export function proofOf(word: Word): Proof | undefined {
-  return BY_NAME.get(systemName(word))?.proof;
+  const program = BY_NAME.get(systemName(word));
+  return program?.version ? versionProof(program) : program?.proof;
 }
 
 export function isKnown(program: Program): boolean {

@@ -1,6 +1,6 @@
-import { wordsOf } from '../shell/options.js';
-import { accesses, anyArg, named, type Program, unknown } from './program.js';
-import { looksLikeOption, orInput, type Proven, strictParser } from './proof.js';
+import { looksLikeOption, strictParser, wordsOf } from '../shell/options.js';
+import { accesses, type Program, type Proven } from './program.js';
+import { orInput } from './proof.js';
 
 const OPTIONS = {
   flags: `-C -M -R -S -a -c -e -j -n -r -s --ascii-output --color-output --compact-output --exit-status --join-output
@@ -18,7 +18,8 @@ export const jq: Program = {
   names: 'jq',
   takes: 'files',
   proof: { options: OPTIONS, files: ({ args }) => jqReads(args) },
-  touches: (call) => [...named('read', call), ...unknown(anyArg(call, /\b(?:import|include) *"/), 'read')],
+  reads: true,
+  readsUnnamed: /\b(?:import|include) *"/,
   examples: { 'jq --rawfile a b .name c': 'read b, read c', 'jq -n env': '?' },
 };
 

@@ -1,22 +1,23 @@
 // Programs that talk to another machine.
 import { packing } from './archivers.js';
-import { anyArg, type Command, type Program } from './program.js';
-import { printsVersion } from './version.js';
+import type { Command, Program } from './program.js';
+
+const risks = { publishes: true, outside: true };
 
 export const network: Program[] = [
   {
     names: 'curl',
-    syntax: { spellings: 'X=request d=data F=form T=upload-file k=insecure o=output' },
-    proof: printsVersion('--version'),
-    downloads: true,
-    risks: (command) => [curlSendsData(command) && 'publishes'],
+    takes: 'addresses',
+    spellings: 'X=request d=data F=form T=upload-file k=insecure o=output',
+    version: '--version',
+    risks: { publishes: curlSendsData },
     examples: { 'curl -d a=b https://a.example': 'publishes, ?', 'curl -s https://a.example': '?' },
   },
-  { names: 'wget', downloads: true, risks: (command) => [anyArg(command, /^--(?:post|method|body)/) && 'publishes'] },
-  { names: 'ssh', risks: () => ['publishes', 'outside', 'inline-code'] },
-  { names: 'scp', touches: packing, risks: () => ['publishes', 'outside'] },
-  { names: 'sftp mosh', risks: () => ['publishes', 'outside'] },
-  { names: 'http https xh goreleaser np mail sendmail nc ncat socat ftp', risks: () => ['publishes'] },
+  { names: 'wget', takes: 'addresses', risks: { publishes: /^--(?:post|method|body)/ } },
+  { names: 'ssh', risks: { ...risks, 'inline-code': true } },
+  { names: 'scp', touches: packing, risks },
+  { names: 'sftp mosh twine', risks },
+  { names: 'http https xh goreleaser np mail sendmail nc ncat socat ftp', risks: { publishes: true } },
 ];
 
 function curlSendsData({ args }: Command): boolean {

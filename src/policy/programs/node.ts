@@ -1,121 +1,92 @@
-import { runsAfter, skipping } from './given-options.js';
+import { withoutLeading } from '../shell/options.js';
 import { interpreter } from './interpreters.js';
-import { codeRisk, registryRisks, setupRisk } from './packages.js';
-import { afterRunWord, anyArg, type Command, type Program, RUNS_TASK } from './program.js';
-import { ANYTHING, printsVersion } from './version.js';
+import type { Command, Program } from './program.js';
+import { PACKAGE_RISKS } from './system.js';
 
-const PACKAGE_MANAGER = { 'package.json': /packageManager|devEngines/i };
-const NPM_VERSION = printsVersion('--version -v', { '.npmrc': /logs|cache|timing|onload/i });
+const PINNED = { 'package.json': /packageManager|devEngines/i };
 const NPM_CODE = '-c --call --script-shell --node-options --shell';
-const SUBCOMMANDS = new RegExp(`${RUNS_TASK.source}|^(?:config|cache) `);
-const RUN_SCRIPT = [/^(?:run-script|rum|urn)(?= |$)/, 'run'] as const;
-const TAKES_PACKAGES = /^(?:add|install|i|remove|rm|uninstall|update|up|upgrade|why|info|view|list|ls)$/;
-const yarnOptions = skipping({ flags: '-s --silent', values: '--cwd' });
+const RUN_SCRIPT = { run: /^(?:run-script|rum|urn)(?= |$)/ };
+const YARN_OPTIONS = { flags: '-s --silent', values: '--cwd' };
 
 /** pnpm and yarn run any program whose name is not one of their own subcommands: `pnpm git push`. */
-const anyProgram = ({ args }: Command): number => (TAKES_PACKAGES.test(args[0] ?? '') ? Infinity : 1);
+const mayRun = ({ args }: Command): boolean =>
+  !/^(?:add|install|i|remove|rm|uninstall|update|up|upgrade|why|info|view|list|ls)$/.test(args[0] ?? '');
+
+const manager = {
+  takes: 'tasks',
+  subcommands: /^(?:run|run-script|exec|dlx|x|config|cache) /,
+  version: '--version -v',
+  versionFiles: { '.npmrc': /logs|cache|timing|onload/i },
+} as const;
 
 export const node: Program[] = [
+  { ...interpreter('node', '--version -v'), variants: /^(?:nodejs|tsx|ts-node|zx)$/ },
   {
-    ...interpreter('node', '--version -v'),
-    variants: /^(?:nodejs|tsx|ts-node|zx)$/,
-    examples: { 'node -e 1': 'inline-code, ?' },
-  },
-  {
+    ...manager,
     names: 'npm',
-    takes: 'tasks',
-    subcommands: SUBCOMMANDS,
-    syntax: {
-      spellings: 'g=global f=force y=yes',
-      synonyms: [
-        RUN_SCRIPT,
-        [/^(?:i|in|ins|inst|add)(?= |$)/, 'install'],
-        [/^(?:pu|pub|publ|publi|publis)(?= |$)/, 'publish'],
-      ],
-      withoutPlainOptions: skipping({ flags: '-s --silent -ws --workspaces', values: '-w --workspace --prefix' }),
-    },
-    proof: NPM_VERSION,
-    risks: (command) => [...registryRisks(command), codeRisk(command, NPM_CODE), setupRisk(command)],
-    mayRunFrom: afterRunWord,
-    runnerLength: runsAfter(['exec', { flags: '--no' }]),
-    examples: { 'npm publish': 'publishes, outside, ?', 'npm i -g a': 'changes-user-setup, ?' },
+    spellings: 'g=global f=force y=yes',
+    synonyms: { ...RUN_SCRIPT, install: /^(?:i|in|ins|inst|add)(?= |$)/, publish: /^(?:pu|pub|publi?|publis)(?= |$)/ },
+    plainOptions: { flags: '-s --silent -ws --workspaces', values: '-w --workspace --prefix' },
+    runner: { exec: { flags: '--no' } },
+    risks: { ...PACKAGE_RISKS, 'inline-code': NPM_CODE },
+    examples: { 'npm publish': 'outside, publishes, ?', 'npm i -g a': 'changes-user-setup, ?' },
   },
   {
+    ...manager,
     names: 'npx',
-    subcommands: RUNS_TASK,
-    proof: NPM_VERSION,
-    risks: (command) => [codeRisk(command, NPM_CODE)],
-    runnerLength: runsAfter(['', { flags: '--no --no-install -q --quiet -y --yes' }]),
+    takes: undefined,
+    runner: { '': { flags: '--no --no-install -q --quiet -y --yes' } },
+    risks: { 'inline-code': NPM_CODE },
+    mayRun: true,
   },
   {
+    ...manager,
     names: 'pnpm',
-    takes: 'tasks',
-    subcommands: SUBCOMMANDS,
-    syntax: {
-      spellings: 'g=global r=recursive',
-      synonyms: [RUN_SCRIPT],
-      withoutPlainOptions: skipping({
-        flags: '-r -s -w --recursive --silent --parallel --workspace-root',
-        values: '-C -F --dir --filter',
-      }),
+    spellings: 'g=global r=recursive',
+    synonyms: RUN_SCRIPT,
+    plainOptions: {
+      flags: '-r -s -w --recursive --silent --parallel --workspace-root',
+      values: '-C -F --dir --filter',
     },
-    proof: printsVersion('--version -v', {
-      ...PACKAGE_MANAGER,
+    runner: { exec: {} },
+    versionFiles: {
+      ...PINNED,
       'pnpm-workspace.yaml': /configDependencies|pnpmfile/i,
-      '.pnpmfile.cjs': ANYTHING,
-      '.pnpmfile.mjs': ANYTHING,
+      '.pnpmfile.cjs': /./,
+      '.pnpmfile.mjs': /./,
       '.npmrc': /pnpmfile|use-node-version/i,
-    }),
-    risks: (command) => [
-      ...registryRisks(command),
-      codeRisk(command, '--shell-mode --script-shell --node-options', /^--config\./),
-      setupRisk(command),
-    ],
-    mayRunFrom: anyProgram,
-    runnerLength: runsAfter(['exec']),
+    },
+    risks: { ...PACKAGE_RISKS, 'inline-code': ['--shell-mode --script-shell --node-options', /^--config\./] },
+    mayRun,
     examples: { 'pnpm -C list git push': 'publishes, ?', 'pnpm add git sudo': '?' },
   },
   {
+    ...manager,
     names: 'yarn',
-    takes: 'tasks',
-    subcommands: SUBCOMMANDS,
-    syntax: { withoutPlainOptions: (args) => yarnOptions(args.slice(args[0]?.value === 'workspace' ? 2 : 0)) },
-    proof: printsVersion('--version -v', {
-      ...PACKAGE_MANAGER,
-      '.yarnrc': ANYTHING,
-      '.yarnrc.yml': ANYTHING,
-      '.npmrc': /yarn/i,
-    }),
-    risks: (command) => [...registryRisks(command), codeRisk(command, '', /^(?:exec|node)$/), setupRisk(command)],
-    mayRunFrom: anyProgram,
-    runnerLength: runsAfter(['exec']),
+    plainOptions: (args) => withoutLeading(YARN_OPTIONS, args.slice(args[0]?.value === 'workspace' ? 2 : 0)),
+    runner: { exec: {} },
+    versionFiles: { ...PINNED, '.yarnrc': /./, '.yarnrc.yml': /./, '.npmrc': /yarn/i },
+    risks: { ...PACKAGE_RISKS, 'inline-code': /^(?:exec|node)$/ },
+    mayRun,
   },
   {
+    ...manager,
     names: 'bun',
-    takes: 'tasks',
-    subcommands: RUNS_TASK,
     checks: /^(?:test|build|check)$/,
-    syntax: { withoutPlainOptions: skipping({ flags: '--silent --bun', values: '--cwd --filter' }) },
-    proof: printsVersion('--version -v'),
-    risks: (command) => [
-      ...registryRisks(command),
-      codeRisk(command, '-e -p --eval --print', /^(?:exec|repl|-)$/),
-      setupRisk(command),
-    ],
-    mayRunFrom: afterRunWord,
-    runnerLength: runsAfter(['x', { flags: '--bun' }]),
+    plainOptions: { flags: '--silent --bun', values: '--cwd --filter' },
+    runner: { x: { flags: '--bun' } },
+    versionFiles: {},
+    risks: { ...PACKAGE_RISKS, 'inline-code': ['-e -p --eval --print', /^(?:exec|repl|-)$/] },
   },
-  { names: 'bunx', subcommands: RUNS_TASK, runnerLength: runsAfter(['', { flags: '--bun' }]) },
+  { names: 'bunx', subcommands: true, mayRun: true, runner: { '': { flags: '--bun' } } },
   {
     names: 'deno',
     takes: 'tasks',
-    subcommands: RUNS_TASK,
-    proof: printsVersion('--version'),
-    risks: (command) => [
-      codeRisk(command, '', /^(?:eval|repl|-)$/),
-      anyArg(command, /^(?:npm|jsr|https?):/) && 'runs-remote-code',
-    ],
+    subcommands: true,
+    version: '--version',
+    risks: { 'inline-code': /^(?:eval|repl|-)$/, 'runs-remote-code': /^(?:npm|jsr|https?):/ },
+    mayRun: true,
   },
   { names: 'vitest jest mocha playwright eslint oxlint biome prettier tsc', takes: 'tests' },
-  { names: 'vite', risks: ({ given }) => [given.has('--emptyOutDir') && 'discards'] },
+  { names: 'vite', risks: { discards: '--emptyOutDir' } },
 ];

@@ -1,25 +1,18 @@
-import { runsAfter } from './given-options.js';
 import { interpreter } from './interpreters.js';
-import { codeRisk, registryRisks, setupRisk } from './packages.js';
-import { afterRunWord, anyArg, type Program, RUNS_TASK } from './program.js';
-import { printsVersion } from './version.js';
+import type { Program } from './program.js';
+import { changesSetup, PACKAGE_RISKS } from './system.js';
 
 const UV_RUN = {
   flags: '-m -q --quiet --frozen --locked --no-sync --offline --active --all-extras --all-groups --dev --no-dev',
   values: '-p --directory --extra --group --package --project --python',
-};
-const project: Omit<Program, 'names'> = {
-  subcommands: RUNS_TASK,
-  risks: (command) => [...registryRisks(command), setupRisk(command)],
-  runnerLength: runsAfter(['run']),
 };
 
 export const python: Program[] = [
   {
     // These modules run the code that they are handed.
     ...interpreter('python python3', '--version -V', /^(?:timeit|code|pdb|sqlite3)$/),
-    variants: /^(?:python|pypy)[\d.]*$/,
-    runnerLength: (args) => {
+    variants: /^(?:i?python|pypy)[\d.]*$/,
+    runner: (args) => {
       const index = args.findIndex((arg, place) => !/^-(?:[uBq]+|W.*)$/.test(arg) && args[place - 1] !== '-W');
       return args[index] === '-m' ? index + 1 : undefined;
     },
@@ -27,35 +20,27 @@ export const python: Program[] = [
   },
   {
     names: 'uv',
-    subcommands: new RegExp(`${RUNS_TASK.source}|^(?:pip|tool|python) `),
-    proof: printsVersion('--version'),
-    risks: (command) => [...registryRisks(command), codeRisk(command, '', /^-$/), setupRisk(command)],
-    mayRunFrom: afterRunWord,
-    runnerLength: runsAfter(['run', UV_RUN]),
+    subcommands: /^(?:run|pip|tool|python) /,
+    runner: { run: UV_RUN },
+    version: '--version',
+    risks: { ...PACKAGE_RISKS, 'inline-code': /^-$/ },
   },
-  { names: 'uvx', subcommands: RUNS_TASK, runnerLength: runsAfter(['', { flags: '-q --quiet' }]) },
-  { ...project, names: 'poetry', mayRunFrom: afterRunWord },
-  { ...project, names: 'pipenv pdm hatch flit' },
+  { names: 'uvx', subcommands: true, mayRun: true, runner: { '': { flags: '-q --quiet' } } },
+  { names: 'poetry pipenv pdm hatch flit', subcommands: true, runner: { run: {} }, risks: PACKAGE_RISKS },
   {
     names: 'pip pip3',
-    subcommands: RUNS_TASK,
-    syntax: { spellings: 'U=upgrade e=editable' },
-    proof: printsVersion('--version'),
-    risks: (command) => [setupRisk(command)],
-    mayRunFrom: afterRunWord,
+    subcommands: true,
+    spellings: 'U=upgrade e=editable',
+    version: '--version',
+    risks: changesSetup,
   },
-  { names: 'twine', risks: () => ['publishes', 'outside'] },
+  // It empties the folder of `--basetemp` first.
   {
     names: 'pytest',
     takes: 'tests',
-    // It empties the folder of `--basetemp` first.
-    risks: (command) => [
-      command.given.has('--basetemp') && 'discards',
-      anyArg(command, /^--pasteb/) && 'publishes',
-      codeRisk(command, '--pdb --trace'),
-    ],
+    risks: { discards: '--basetemp', publishes: /^--pasteb/, 'inline-code': '--pdb --trace' },
   },
   { names: 'unittest ruff mypy pyright black isort flake8 pylint', takes: 'tests' },
-  { names: 'tox', takes: 'tasks', risks: (command) => [codeRisk(command, '-x --override', /^(?:exec|e)$/)] },
-  { names: 'venv virtualenv', risks: ({ given }) => [given.has('--clear') && 'discards'] },
+  { names: 'tox', takes: 'tasks', risks: { 'inline-code': ['-x --override', /^(?:exec|e)$/] } },
+  { names: 'venv virtualenv', risks: { discards: '--clear' } },
 ];

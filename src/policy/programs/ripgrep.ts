@@ -3,9 +3,9 @@ import type { WalkFilter } from '../files/explorer.js';
 import { IgnoreFiles } from '../files/ignore-files.js';
 import { mayMatch, mustMatch } from '../files/name-globs.js';
 import { has, named, valuesOf, wordsOf, type Arguments } from '../shell/options.js';
-import { searchedFiles, searchesAnywhere } from './grep.js';
-import { accesses, anyArg, type Program } from './program.js';
-import { orHere, orInput, type Output, type Printing, proven } from './proof.js';
+import { searchedFiles } from './grep.js';
+import { accesses, type Output, type Printing, type Program } from './program.js';
+import { orHere, orInput, proven } from './proof.js';
 
 const OPTIONS = {
   flags: `-. -0 -F -H -I -L -N -P -S -U -a -b -c -i -l -n -o -p -q -s -u -v -w -x --byte-offset --case-sensitive --column
@@ -20,19 +20,10 @@ const OPTIONS = {
 
 /** The endings of common `--type` names, over all versions. Any other type may match any file. */
 const TYPES = new Map(
-  Object.entries({
-    ts: '.ts .tsx .cts .mts',
-    js: '.js .jsx .cjs .mjs .vue',
-    py: '.py .pyi',
-    rust: '.rs',
-    go: '.go',
-    java: '.java .jsp .jspx .properties',
-    md: '.md .markdown .mdown .mdwn .mdx .mkd .mkdn',
-    json: '.json .lock .sarif',
-    yaml: '.yaml .yml',
-    css: '.css .scss',
-    html: '.html .htm .ejs',
-  }).map(([type, endings]) => [type, wordsOf(endings)]),
+  wordsOf(`ts:ts,tsx,cts,mts js:js,jsx,cjs,mjs,vue py:py,pyi rust:rs go:go java:java,jsp,jspx,properties css:css,scss
+    md:md,markdown,mdown,mdwn,mdx,mkd,mkdn json:json,lock,sarif yaml:yaml,yml html:html,htm,ejs`)
+    .map((entry) => entry.split(/[:,]/))
+    .map(([type, ...endings]) => [type, endings.map((ending) => `.${ending}`)]),
 );
 
 const proof = proven(OPTIONS, (parsed, { step: { piped }, facts }) => {
@@ -44,29 +35,24 @@ const proof = proven(OPTIONS, (parsed, { step: { piped }, facts }) => {
   const searched = piped && patternFiles.length === 0 ? paths : orHere(paths);
   // Without a path it searches its input, if that is a pipe or a file.
   const input = paths.length === 0 ? orInput([]) : [];
-  return [
-    ...accesses('read', [...patternFiles, ...input]),
-    ...accesses('read', searched, { filter: filterOf(parsed, facts) }),
-  ];
+  const filter = filterOf(parsed, facts);
+  return [...accesses('read', [...patternFiles, ...input]), ...accesses('read', searched, { filter })];
 });
 
 export const ripgrep: Program = {
   names: 'rg',
   takes: 'files',
   proof: { ...proof, prints },
-  touches: searchesAnywhere,
-  mayRunFrom: (command) => (anyArg(command, /^--pre/) ? 1 : Infinity),
+  reads: true,
+  readsUnnamed: true,
+  mayRun: /^--pre/,
   examples: { 'rg a src': 'read src', 'rg --files': 'walk .', 'rg --pre ./b a': '?' },
 };
 
 function prints(call: Printing): Output | undefined {
-  if (!has(call.parsed, '-l --files-with-matches --files')) return undefined;
   const filter = filterOf(call.parsed, call.facts);
-  const found = call.found.map((access) => ({
-    ...access,
-    filter,
-    path: access.path.replace(/^\/dev\/stdin$/, '<stdin>'),
-  }));
+  const nameOf = (path: string): string => (path === '/dev/stdin' ? '<stdin>' : path);
+  const found = call.found.map(({ use, path }) => ({ use, filter, path: nameOf(path) }));
   return searchedFiles({ ...call, found }, '-0 --null');
 }
 
@@ -102,13 +88,8 @@ function filterOf(parsed: Arguments, facts: Facts): WalkFilter {
   return { followsLinks, skips: () => false, enter: (folder) => within(IgnoreFiles.at(folder, facts)) };
 }
 
-interface Glob {
-  readonly excludes: boolean;
-  matches(entry: Entry): boolean;
-}
-
 /** After a `!` it understands `NAME`, `NAME/`, and either of them or a folder's content after a leading double star. */
-function globOf(glob: string): Glob {
+function globOf(glob: string): { excludes: boolean; matches(entry: Entry): boolean } {
   if (!glob.startsWith('!')) {
     const matches = mayMatch([glob]);
     return { excludes: false, matches: ({ name }) => matches(name) };

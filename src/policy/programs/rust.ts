@@ -1,24 +1,20 @@
-import { skipping } from './given-options.js';
-import { codeRisk, registryRisks } from './packages.js';
-import { afterRunWord, type Program } from './program.js';
-import { ANYTHING, printsVersion } from './version.js';
+import { withoutLeading } from '../shell/options.js';
+import type { Program } from './program.js';
+import { REGISTRY_RISKS } from './system.js';
 
-const proof = printsVersion('--version -V', { 'rust-toolchain': ANYTHING, 'rust-toolchain.toml': ANYTHING });
-const plainOptions = skipping({ flags: '-q --quiet --locked --offline --frozen' });
+const RUSTUP = { version: '--version -V', versionFiles: { 'rust-toolchain': /./, 'rust-toolchain.toml': /./ } };
+const PLAIN = { flags: '-q --quiet --locked --offline --frozen' };
 
 export const rust: Program[] = [
   {
+    ...RUSTUP,
     names: 'cargo',
-    subcommands: /(?!)/,
+    subcommands: /^nextest /,
     checks: /^(?:test|build|vet|fmt|doc|check|clippy|bench|nextest)$/,
-    syntax: {
-      withoutPlainOptions: (args) => plainOptions(args.slice(/^\+[\w.-]+$/.test(args[0]?.value ?? '') ? 1 : 0)),
-    },
-    proof,
-    risks: (command) => [...registryRisks(command), codeRisk(command, '--config')],
-    mayRunFrom: afterRunWord,
-    examples: { 'cargo +nightly -q publish': 'publishes, outside, ?', 'cargo test publish': '?' },
+    plainOptions: (args) => withoutLeading(PLAIN, args.slice(/^\+[\w.-]+$/.test(args[0]?.value ?? '') ? 1 : 0)),
+    risks: { ...REGISTRY_RISKS, 'inline-code': '--config' },
+    examples: { 'cargo +nightly -q publish': 'outside, publishes, ?', 'cargo test publish': '?' },
   },
-  { names: 'rustc', proof },
+  { ...RUSTUP, names: 'rustc' },
   { names: 'rustfmt', takes: 'tests' },
 ];

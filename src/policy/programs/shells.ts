@@ -4,13 +4,10 @@ import { has } from '../shell/options.js';
 import { baseName, isLiteral, type Word } from '../shell/step.js';
 import { interpreter } from './interpreters.js';
 import type { Program } from './program.js';
-import { guess, leading, valuesAfterName, wrapper } from './wrappers.js';
+import { guess, optionsOf, wrapper } from './wrappers.js';
 
-const WATCH = leading({ flags: '-b -c -e -g -p -t -x', values: '-n --interval', optional: '-d --differences' });
-const SHELL = leading({
-  flags: '-c -l -e -u -x -v -s -i -n -f --login --noprofile --norc --posix',
-  values: '-o',
-});
+const WATCH = { flags: '-b -c -e -g -p -t -x', values: '-n --interval', optional: '-d --differences' };
+const SHELL = { flags: '-c -l -e -u -x -v -s -i -n -f --login --noprofile --norc --posix', values: '-o' };
 
 const OTHER_SHELLS = /^(?:rbash|sh|dash|ash|ksh|mksh|yash|posh|fish|csh|tcsh)$/;
 const STREAM = /^\/(?:dev|proc)\//;
@@ -27,10 +24,10 @@ export const shells: Program[] = [
   {
     names: 'eval',
     starts: (words) => ({ ...scriptOf(withoutDashes(words.slice(1))), sameShell: true }),
-    risks: ({ step }) => [!step.isLauncher && 'inline-code'],
+    risks: { 'inline-code': ({ step }) => !step.isLauncher },
   },
   { names: 'trap', starts: (words) => ({ ...scriptOf(withoutDashes(words.slice(1)).slice(0, 1)), moves: true }) },
-  { names: 'su runuser', starts: (words) => afterDashC(words) ?? guess(words), risks: () => ['privileged'] },
+  { names: 'su runuser', starts: (words) => afterDashC(words) ?? guess(words), risks: { privileged: true } },
   { names: 'script', starts: (words) => afterDashC(words) ?? guess(words) },
   { names: 'flock', starts: (words) => afterDashC(words) ?? flock.starts!(words, []) },
   { names: 'watch', starts: watch },
@@ -47,18 +44,15 @@ function afterDashC(words: readonly Word[]): Launch | undefined {
 }
 
 function watch(words: readonly Word[]): Launch {
-  const parsed = WATCH(valuesAfterName(words));
+  const parsed = optionsOf(words, WATCH);
   if (parsed === undefined) return guess(words);
-  return {
-    ...scriptOf(words.slice(words.length - parsed.operands.length)),
-    unclear: !words.every(isLiteral),
-    posix: true,
-  };
+  const { script } = scriptOf(words.slice(words.length - parsed.operands.length));
+  return { script, unclear: !words.every(isLiteral), posix: true };
 }
 
 function shell(words: readonly Word[]): Launch | undefined {
   const name = baseName(words[0]!);
-  const parsed = SHELL(valuesAfterName(words));
+  const parsed = optionsOf(words, SHELL);
   if (parsed === undefined || parsed.operands[0]?.startsWith('+')) {
     if (words.length === 2 && words[1]!.value === '--version') return undefined;
     return { script: afterDashC(words)?.script ?? '', unclear: true };
@@ -69,9 +63,7 @@ function shell(words: readonly Word[]): Launch | undefined {
   const foreign = /^(?:fish|t?csh)$/.test(name);
   const unclear = foreign || !words.slice(0, offset + 1).every(isLiteral);
   if (has(parsed, '-c')) {
-    const plain = parsed.options.every(
-      ({ name: option, value }) => value === 'pipefail' || /^-(?:[cleu]|-[ln].*)$/.test(option),
-    );
+    const plain = parsed.options.every((each) => each.value === 'pipefail' || /^-(?:[cleu]|-[ln].*)$/.test(each.name));
     return { script: operand?.value ?? '', posix, harmless: plain, unclear };
   }
   if (operand === undefined || operand.value === '-' || has(parsed, '-s')) return { readsScript: true, posix, unclear };

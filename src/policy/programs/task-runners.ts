@@ -1,77 +1,65 @@
 // Programs that run the tasks which a project has named.
-import type { Risk } from '../effects.js';
+import { beforeDashes, withoutLeading } from '../shell/options.js';
 import type { Word } from '../shell/step.js';
-import { runsAfter, skipping } from './given-options.js';
-import { codeRisk, setupRisk } from './packages.js';
-import { afterRunWord, type Command, named, type Program, RUNS_TASK } from './program.js';
-import { printsVersion } from './version.js';
+import { accesses, type Command, type Program } from './program.js';
+import { changesSetup } from './system.js';
 
-const makeOptions = skipping({ flags: '-B -k -s --silent --no-print-directory', values: '-C', optional: '-j --jobs' });
-const runner: Omit<Program, 'names'> = { takes: 'tasks', subcommands: RUNS_TASK, tasks: (args) => eachTask(args, 0) };
+const MAKE_OPTIONS = { flags: '-B -k -s --silent --no-print-directory', values: '-C', optional: '-j --jobs' };
+const runner: Omit<Program, 'names'> = { takes: 'tasks', subcommands: true, tasks: (args) => eachTask(args, 0) };
 
 export const taskRunners: Program[] = [
   {
     ...runner,
     names: 'make',
     variants: /^gmake$/,
-    // `make -j 8` is `make -j8`.
-    syntax: {
-      withoutPlainOptions: (args) =>
-        makeOptions(args.filter(({ value }, index) => !(args[index - 1]?.value === '-j' && /^\d+$/.test(value)))),
+    plainOptions: (args) => {
+      const isJobCount = ({ value }: Word, at: number): boolean => args[at - 1]?.value === '-j' && /^\d+$/.test(value);
+      const words = args.filter((word, at) => !isJobCount(word, at));
+      return withoutLeading(MAKE_OPTIONS, words);
     },
-    proof: printsVersion('--version'),
-    touches: (call) => [...named('any', call), ...named('run', call)],
-    risks: (command) => [taskCode(command, '-E --eval')],
-    mayRunFrom: afterRunWord,
     // To make, the words after `--` are tasks too.
     tasks: (args) => eachTask(args, 0, args.length),
+    version: '--version',
+    risks: { 'inline-code': ['-E --eval', pastesCode] },
+    touches: ({ args }) => accesses('run', args),
     examples: { 'make -j 8 test deploy': 'publishes, ?', 'make CC=./a': 'inline-code, ?' },
   },
-  {
-    ...runner,
-    names: 'just',
-    risks: (command) => [taskCode(command, '-c --command --shell --shell-arg --set')],
-    mayRunFrom: afterRunWord,
-  },
-  { ...runner, names: 'task', risks: (command) => [taskCode(command, '')] },
+  { ...runner, names: 'just', risks: { 'inline-code': ['-c --command --shell --shell-arg --set', pastesCode] } },
+  { ...runner, names: 'task', risks: { 'inline-code': pastesCode }, mayRun: true },
   { names: 'turbo', takes: 'tasks', tasks: (args) => eachTask(args, args[0]?.value === 'run' ? 1 : 0) },
   {
     ...runner,
     names: 'mise',
-    risks: (command) => [taskCode(command, '-c -s --command --shell'), setupRisk(command)],
-    runnerLength: runsAfter(['exec --'], ['x --']),
-    tasks: (args) =>
-      args[0]?.value === 'run' ? eachTask(args, 1, undefined, (_, previous) => previous === ':::') : [args],
+    runner: { 'exec --': {}, 'x --': {} },
+    tasks: (args) => (args[0]?.value === 'run' ? eachTask(args, 1, undefined, /^::: /) : [args]),
+    risks: { ...changesSetup, 'inline-code': ['-c -s --command --shell', pastesCode] },
+    mayRun: true,
   },
-  { names: 'rake', takes: 'tasks', risks: (command) => [codeRisk(command, '-e -E -p --execute')] },
-  { names: 'bundle', runnerLength: runsAfter(['exec']) },
+  { names: 'rake', takes: 'tasks', risks: { 'inline-code': '-e -E -p --execute' } },
+  { names: 'bundle', runner: { exec: {} } },
   { names: 'gradle gradlew mvn mvnw nx lerna nox invoke composer', takes: 'tasks' },
 ];
 
-/** The first task is the word at `start`. Each further one gives a command of its own. */
-function eachTask(
-  args: readonly Word[],
-  start: number,
-  end = args.findIndex(({ value }) => value === '--'),
-  isTask = (value: string, previous: string): boolean =>
-    /^[^-=][^=]*$/.test(value) && !/^(?:-[CF]|--filter)$/.test(previous),
-): (readonly Word[])[] {
-  const isFurther = (index: number): boolean =>
-    index > start && (end === -1 || index < end) && isTask(args[index]!.value, args[index - 1]!.value);
-  const tasks = args.filter((_, index) => index === start || isFurther(index));
-  return tasks.length > 1 && !tasks[0]!.value.startsWith('-')
-    ? tasks.map((task) => [...args.slice(0, start), task])
-    : [args];
+/** Matches the word before a task, a space, and the task. */
+const FURTHER_TASK = /^(?!(?:-[CF]|--filter) )\S* [^-=][^=]*$/;
+
+/** The first task is the word at `start`. Each further one, up to `end` or `--`, gives a command of its own. */
+function eachTask(args: readonly Word[], start: number, end?: number, further = FURTHER_TASK): (readonly Word[])[] {
+  const values = args.map(({ value }) => value.replace(/\s/g, '_'));
+  const isTask = (at: number): boolean =>
+    at === start || (at > start && further.test(`${values[at - 1]} ${values[at]}`));
+  const tasks = args.slice(0, end ?? beforeDashes(values).length).filter((_, at) => isTask(at));
+  if (tasks.length < 2 || tasks[0]!.value.startsWith('-')) return [args];
+  return tasks.map((task) => [...args.slice(0, start), task]);
 }
 
 /** A task's variables and arguments are often pasted into a shell command. */
-function taskCode(command: Command, options: string): Risk | false {
-  const mayBeCode = (arg: string): boolean => {
+function pastesCode({ args }: Command): boolean {
+  return args.some((arg) => {
     if (/^--?(?:tool)?exec\b|^(?:-f)?-$|=-$|[$`;&\n]/.test(arg)) return true;
     const [, variable, value = ''] = /^([^-=][^=]*)=(.*)$/s.exec(arg) ?? [];
     if (variable === undefined) return false;
     if (!/^\w+$/.test(variable) || /^(?:SHELL|MAKE\w*|CC|CXX)$/.test(variable)) return true;
     return !(/(?:ARGS|FLAGS|OPTS)$/i.test(variable) ? /^[\w .,:/@+=*^-]*$/ : /^[\w.,:/@+=*^-]*$/).test(value);
-  };
-  return command.args.some(mayBeCode) ? 'inline-code' : codeRisk(command, options);
+  });
 }

@@ -1,7 +1,7 @@
 // Programs that start the command which follows their own options.
 import type { Launch } from '../shell/context.js';
-import { has, optionParser, valuesOf, type OptionParser, type OptionTable } from '../shell/options.js';
-import { isLiteral, literal, type Word } from '../shell/step.js';
+import { type Arguments, has, type OptionTable, parseLeading, valuesOf } from '../shell/options.js';
+import { isLiteral, literal, textsOf, type Word } from '../shell/step.js';
 import { lookUp } from './builtins.js';
 import type { Program } from './program.js';
 
@@ -9,8 +9,6 @@ interface Wrapper extends Pick<Launch, 'harmless' | 'sameShell' | 'moves' | 'ass
   /** Operands of its own, such as the duration of `timeout`. */
   readonly skip?: number;
 }
-
-export const leading = (table: OptionTable): OptionParser => optionParser({ ...table, leading: true });
 
 const SUDO = {
   flags: '-A -b -E -H -i -k -n -P -S -s --non-interactive --login --shell --set-home --stdin --background',
@@ -27,27 +25,23 @@ export const HARMLESS_WRAPPERS = {
   command: { flags: '-p' },
 } as const satisfies Record<string, OptionTable>;
 
-const ENV = leading({
-  flags: '-i -0 -v --ignore-environment --null',
-  values: '-u -C -P -S --unset --chdir --split-string',
-});
-const EXEC = leading({ flags: '-c -l', values: '-a' });
-const COMMAND = leading(HARMLESS_WRAPPERS.command);
+const ENV = { flags: '-i -0 -v --ignore-environment --null', values: '-u -C -P -S --unset --chdir --split-string' };
+const EXEC = { flags: '-c -l', values: '-a' };
+const COMMAND = wrapper('command', HARMLESS_WRAPPERS.command, { harmless: true, sameShell: true });
 
 export function wrapper(names: string, table: OptionTable, traits: Wrapper = {}): Program {
-  const parse = leading(table);
-  return { names, starts: (words) => wrapped(words, parse, traits) };
+  return { names, starts: (words) => wrapped(words, table, traits) };
 }
 
 export const wrappers: Program[] = [
   {
     ...wrapper('timeout gtimeout', HARMLESS_WRAPPERS.timeout, { skip: 1, harmless: true }),
-    runnerLength: ([duration = '']) => (/^[\d.]+[smh]?$/.test(duration) ? 1 : undefined),
+    runner: ([duration = '']) => (/^[\d.]+[smh]?$/.test(duration) ? 1 : undefined),
     examples: { 'timeout 9 cat a': 'nothing; read a' },
   },
   {
     ...wrapper('time', HARMLESS_WRAPPERS.time, { harmless: true }),
-    runnerLength: ([first]) => (first?.startsWith('-') ? undefined : 0),
+    runner: ([first]) => (first?.startsWith('-') ? undefined : 0),
   },
   wrapper('nice', HARMLESS_WRAPPERS.nice, { harmless: true }),
   wrapper('nohup', {}, { harmless: true, detaches: true }),
@@ -63,26 +57,21 @@ export const wrappers: Program[] = [
   wrapper('caffeinate', { flags: '-d -i -m -s -u', values: '-t' }),
   wrapper('unshare', { flags: '-r -n -m -p -f -U' }),
   wrapper('unbuffer busybox', {}),
-  { ...wrapper('sudo', SUDO, { assigns: true }), risks: () => ['outside', 'privileged'] },
-  { ...wrapper('doas', SUDO), risks: () => ['outside', 'privileged'] },
+  { ...wrapper('sudo doas', SUDO, { assigns: true }), risks: { outside: true, privileged: true } },
   // With no command, it prints the environment.
-  { names: 'env', starts: env, risks: ({ words }) => [env(words) === undefined && 'privileged'] },
+  { names: 'env', starts: env, risks: { privileged: ({ words }) => env(words) === undefined } },
   { names: 'exec', starts: exec },
   {
     names: 'command',
     takes: 'text',
     proof: lookUp,
-    starts: (words) =>
-      /^-[vV]$/.test(words[1]?.value ?? '') ? undefined : wrapped(words, COMMAND, { harmless: true, sameShell: true }),
+    starts: (words) => (/^-[vV]$/.test(words[1]?.value ?? '') ? undefined : COMMAND.starts!(words, [])),
   },
 ];
 
-export function wrapped(
-  words: readonly Word[],
-  parse: OptionParser,
-  { skip = 0, ...traits }: Wrapper = {},
-): Launch | undefined {
-  const parsed = parse(valuesAfterName(words));
+export function wrapped(words: readonly Word[], table: OptionTable, wrapping: Wrapper = {}): Launch | undefined {
+  const { skip = 0, ...traits } = wrapping;
+  const parsed = optionsOf(words, table);
   if (parsed === undefined) return guess(words);
   const offset = words.length - parsed.operands.length + skip;
   // sudo takes more options after a variable.
@@ -107,7 +96,7 @@ export function guess(words: readonly Word[]): Launch {
 }
 
 function env(words: readonly Word[]): Launch | undefined {
-  const parsed = ENV(valuesAfterName(words));
+  const parsed = optionsOf(words, ENV);
   if (parsed === undefined || parsed.operands[0] === '-') return guess(words);
   const split = valuesOf(parsed, '-S --split-string');
   if (split.length > 0) return { script: [...split, ...parsed.operands].join(' '), unclear: true };
@@ -121,13 +110,13 @@ function env(words: readonly Word[]): Launch | undefined {
 /** Some programs act on the name that they are started under: `exec -a git-push git origin` pushes. */
 function exec(words: readonly Word[]): Launch | undefined {
   const launch = wrapped(words, EXEC);
-  const parsed = EXEC(valuesAfterName(words));
+  const parsed = optionsOf(words, EXEC);
   const name = parsed && valuesOf(parsed, '-a').at(-1);
   if (launch?.commands === undefined || name === undefined) return launch;
   const renamed = launch.commands.map((command) => ({ ...command, words: [literal(name), ...command.words.slice(1)] }));
   return { ...launch, commands: [...launch.commands, ...renamed] };
 }
 
-export function valuesAfterName(words: readonly Word[]): string[] {
-  return words.slice(1).map(({ value }) => value);
+export function optionsOf(words: readonly Word[], table: OptionTable): Arguments | undefined {
+  return parseLeading(table, textsOf(words.slice(1)));
 }

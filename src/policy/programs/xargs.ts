@@ -2,13 +2,13 @@ import type { Launch } from '../shell/context.js';
 import { has, named, valuesOf, type Arguments } from '../shell/options.js';
 import { isLiteral, literal, type CommandStep, type Source, type Word } from '../shell/step.js';
 import type { Program } from './program.js';
-import { leading, valuesAfterName, wrapped } from './wrappers.js';
+import { optionsOf, wrapped } from './wrappers.js';
 
-const XARGS = leading({
+const XARGS = {
   flags: '-0 -r -t -p -x -o --null --no-run-if-empty --verbose',
   values: '-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars',
   optional: '-i -e -l --replace --max-lines',
-});
+};
 
 /** The options of `xargs` that only say how its input is cut up and handed out. */
 export const PLAIN_XARGS = {
@@ -23,7 +23,7 @@ export const xargs: Program = {
 };
 
 function starts(words: readonly Word[], feed: readonly CommandStep[]): Launch | undefined {
-  const parsed = XARGS(valuesAfterName(words));
+  const parsed = optionsOf(words, XARGS);
   // With no program, it runs `echo`.
   const launch = wrapped(parsed?.operands.length === 0 ? [...words, literal('echo')] : words, XARGS);
   if (launch?.commands === undefined || parsed === undefined) return launch;

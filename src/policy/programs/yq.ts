@@ -2,7 +2,7 @@
 import { under } from '../paths.js';
 import { valuesOf } from '../shell/options.js';
 import { onlyFilters } from './jq.js';
-import { accesses, named, type Program } from './program.js';
+import { accesses, pathsIn, type Program } from './program.js';
 import { orInput, proven } from './proof.js';
 
 /** Not `-s`, which to the one in Go means to write each result to a file. */
@@ -13,11 +13,9 @@ const REACHES_OUT = /env|load|eval|system/i;
 
 const proof = proven(OPTIONS, (parsed, { folder, facts }) => {
   const { operands } = parsed;
-  if (!valuesOf(parsed, '-o --output-format').every((format) => /^=?(?:json|yaml|j|y|csv|tsv|props)$/.test(format)))
-    return undefined;
-  const [expression = '.', ...files] = /^(?:e|eval|ea|eval-all)$/.test(operands[0] ?? '')
-    ? operands.slice(1)
-    : operands;
+  const formats = valuesOf(parsed, '-o --output-format');
+  if (!formats.every((format) => /^=?(?:json|yaml|j|y|csv|tsv|props)$/.test(format))) return undefined;
+  const [expression = '.', ...files] = operands.slice(/^(?:e|eval|ea|eval-all)$/.test(operands[0] ?? '') ? 1 : 0);
   // The Go version takes a first operand that names a file for one, and one that ends in `.yq` for a script.
   const real = facts.realPath(under(folder, expression));
   const isFile = real === undefined || !/^(?:missing|directory)$/.test(facts.kindOf(real));
@@ -33,6 +31,7 @@ export const yq: Program = {
   names: 'yq',
   takes: 'files',
   proof,
-  touches: (call) => [...named('read', call), ...named('any', call)],
+  reads: true,
+  touches: ({ args }) => accesses('any', pathsIn(args)),
   examples: { 'yq .name a.yaml': 'read a.yaml', 'yq -i .name=1 a.yaml': '?' },
 };

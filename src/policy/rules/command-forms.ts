@@ -27,9 +27,9 @@ export function restrictionForms({ assignments, words }: CommandStep): Restricti
 
   // Options may stand before the subcommand, and before its own subcommand: `docker -H x compose -f y down`.
   const lists = [words];
-  const { syntax = {}, subcommands } = programOf(name);
+  const syntax = programOf(name);
   // A subcommand may also be a program of its own, as `git-push` and `docker-compose` are.
-  const [, main, own] = (subcommands && /^(\w+)-(.+)/.exec(name)) ?? [];
+  const [, main, own] = (syntax.subcommands && /^(\w+)-(.+)/.exec(name)) ?? [];
   if (main !== undefined) lists.push([literal(main), literal(own!), ...args]);
   for (const start of startsPastOptions(args, 0, syntax)) {
     // A program whose own options are known takes no more of them after its subcommand.
@@ -54,8 +54,8 @@ export function restrictionForms({ assignments, words }: CommandStep): Restricti
   };
 }
 
-function withUsualSubcommand([program, ...args]: readonly Word[], { synonyms = [] }: Syntax): (readonly Word[])[] {
-  return synonyms.flatMap(([pattern, usual]) => {
+function withUsualSubcommand([program, ...args]: readonly Word[], { synonyms = {} }: Syntax): (readonly Word[])[] {
+  return Object.entries(synonyms).flatMap(([usual, pattern]) => {
     const length = pattern.exec(textOf(args.slice(0, 2), 'value'))?.[0].split(' ').length;
     return length === undefined ? [] : [[program!, literal(usual), ...args.slice(length)]];
   });

@@ -34,7 +34,7 @@ export function parseOptionPattern(words: readonly string[]): OptionPattern | un
 
 /** A command as option patterns see it. It is read once, however many rules there are. */
 export interface OptionForm {
-  readonly syntax: Syntax | undefined;
+  readonly syntax: Syntax;
   readonly args: readonly string[];
   /** The program and its other words that are not options, with a space after each. */
   readonly plain: string;
@@ -48,7 +48,7 @@ export interface OptionForm {
 export function optionFormOf([first, ...words]: readonly Word[]): OptionForm {
   const program = first === undefined ? '' : baseName(first);
   const args = words.map(({ value }) => value);
-  const { syntax } = programOf(program);
+  const syntax = programOf(program);
   const given = new GivenOptions(args, syntax, args[0] ?? '');
   const attached = args.filter(isOption).map((arg) => arg.slice(arg.startsWith('--') ? arg.indexOf('=') + 1 : 2));
   return {

@@ -9,7 +9,6 @@ import { LIMITS } from '../limits.js';
 import { spellings } from '../paths.js';
 import { followsMove } from '../programs/copy.js';
 import type { Code } from '../reasons.js';
-import type { Situation } from '../scope.js';
 import type { CommandStep } from '../shell/step.js';
 import { allowForms, formOf, patternCovers, spellsOut } from './command-pattern.js';
 import { domainMatches, hostOf } from './domain-pattern.js';
@@ -30,9 +29,8 @@ export class Permissions {
   constructor(
     private readonly action: Action,
     private readonly areas: Areas,
-    private readonly situation: Situation,
   ) {
-    this.explorer = new Explorer(situation.facts);
+    this.explorer = new Explorer(areas.situation.facts);
     // A person consents to each skill.
     const tools = action.kind === 'skill' ? [] : areas.rules.tools;
     this.whole = tools.find(({ pattern }) => toolCovers(pattern, action))?.rule;
@@ -82,7 +80,7 @@ export class Permissions {
     const isFileCommand = this.areas.settings.fileCommands && risks.includes('plain-file-program');
     if (isFileCommand && files.some(isChange)) return this.coverFileCommand(part);
     const rule = part.step.isWrapper ? undefined : this.routineRule(part);
-    return rule && (this.whyProtected(part) ?? whyNotRoutine(rule, part, this.areas, this.situation) ?? rule);
+    return rule && (this.whyProtected(part) ?? whyNotRoutine(rule, part, this.areas) ?? rule);
   }
 
   /** `step` is the part's own, or that of a command which starts it. `spelled` of its words must be in the rule. */

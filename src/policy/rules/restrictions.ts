@@ -31,20 +31,17 @@ type Kind = 'read' | 'edit';
 type Found = Finding | undefined;
 
 /** Finds the deny rule, or else the ask rule, that matches a part; or else why one may. */
-export function restrictionCheck(
-  rules: RuleSet,
-  action: Action,
-  areas: Areas,
-  situation: Situation,
-): Checks['restriction'] {
-  const lists = [rules.deny, rules.ask]
+export function restrictionCheck({ deny, ask }: RuleSet, action: Action, areas: Areas): Checks['restriction'] {
+  const lists = [deny, ask]
     .filter(({ size }) => size > 0)
-    .map((list) => new Restrictions(list, action, situation));
+    .map((list) => new Restrictions(list, action, areas.situation));
   // An edit of the config, a file of rules or the audit log could lift any restriction.
-  const isOwn = (file: FileUse): boolean =>
-    !!file.place &&
-    (areas.protected.isOwn(file.place) ||
-      (!!(file.recursive ?? file.filter) && isChange(file) && areas.protected.liesUnder(file.place)));
+  const isOwn = (file: FileUse): boolean => {
+    const takesAlong = file.place && isChange(file) && (file.recursive || file.filter);
+    return (
+      !!file.place && (areas.protected.isOwn(file.place) || (!!takesAlong && areas.protected.liesUnder(file.place)))
+    );
+  };
   return (part) => {
     if (lists.length === 0) return undefined;
     const found = strictest(lists, (list) => list.check(part));
@@ -54,15 +51,17 @@ export function restrictionCheck(
   };
 }
 
-/** The first rule that matches; or else the first doubt, and of those one that no sandbox would settle. */
-function strictest<T>(items: Iterable<T>, check: (item: T) => Found): Found {
-  let found: Found;
-  for (const item of items) {
-    const next = check(item);
-    if (next?.cause === 'rule') return next;
-    if (found === undefined || (found.doubt === 'path' && next?.doubt === 'command')) found = next;
-  }
-  return found;
+/** A rule that matches, or else a doubt that no sandbox would settle, or else any doubt. Of two alike, the first. */
+function stricter(first: Found, second: Found): Found {
+  const rank = (found: Found): number => (found ? ['path', 'command', undefined].indexOf(found.doubt) : -1);
+  return rank(second) > rank(first) ? second : first;
+}
+
+function strictest<T>(items: readonly T[], check: (item: T) => Found): Found {
+  return items.reduce(
+    (found: Found, item) => (found?.cause === 'rule' ? found : stricter(found, check(item))),
+    undefined,
+  );
 }
 
 function doubt(kind: 'command' | 'path', code: Code, about?: Code | Rule): Finding {
@@ -148,15 +147,7 @@ class Restrictions {
     if (step.piped && phrases.some((words) => words.length > 0 && isShell(baseName(words.at(-1)!))))
       return doubt(this.unseen, 'feeds-shell');
 
-    const names = new Map<string, boolean>();
-    const isRestricted = (name: string): boolean =>
-      names.get(name) ??
-      names
-        .set(
-          name,
-          commands.some(({ pattern }) => namesProgram(pattern, name)),
-        )
-        .get(name)!;
+    const isRestricted = (name: string): boolean => commands.some(({ pattern }) => namesProgram(pattern, name));
     // A variable or a glob may stand for any program, as in `prlimit $GIT push`.
     for (const inner of spelledCommands(step, phrases, (word) => !isLiteral(word) || isRestricted(baseName(word)))) {
       if (--this.spelledLeft < 0) return doubt('command', 'too-many-spelled');
@@ -181,16 +172,14 @@ class Restrictions {
     );
     const files = [...effects.files, ...alongside];
     const kind = files.some((file) => file.fromHistory) ? 'command' : 'path';
-    const found = strictest(this.withinBudget(eachFile(files, this.explorer)), (file) => this.checkFile(file));
-    if (found?.cause === 'rule') return found;
-    return this.matchesLeft < 0 ? doubt(kind, 'too-many-matches') : found;
-  }
-
-  private *withinBudget(files: Iterable<FileUse>): Generator<FileUse> {
-    for (const file of files) {
-      if ((this.matchesLeft -= this.rules.read.size + this.rules.edit.size) < 0) return;
-      yield file;
+    let found: Found;
+    for (const file of eachFile(files, this.explorer)) {
+      this.matchesLeft -= this.rules.read.size + this.rules.edit.size;
+      if (this.matchesLeft < 0) return doubt(kind, 'too-many-matches');
+      found = stricter(found, this.checkFile(file));
+      if (found?.cause === 'rule') break;
     }
+    return found;
   }
 
   private checkFile(file: FileUse): Found {

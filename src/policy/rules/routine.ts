@@ -7,15 +7,11 @@ import { Explorer } from '../files/explorer.js';
 import { eachFile } from '../files/uses.js';
 import { spellings } from '../paths.js';
 import type { Code } from '../reasons.js';
-import { rootOf, type Situation } from '../scope.js';
+import { rootOf } from '../scope.js';
 import type { Rule } from './rule.js';
 
-export function whyNotRoutine(
-  rule: Rule,
-  { step, effects }: CommandPart,
-  areas: Areas,
-  situation: Situation,
-): Code | undefined {
+export function whyNotRoutine(rule: Rule, { step, effects }: CommandPart, areas: Areas): Code | undefined {
+  const { situation } = areas;
   const { facts } = situation;
   const isOwn = (real: string | undefined): boolean => real !== undefined && rootOf(real, situation) !== undefined;
   const risk = effects.risks.find((each) => each !== 'outside');

@@ -1,20 +1,11 @@
-import type { RuleReference } from '../decision.js';
 import type { Part } from '../effects.js';
-import type { Finding } from '../judge.js';
 import type { RuleSet } from './rule-set.js';
 
 const MAX_EXCLUSIONS = 12;
 
-/** If a `Read` rule has stopped a command that searches a folder, this tells the model how to search past it. */
-export function searchAdvice(
-  parts: readonly Part[],
-  findings: readonly Finding[],
-  deciding: RuleReference | undefined,
-  { deny, ask }: RuleSet,
-): string | undefined {
-  const index = findings.findIndex(({ rule }) => rule?.matcher.kind === 'read' && rule.text === deciding?.text);
-  const part = parts[index];
-  if (part?.kind !== 'command' || !part.effects.files.some((file) => file.place && file.filter && !file.copied))
+/** For a part that a `Read` rule has stopped. If it searches a folder, this tells the model how to search past it. */
+export function searchAdvice({ kind, effects }: Part, { deny, ask }: RuleSet): string | undefined {
+  if (kind !== 'command' || !effects.files.some((file) => file.place && file.filter && file.copied === undefined))
     return undefined;
   const names = [...deny.all, ...ask.all].flatMap(({ text, matcher }) => {
     const segments = matcher.kind === 'read' ? text.slice(text.indexOf('(') + 1, text.lastIndexOf(')')).split('/') : [];

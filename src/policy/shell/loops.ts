@@ -3,7 +3,7 @@ import { LIMITS } from '../limits.js';
 import { recordCommand, SETS_VARIABLES } from './commands.js';
 import { isHarmlessVariable } from './environment.js';
 import { either, stays, union, UNKNOWN_FOLDER, type Outcome } from './folders.js';
-import { optionParser, valuesOf } from './options.js';
+import { parseLeading, valuesOf } from './options.js';
 import { walkBranch, type Context } from './context.js';
 import { isLiteral, literal, type CommandStep, type Folders, type Source, type Word } from './step.js';
 import { wordsOf } from './substitutions.js';
@@ -47,7 +47,7 @@ export function whileLoop(node: While, folders: Folders, context: Context, input
   return repeated([node.body], variables, folders, { ...context, sharesLoopInput: true });
 }
 
-const READ = optionParser({ flags: '-r', values: '-d', leading: true });
+const READ = { flags: '-r', values: '-d' };
 
 /** Understands `while IFS= read -r -d '' a b`, and the same with less. */
 function readClause({ kind, clause }: While): { names: readonly string[]; separator: '\n' | '\0' } | undefined {
@@ -58,7 +58,7 @@ function readClause({ kind, clause }: While): { names: readonly string[]; separa
   const texts = suffix.map((each) =>
     each.type === 'Word' && /^(?:[\w-]+|''|"")$/.test(each.text) ? each.value : '-?',
   );
-  const parsed = READ(texts);
+  const parsed = parseLeading(READ, texts);
   const isPlain = prefix.every(
     (each) => each.type === 'Assignment' && /^IFS=(?:''|""|[:,/]|\$'\\[tn]')?$/.test(each.text),
   );

@@ -1,3 +1,5 @@
+import { textsOf, type Word } from './step.js';
+
 /** The options that a program is known by, each list separated by spaces. Any other option fails the parse. */
 export interface OptionTable {
   readonly flags?: string;
@@ -9,6 +11,20 @@ export interface OptionTable {
   readonly counts?: boolean;
   /** Options end at the first operand. */
   readonly leading?: boolean;
+}
+
+/** The options with which a program does no more than its proof says. */
+export interface SafeOptions extends OptionTable {
+  /** Accepted only as `--name=value`, because versions differ on whether the next word is the value. */
+  readonly attached?: string;
+  /** Take the next word as their value whatever it is, and go without one only as the last word. */
+  readonly defaulted?: string;
+  /** Take the next two words. The program's own parser handles these. */
+  readonly pairs?: string;
+  /** `-ab` is not read as `-a -b`. */
+  readonly noClusters?: boolean;
+  /** A value in a word of its own may be a negative number, as in `head -n -5`. */
+  readonly signed?: boolean;
 }
 
 export interface Option {
@@ -29,7 +45,7 @@ export interface Arguments {
   readonly beforeDashes: number;
 }
 
-export type OptionParser = (args: readonly string[]) => Arguments | undefined;
+type OptionParser = (args: readonly string[]) => Arguments | undefined;
 
 type Arity = 'flags' | 'values' | 'optional';
 
@@ -82,6 +98,46 @@ function readOption(word: string, arities: ReadonlyMap<string, Arity>): Option[]
   return cluster;
 }
 
+/**
+ * Many programs go over their arguments more than once, and an early pass does not know which options take a value:
+ * in `git log --grep -q --grep --output=x`, the first pass removes `-q`, so the second one sees `--output=x` as an
+ * option. This parser accepts only what every pass reads alike: up to `--`, a word that starts with `-` is an option.
+ */
+export function strictParser(table: SafeOptions): OptionParser {
+  const [attached, defaulted] = [wordsOf(table.attached ?? ''), wordsOf(table.defaulted ?? '')];
+  const parse = optionParser({ ...table, values: [table.values ?? '', ...attached, ...defaulted].join(' ') });
+  const isAmbiguous = ({ name, value = '', separate, clustered }: Option): boolean => {
+    if (!separate) return clustered === true && table.noClusters === true;
+    return attached.includes(name) || (looksLikeOption(value) && !(table.signed && /^-\d+$/.test(value)));
+  };
+  return (args) => {
+    const lacksLastValue = defaulted.includes(args.at(-1) ?? '') && !args.includes('--');
+    const parsed = parse(lacksLastValue ? [...args, ''] : args);
+    return parsed?.options.some(isAmbiguous) ? undefined : parsed;
+  };
+}
+
+export function looksLikeOption(word: string): boolean {
+  return word.startsWith('-') && word !== '-';
+}
+
+const leadingParsers = new WeakMap<OptionTable, OptionParser>();
+
+/** Reads the options before the first operand. */
+export function parseLeading(table: OptionTable, args: readonly string[]): Arguments | undefined {
+  if (!leadingParsers.has(table)) leadingParsers.set(table, optionParser({ ...table, leading: true }));
+  return leadingParsers.get(table)!(args);
+}
+
+/** The words after those options. With any option that is not in the table, all of them. */
+export function withoutLeading(table: OptionTable, words: readonly Word[]): readonly Word[] {
+  return words.slice(words.length - (parseLeading(table, textsOf(words))?.operands ?? words).length);
+}
+
+export function beforeDashes(args: readonly string[]): readonly string[] {
+  return args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+}
+
 export function wordsOf(list: string): string[] {
   return list.match(/\S+/g) ?? [];
 }
@@ -98,4 +154,8 @@ export function has(parsed: Arguments, names: string): boolean {
 
 export function valuesOf(parsed: Arguments, names: string): string[] {
   return named(parsed, names).map(({ value }) => value ?? '');
+}
+
+export function hasOnly({ options }: Arguments, names: RegExp): boolean {
+  return options.every(({ name }) => names.test(name));
 }

@@ -99,6 +99,10 @@ export function isKnownWord(word: Word): boolean {
   return isLiteral(word) && !/^~|^\w+=~/.test(word.source);
 }
 
+export function textsOf(words: readonly Word[]): string[] {
+  return words.map(({ value }) => value);
+}
+
 export function literal(value: string): Word {
   return { source: value, value };
 }

@@ -1,10 +1,9 @@
 // Makes commands out of the proof's own option tables, so that a new entry is tried without anyone listing it here.
 import fc from 'fast-check';
 import { GIT_SUBCOMMANDS } from '../../../src/policy/programs/git/proof.js';
-import type { SafeOptions } from '../../../src/policy/programs/proof.js';
 import { PLAIN_XARGS } from '../../../src/policy/programs/xargs.js';
 import { HARMLESS_WRAPPERS } from '../../../src/policy/programs/wrappers.js';
-import { wordsOf } from '../../../src/policy/shell/options.js';
+import { type SafeOptions, wordsOf } from '../../../src/policy/shell/options.js';
 import { READERS, VERSIONED } from '../../policy/proofs.js';
 import { seeded } from '../../support/seeded.js';
 import { HARMFUL, operandsOf, valuesFor } from './samples.js';

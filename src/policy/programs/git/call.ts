@@ -1,8 +1,7 @@
 import type { Repository } from '../../facts.js';
 import { isInside, locate, under } from '../../paths.js';
 import type { Access } from '../../effects.js';
-import { accesses } from '../program.js';
-import type { Invocation, Proof } from '../proof.js';
+import { accesses, type Invocation, type Proof } from '../program.js';
 
 /** The arguments after a git subcommand, in the folder that `-C` has led to. */
 export interface GitCall extends Invocation {

@@ -1,5 +1,5 @@
 import { under } from '../../paths.js';
-import { baseName, isLiteral, type Word } from '../../shell/step.js';
+import { baseName, isLiteral, literal, textsOf, type Word } from '../../shell/step.js';
 import { GivenOptions, type Syntax } from '../given-options.js';
 
 /** A git command, split at its subcommand. */
@@ -9,6 +9,7 @@ export interface GitCommand {
   /** Empty if there is none. */
   readonly subcommand: string;
   readonly args: readonly string[];
+  readonly given: GivenOptions;
   /** An unknown option or a computed word comes first, so the subcommand may be another word. */
   readonly isUnsure: boolean;
 }
@@ -18,30 +19,29 @@ const TAKES_NO_VALUE = /^(?:-[pPvh]|--(?:no-.*|.*-pathspecs|.*-path|paginate|bar
 
 export const SYNTAX: Syntax = {
   spellings: 'f=force',
-  spellingsOf: new Map([
-    ['add', 'f=force A=all'],
-    ['branch', 'f=force d=delete D=delete D=force m=move M=move M=force c=copy C=copy C=force'],
-    ['clean', 'f=force n=dry-run'],
-    ['commit', 'n=no-verify a=all m=message'],
-    ['push', 'f=force d=delete u=set-upstream n=dry-run'],
-    ['rebase', 'i=interactive'],
-    ['restore', 'S=staged W=worktree'],
-    ['tag', 'f=force d=delete'],
-  ]),
+  spellingsOf: {
+    add: 'f=force A=all',
+    branch: 'f=force d=delete D=delete D=force m=move M=move M=force c=copy C=copy C=force',
+    clean: 'f=force n=dry-run',
+    commit: 'n=no-verify a=all m=message',
+    push: 'f=force d=delete u=set-upstream n=dry-run',
+    rebase: 'i=interactive',
+    restore: 'S=staged W=worktree',
+    tag: 'f=force d=delete',
+  },
   // `git push origin +main` and `--mirror` force, and `git push origin :main` deletes.
   implied: (args, subcommand) =>
-    (subcommand === 'push' ? args : []).flatMap((arg) =>
-      /^\+|^--mirror$/.test(arg) ? '--force' : /^:./.test(arg) ? '--delete' : [],
-    ),
-  synonyms: [[/^(?:send-pack|http-push|subtree push|lfs push)(?= |$)/, 'push']],
+    subcommand === 'push'
+      ? args.flatMap((arg) => (/^\+|^--mirror$/.test(arg) ? '--force' : /^:./.test(arg) ? '--delete' : []))
+      : [],
+  synonyms: { push: /^(?:send-pack|http-push|subtree push|lfs push)(?= |$)/ },
   takesValue,
-  withoutPlainOptions: (args) => {
-    const options = args.slice(0, subcommandIndex(args));
-    return options.every(({ value }) => /^(?:-[CcP]$|--no-pager$|[^-])/.test(value))
-      ? args.slice(options.length)
-      : args;
-  },
 };
+
+export function withoutPlainOptions(args: readonly Word[]): readonly Word[] {
+  const options = textsOf(args.slice(0, subcommandIndex(args)));
+  return options.every((option) => /^(?:-[CcP]$|--no-pager$|[^-])/.test(option)) ? args.slice(options.length) : args;
+}
 
 function takesValue(option: string): boolean | undefined {
   return TAKES_VALUE.test(option) || (TAKES_NO_VALUE.test(option) ? false : undefined);
@@ -53,17 +53,19 @@ function subcommandIndex(args: readonly Word[]): number {
   return index;
 }
 
-export function parseGit([program, ...words]: readonly Word[]): GitCommand | undefined {
-  const name = program === undefined ? '' : baseName(program);
-  const values = words.map(({ value }) => value);
-  // Each subcommand is also a program of its own.
-  if (name.startsWith('git-')) return { options: [], subcommand: name.slice(4), args: values, isUnsure: false };
-  if (name !== 'git') return undefined;
+const parsed = new WeakMap<readonly Word[], GitCommand>();
+
+/** The first word is git, or one of the programs that its subcommands also are, such as `git-push`. */
+export function parseGit(all: readonly Word[]): GitCommand {
+  if (parsed.has(all)) return parsed.get(all)!;
+  const words = [...(/^git-(.*)/s.exec(baseName(all[0]!))?.slice(1).map(literal) ?? []), ...all.slice(1)];
   const index = subcommandIndex(words);
-  const isUnknown = (value: string, place: number): boolean =>
-    value.startsWith('-') && takesValue(value) === undefined && !takesValue(values[place - 1] ?? '');
-  const isUnsure = values.slice(0, index).some(isUnknown) || !words.slice(0, index + 1).every(isLiteral);
-  return { options: values.slice(0, index), subcommand: values[index] ?? '', args: values.slice(index + 1), isUnsure };
+  const [options, [subcommand = '', ...args]] = [textsOf(words.slice(0, index)), textsOf(words.slice(index))];
+  const isUnknown = (value: string, at: number): boolean =>
+    takesValue(value) === undefined && !takesValue(options[at - 1] ?? '');
+  const isUnsure = options.some(isUnknown) || !words.slice(0, index + 1).every(isLiteral);
+  parsed.set(all, { options, subcommand, args, given: new GivenOptions(args, SYNTAX, subcommand), isUnsure });
+  return parsed.get(all)!;
 }
 
 /** The values that git's own option is given, as each folder of `-C`. */
@@ -77,8 +79,4 @@ export function gitOptionValues({ options }: GitCommand, name: string): string[]
 /** The folder that `-C` leads to. */
 export function folderOf(git: GitCommand, start: string): string {
   return gitOptionValues(git, '-C').reduce(under, start);
-}
-
-export function givenTo({ subcommand, args }: GitCommand): GivenOptions {
-  return new GivenOptions(args, SYNTAX, subcommand);
 }

@@ -1,8 +1,8 @@
 import { under } from '../../paths.js';
 import { has } from '../../shell/options.js';
 import type { Access } from '../../effects.js';
-import { accesses } from '../program.js';
-import { proven, type Proven } from '../proof.js';
+import { accesses, type Proven } from '../program.js';
+import { proven } from '../proof.js';
 import { areCommits, namesOf, type GitCall, type Subcommands } from './call.js';
 import { isOn } from './settings.js';
 

@@ -13,17 +13,12 @@ const STAGES = /^(?:add|rm|mv|commit)$/;
 /** The commands among these that may change the index or a ref. */
 export function changesOf(earlier: readonly (readonly Word[])[]): GitCommand[] {
   // In `rtk git add`, git need not be the first word.
-  const commands = earlier.flatMap(
-    (words) =>
-      parseGit(
-        words.slice(
-          Math.max(
-            0,
-            words.findIndex((word) => baseName(word) === 'git'),
-          ),
-        ),
-      ) ?? [],
-  );
+  const commands = earlier.flatMap((words) => {
+    const start = words.findIndex(
+      (word, at) => baseName(word) === 'git' || (at === 0 && baseName(word).startsWith('git-')),
+    );
+    return start === -1 ? [] : parseGit(words.slice(start));
+  });
   return commands.filter(({ subcommand, args }) => {
     const onlyLists = /^(?:branch|tag)$/.test(subcommand) && args.every((arg) => arg.startsWith('-'));
     return !onlyLists && !LEAVES_ALL.test(subcommand) && !LEAVES_ALL.test(`${subcommand} ${args[0]}`);
@@ -34,25 +29,17 @@ export function changesOf(earlier: readonly (readonly Word[])[]): GitCommand[] {
 export function filesAddedEarlier({ step, args, facts, repository }: GitCall): Access[] | undefined {
   const changes = changesOf(step.earlier);
   if (changes.length === 0) return [];
-  if (!changes.every(({ subcommand }) => STAGES.test(subcommand))) return undefined;
+  const any = (subcommands: RegExp): GitCommand[] => changes.filter(({ subcommand }) => subcommands.test(subcommand));
+  if (any(STAGES).length < changes.length) return undefined;
   // After a commit, `HEAD~` is another commit than it is now.
-  if (changes.some(({ subcommand }) => subcommand === 'commit') && args.some((arg) => /[~^]|@\{|^--skip/.test(arg)))
-    return undefined;
+  if (any(/^commit$/).length > 0 && args.some((arg) => /[~^]|@\{|^--skip/.test(arg))) return undefined;
   // `add --force` takes ignored files too, and so may an argument that is only known when it runs.
-  if (
-    changes.some((each) => each.subcommand === 'add' && each.args.some((arg) => /^-(?:[a-zA-Z]*f|-f)|[$`]/.test(arg)))
-  )
-    return undefined;
+  if (any(/^add$/).some((add) => add.args.some((arg) => /^-(?:[a-zA-Z]*f|-f)|[$`]/.test(arg)))) return undefined;
   const lists = [
     ['ls-files', '-z', '--modified', '--others', '--exclude-standard'],
     ['diff', '-z', '--cached', '--name-only', '--no-renames'],
+    // What `rm` and `mv` take away shows in a patch too.
+    ...(any(/^(?:rm|mv)$/).length > 0 ? [['ls-files', '-z']] : []),
   ].map((query) => facts.gitNames(repository.top, query));
-  // What `rm` and `mv` take away shows in a patch too.
-  const moved = changes.some(({ subcommand }) => /^(?:rm|mv)$/.test(subcommand))
-    ? facts.gitNames(repository.top, ['ls-files', '-z'])
-    : [];
-  const all = [...lists, moved];
-  return all.every((files) => files !== undefined)
-    ? [{ path: repository.top, use: 'read', files: all.flat() }]
-    : undefined;
+  return lists.every((files) => !!files) ? [{ path: repository.top, use: 'read', files: lists.flat() }] : undefined;
 }

@@ -1,6 +1,6 @@
-import { has, valuesOf, type Arguments } from '../../shell/options.js';
-import { accesses } from '../program.js';
-import { orInput, proven, type Proof, type SafeOptions } from '../proof.js';
+import { has, valuesOf, type Arguments, type SafeOptions } from '../../shell/options.js';
+import { accesses, type Proof } from '../program.js';
+import { orInput, proven } from '../proof.js';
 import { areCommits, namesOf, type GitCall, type Subcommands } from './call.js';
 import { changedFiles, RENDERING } from './changed-files.js';
 import { filesAt, isFileAtRevision } from './contents.js';

@@ -1,5 +1,6 @@
-import { has, valuesOf, wordsOf, type Arguments } from '../../shell/options.js';
-import { proven, type Proof, type Proven, type SafeOptions } from '../proof.js';
+import { has, valuesOf, wordsOf, type Arguments, type SafeOptions } from '../../shell/options.js';
+import type { Proof, Proven } from '../program.js';
+import { proven } from '../proof.js';
 import { namesOf, type GitCall, type Subcommands } from './call.js';
 import { hasLogin, isPrintable } from './settings.js';
 
@@ -43,10 +44,7 @@ const remote = proven({ flags: '-v --verbose' }, (parsed, call: GitCall) => {
   return parsed.options.length > 0 ? addresses(call) : [];
 });
 
-const CONFIG = {
-  flags: '-l --get --get-all --global --list --local --show-origin --show-scope --bool',
-  leading: true,
-};
+const CONFIG = { flags: '-l --get --get-all --global --list --local --show-origin --show-scope --bool', leading: true };
 
 const config = proven(CONFIG, (parsed, { repository }: GitCall) => {
   const [key, ...rest] = parsed.operands;

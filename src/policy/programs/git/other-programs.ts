@@ -1,9 +1,8 @@
 // The settings and options that make git run another program, or another subcommand than the one that is written.
-import type { Risk } from '../../effects.js';
 import type { Code } from '../../reasons.js';
-import { PLAIN_VALUE, splitSetting } from '../environment.js';
-import type { Call } from '../program.js';
-import { folderOf, type GitCommand, gitOptionValues, givenTo } from './command.js';
+import type { Command, Program } from '../program.js';
+import { PLAIN_VALUE, splitSetting } from '../variables.js';
+import { folderOf, type GitCommand, gitOptionValues, parseGit } from './command.js';
 
 const ROUTINE_SETTING = /^(?:(?:user|color|advice)\.|commit\.gpgsign=|core\.(?:quotepath|pager|editor)=)/i;
 const PLAIN_GIT_SETTING = new RegExp(
@@ -32,26 +31,24 @@ const GIT_OWN = new RegExp(
     `ls-files|merge|merge-base|mv|pull|push|rebase|remote|reset|restore|rev-list|rev-parse|revert|rm|show|stash|status|switch|tag|worktree)$`,
 );
 
-export function settingRisks(git: GitCommand, command: Pick<Call, 'step' | 'situation'>): (Risk | false)[] {
-  return [
-    !gitOptionValues(git, '-c').every((setting) => ROUTINE_SETTING.test(setting)) && 'changes-settings',
-    settingsOf(git).some(([key, value]) => !isPlainSetting(key, value)) && 'program-in-setting',
-    runsProgram(git) && 'program-in-option',
-    mayBeAlias(git, command) && 'alias',
-  ];
-}
+export const SETTING_RISKS: Program['risks'] = {
+  'changes-settings': ({ words }) =>
+    !gitOptionValues(parseGit(words), '-c').every((each) => ROUTINE_SETTING.test(each)),
+  'program-in-setting': ({ words }) => settingsOf(parseGit(words)).some(([key, value]) => !isPlainSetting(key, value)),
+  'program-in-option': ({ words }) => runsProgram(parseGit(words)),
+  alias: mayBeAlias,
+};
 
 /** Whether its settings hold an alias of this name, or let git guess what was meant. */
-function mayBeAlias(git: GitCommand, { step, situation: { facts } }: Pick<Call, 'step' | 'situation'>): boolean {
+function mayBeAlias({ words, step, facts }: Command): boolean {
+  const git = parseGit(words);
   const settings = (GIT_OWN.test(git.subcommand) ? [] : step.folders).flatMap((folder) => {
     const real = folder && facts.realPath(folderOf(git, folder));
     return (real && facts.repository(real)?.settings) || [];
   });
-  return settings.some(({ key, value }) =>
-    key === 'help.autocorrect'
-      ? !/^(?:0|never|false|off|no|show|prompt)$/.test(value)
-      : key === `alias.${git.subcommand.toLowerCase()}`,
-  );
+  const guesses = (value: string): boolean => !/^(?:0|never|false|off|no|show|prompt)$/.test(value);
+  const alias = `alias.${git.subcommand.toLowerCase()}`;
+  return settings.some(({ key, value }) => key === alias || (key === 'help.autocorrect' && guesses(value)));
 }
 
 function isPlainSetting(key: string, value: string | undefined): boolean {
@@ -65,7 +62,7 @@ function settingsOf(git: GitCommand): [string, string | undefined][] {
   for (const setting of gitOptionValues(git, '--config-env')) settings.push([splitSetting(setting)[0], undefined]);
   if (git.subcommand !== 'config') return settings;
   // A key has a dot, and its value comes next. Options and a pattern may stand around the two.
-  const { operands } = givenTo(git);
+  const { operands } = git.given;
   for (const [index, key] of operands.slice(0, -1).entries()) settings.push([key, operands[index + 1]]);
   return settings;
 }
@@ -74,7 +71,7 @@ export function runsProgram(git: GitCommand): boolean {
   const { subcommand, args } = git;
   if (GIT_RUNS_PROGRAMS.test(subcommand) || gitOptionValues(git, '--exec-path').length > 0) return true;
   if (!Object.hasOwn(GIT_PROGRAM_OPTIONS, subcommand)) return false;
-  return givenTo(git).has(GIT_PROGRAM_OPTIONS[subcommand]!) || args.some((arg) => arg.startsWith('ext::'));
+  return git.given.has(GIT_PROGRAM_OPTIONS[subcommand]!) || args.some((arg) => arg.startsWith('ext::'));
 }
 
 /** With these, git runs commands that no rule can be held against. */

@@ -1,9 +1,7 @@
-import type { Repository } from '../../facts.js';
 import { isInside, under } from '../../paths.js';
 import { has, valuesOf } from '../../shell/options.js';
-import { accesses } from '../program.js';
-import { type Output, type Printing, type Proof, proven } from '../proof.js';
-import type { GitCall } from './call.js';
+import { accesses, type Output, type Printing, type Proof } from '../program.js';
+import { proven } from '../proof.js';
 import { parseGit } from './command.js';
 import { CONTENTS } from './contents.js';
 import { changesOf, filesAddedEarlier } from './earlier-changes.js';
@@ -11,9 +9,7 @@ import { HISTORY } from './history.js';
 import { LISTINGS } from './listings.js';
 import { repositoryRefusal } from './settings.js';
 
-export const GIT_SUBCOMMANDS: ReadonlyMap<string, Proof<GitCall>> = new Map(
-  Object.entries({ ...LISTINGS, ...HISTORY, ...CONTENTS }),
-);
+export const GIT_SUBCOMMANDS = new Map(Object.entries({ ...LISTINGS, ...HISTORY, ...CONTENTS }));
 
 const OPTIONS = {
   flags: '-P --no-pager --no-optional-locks --version',
@@ -39,9 +35,11 @@ const reading = proven(OPTIONS, (parsed, invocation) => {
   // `stash list` drops the `--` and `blame` moves a word across it, so what follows may be an option after all.
   if (words.includes('--') && words.slice(words.indexOf('--') + 1).some((arg) => arg.startsWith('-'))) return undefined;
 
-  const repository = facts.kindOf(folder) === 'missing' ? absent(folder) : facts.repository(folder);
+  // In a folder that does not exist git fails, so only its arguments are left to check.
+  const isMissing = facts.kindOf(folder) === 'missing';
+  const repository = isMissing ? { top: folder, settings: [], hooksFolder: folder } : facts.repository(folder);
   if (repository === undefined) return 'git-no-tree';
-  const refusal = facts.kindOf(folder) === 'missing' ? undefined : repositoryRefusal(repository, facts);
+  const refusal = isMissing ? undefined : repositoryRefusal(repository, facts);
   const call = { ...invocation, args: words.slice(length), folder, repository };
   const read = refusal ?? subcommand.files(call);
   if (typeof read !== 'object') return read;
@@ -58,18 +56,22 @@ const reading = proven(OPTIONS, (parsed, invocation) => {
 const WRITES =
   /^(?:add|am|apply|checkout|cherry-pick|clean|clone|commit|fetch|gc|init|merge|mv|pull|rebase|reset|restore|revert|rm|switch)$/;
 
-export const proof: Proof = { ...reading, prints, applies: (words) => !WRITES.test(parseGit(words)!.subcommand) };
+export const proof: Proof = { ...reading, prints, applies: (words) => !WRITES.test(parseGit(words).subcommand) };
 
 /** These print names, and the broker runs them as they stand. */
 const GIT_NAMES = /^(?:merge-base|rev-parse|rev-list|log|ls-files|ls-tree|diff|branch|symbolic-ref|describe)$/;
 
 function prints({ args, approximate, step, folder, facts }: Printing): Output | undefined {
   const [subcommand = ''] = args;
-  if (changesOf(step.earlier).length > 0) return undefined;
-  if (approximate || !GIT_NAMES.test(subcommand) || (subcommand === 'diff' && !args.includes('--name-only')))
+  const printsNames = GIT_NAMES.test(subcommand) && (subcommand !== 'diff' || args.includes('--name-only'));
+  // With `--dirty` it would write the index.
+  if (
+    approximate ||
+    !printsNames ||
+    changesOf(step.earlier).length > 0 ||
+    args.some((arg) => arg.startsWith('--dirty'))
+  )
     return undefined;
-  // It would write the index.
-  if (args.some((arg) => arg.startsWith('--dirty'))) return undefined;
   const fields = facts.gitNames(folder, args);
   const isNul = args.includes('-z');
   if (fields === undefined || (!isNul && fields.length > 1)) return undefined;
@@ -78,9 +80,4 @@ function prints({ args, approximate, step, folder, facts }: Printing): Output | 
   if (/^(?:log|rev-list)$/.test(subcommand) && !lines.every((line) => /^[0-9a-f]{7,}$/.test(line))) return undefined;
   // The broker's `git diff` does not refresh the index, so it may also list a file that was only touched.
   return { lines, exact: subcommand !== 'diff', separator: isNul ? '\0' : '\n' };
-}
-
-/** In a folder that does not exist git fails, so only its arguments are left to check. */
-function absent(folder: string): Repository {
-  return { top: folder, settings: [], hooksFolder: folder };
 }

@@ -1,9 +1,8 @@
 // The files that git may touch where the proof does not hold.
 import { type Access, HIDES_COMMANDS, type UnknownFiles } from '../../effects.js';
-import { variableRisks } from '../environment.js';
-import { accesses, type Call, named, unknown } from '../program.js';
-import { folderOf, type GitCommand } from './command.js';
-import { hiddenCommands, settingRisks } from './other-programs.js';
+import { accesses, type Call, type Command, pathsIn } from '../program.js';
+import { folderOf, type GitCommand, parseGit } from './command.js';
+import { hiddenCommands } from './other-programs.js';
 import { repositoryRefusal } from './settings.js';
 
 const ALWAYS_PRINTS =
@@ -17,26 +16,31 @@ const SUMMARY_OPTION =
 const LEAVES_NEXT_WORD = /^(?:[^-]|-\d+$|--(?:cached|staged|oneline|no-.*)$|--.*=|$)/;
 const COMPUTED = /^[$`{]/;
 
-export function touches(git: GitCommand, call: Call): (Access | UnknownFiles)[] {
-  const { subcommand, args } = git;
+export function touches(call: Call): (Access | UnknownFiles)[] {
+  const git = parseGit(call.words);
   // With a setting or an alias of the command's choice, it may be any git command.
-  const risks = [...settingRisks(git, call), ...variableRisks(call.step.assignments, true)];
-  const printsUnnamed =
-    gitPrintsFiles(git) || HIDES_COMMANDS.some((risk) => risks.includes(risk)) || !!hiddenCommands(call.args);
-  const fromHistory = printsUnnamed || /^(?:blame|annotate)$/.test(subcommand);
-  const among = (): readonly string[] | undefined => pathsInHistory(git, call);
+  const mayBeAny = HIDES_COMMANDS.some((risk) => call.risks.includes(risk)) || hiddenCommands(call.args) !== undefined;
+  const named = accesses('any', pathsIn(call.args), { fromHistory: true });
+  const unnamed = {
+    use: 'read',
+    why: 'reads-unnamed',
+    fromHistory: true,
+    among: () => pathsInHistory(git, call),
+  } as const;
   return [
-    ...named('any', call).map((access) => ({ ...access, fromHistory })),
-    ...accesses('any', subcommand === 'config' ? ['.git/config'] : []),
-    ...unknown(printsUnnamed, 'read').map((files) => ({ ...files, fromHistory, among })),
-    ...unknown(appliesPatch(git), 'write'),
-    ...(subcommand === 'worktree' && args[0] === 'add' ? [trackedFiles(git, call)] : []),
+    ...(mayBeAny || gitPrintsFiles(git)
+      ? [...named, unnamed]
+      : /^(?:blame|annotate)$/.test(git.subcommand)
+        ? named
+        : []),
+    ...accesses('any', git.subcommand === 'config' ? ['.git/config'] : []),
+    ...(git.subcommand === 'worktree' && git.args[0] === 'add' ? [trackedFiles(git, call)] : []),
   ];
 }
 
 /** The paths whose content git could print, beside those that the command names. */
-function pathsInHistory(git: GitCommand, { folder, isComputed, args, situation }: Call): readonly string[] | undefined {
-  const { facts, workspace } = situation;
+function pathsInHistory(git: GitCommand, call: Call): readonly string[] | undefined {
+  const { folder, isComputed, args, facts, workspace } = call;
   if (!isComputed && /^show [^\s:{]*:[^\s/]\S*$/.test(args.join(' '))) return [];
   // A repository that is not there yet can only hold what the session's has.
   const start = facts.realPath(folderOf(git, folder ?? workspace)) ?? workspace;
@@ -51,7 +55,7 @@ function pathsInHistory(git: GitCommand, { folder, isComputed, args, situation }
 }
 
 /** A new worktree is a copy of the tracked files, in a place that the rules do not name. */
-function trackedFiles(git: GitCommand, { folder, situation: { facts } }: Call): Access | UnknownFiles {
+function trackedFiles(git: GitCommand, { folder, facts }: Call): Access | UnknownFiles {
   const repository = folder === undefined ? undefined : facts.repository(folderOf(git, folder));
   const files =
     repository && !repositoryRefusal(repository, facts) && facts.gitNames(repository.top, ['ls-files', '-z']);
@@ -70,30 +74,20 @@ function gitPrintsFiles({ options: own, subcommand, args, isUnsure }: GitCommand
   const asksForSummary = options.some(
     (arg, index) => SUMMARY_OPTION.test(arg) && LEAVES_NEXT_WORD.test(options[index - 1] ?? ''),
   );
-  switch (subcommand) {
-    case 'diff':
-      return asksForPatch || !asksForSummary;
-    case 'show':
-      // A hash or a tag may stand for a file, which is then printed whatever the options say.
-      return asksForPatch || !asksForSummary || has(/^(?!-|HEAD[~^\d]*$)/);
-    case 'stash':
-      return /^(?:show|list)$/.test(args[0] ?? '') ? asksForPatch : has(/^(?:-p$|--patch)/);
-    case 'status':
-    case 'commit':
-      return has(/^(?:-[a-z]*v[a-z]*$|--verb|-p$|--patch)/);
-    case 'blame':
-    case 'annotate':
-      return args.some((arg) => /[$`{]/.test(arg));
-    case 'clone':
-      return /^(?:\.\.?(?:\/|$)|\/|file:)/.test(args.find((arg) => !arg.startsWith('-')) ?? '');
-    default:
-      if (/^(?:log|whatchanged|reflog|diff-.*)$/.test(subcommand)) return asksForPatch;
-      return /^(?:add|checkout|reset|restore)$/.test(subcommand) && has(/^(?:-p$|--patch)/);
-  }
+  if (subcommand === 'diff') return asksForPatch || !asksForSummary;
+  // A hash or a tag may stand for a file, which is then printed whatever the options say.
+  if (subcommand === 'show') return asksForPatch || !asksForSummary || has(/^(?!-|HEAD[~^\d]*$)/);
+  if (/^(?:(?:log|whatchanged|reflog|diff-\S*) .*|stash (?:show|list))$/s.test(`${subcommand} ${args[0]}`))
+    return asksForPatch;
+  if (/^(?:status|commit)$/.test(subcommand)) return has(/^(?:-[a-z]*v[a-z]*$|--verb|-p$|--patch)/);
+  if (/^(?:blame|annotate)$/.test(subcommand)) return args.some((arg) => /[$`{]/.test(arg));
+  if (subcommand === 'clone') return /^(?:\.\.?(?:\/|$)|\/|file:)/.test(args.find((arg) => !arg.startsWith('-')) ?? '');
+  return /^(?:add|checkout|reset|restore|stash)$/.test(subcommand) && has(/^(?:-p$|--patch)/);
 }
 
 /** A patch names the files that it changes, and the command does not. */
-function appliesPatch({ subcommand, args }: GitCommand): boolean {
+export function appliesPatch({ words }: Command): boolean {
+  const { subcommand, args } = parseGit(words);
   const onlyLooks =
     /^--(?:check|stat|numstat|summary)$/.test(args[0] ?? '') && !args.some((arg) => arg.startsWith('--ap'));
   return subcommand === 'am' || (subcommand === 'apply' && !onlyLooks);

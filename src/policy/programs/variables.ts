@@ -1,5 +1,5 @@
 // Variables that make an ordinary command do something else.
-import type { Risk } from '../effects.js';
+import { type Risk, risksIn } from '../effects.js';
 import type { Word } from '../shell/step.js';
 
 const RUNS_PROGRAM = new RegExp(
@@ -22,14 +22,14 @@ const PLAIN_FLAGS =
   /^(?:NODE_OPTIONS=--max-old-space-size=\d+|GOFLAGS=-(?:mod|count|tags)=[\w,]+|RUST(?:DOC)?FLAGS=-[AD] ?warnings)$/;
 
 /** `mayReachGit`: git may see these variables, and would read its settings from another home. */
-export function variableRisks(assignments: readonly Word[], mayReachGit: boolean): (Risk | false)[] {
-  return assignments.flatMap(({ value }): (Risk | false)[] => {
+export function variableRisks(assignments: readonly Word[], mayReachGit: boolean): Risk[] {
+  return assignments.flatMap(({ value }) => {
     const text = value.replace(/\$PWD\b|\$\{PWD\}|\$\(pwd\)/g, '.').replace(/["']/g, '');
     const [name, given] = splitSetting(text);
     const runsProgram = RUNS_PROGRAM.test(name) && !PLAIN_GIT_VARIABLE.test(name) && !PLAIN_VALUE.test(given ?? '?');
     const isPlain = PLAIN_FLAGS.test(text) || (!CHANGES_TOOLS.test(name) && /^\w+=[\w .,:/@+=*?-]*$/.test(text));
     const movesSettings = mayReachGit && /^(?:HOME|XDG_CONFIG_HOME)$/.test(name);
-    return [!isPlain && 'sets-tool-variable', (runsProgram || movesSettings) && 'program-in-variable'];
+    return risksIn({ 'sets-tool-variable': !isPlain, 'program-in-variable': runsProgram || movesSettings });
   });
 }
 
