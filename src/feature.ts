@@ -20,6 +20,7 @@ export interface FeatureContext {
     Authorizer,
     | 'authorize'
     | 'addReview'
+    | 'expectApproved'
     | 'checkpointWith'
     | 'addOffers'
     | 'onRecord'

@@ -2,6 +2,7 @@ import type { Session } from '../acp/session.js';
 import { Approval } from './approval.js';
 import type { Recorder } from './audit/recorder.js';
 import type { Call, Retries } from './call.js';
+import type { EarlierAnswers } from './earlier-answers.js';
 import type { Outcome } from './outcome.js';
 import { ParkedCalls, type Wait } from './parked-calls.js';
 import type { Prompter } from './prompter.js';
@@ -16,9 +17,11 @@ const KEPT_REASON = 'an identical call was answered after it had been abandoned'
 export class Answers {
   readonly #prompter: Prompter;
   readonly #recorder: Recorder;
+  readonly #earlier: EarlierAnswers;
   readonly #parked: WeakMap<Session, ParkedCalls> = new WeakMap();
 
-  constructor(prompter: Prompter, recorder: Recorder) {
+  constructor(prompter: Prompter, recorder: Recorder, earlier: EarlierAnswers) {
+    this.#earlier = earlier;
     this.#prompter = prompter;
     this.#recorder = recorder;
   }
@@ -43,7 +46,7 @@ export class Answers {
         isRecorded || verdict === 'deny' ? outcomeOf(ruling, answer) : { verdict: 'deny', ruling, message: UNRECORDED },
       );
     };
-    if (!this.#parked.has(session)) this.#parked.set(session, new ParkedCalls());
+    if (!this.#parked.has(session)) this.#parked.set(session, new ParkedCalls(this.#earlier.verdictsOf(session)));
     this.#parked.get(session)!.wait({
       key: retries.key(),
       signal: call.request.signal ?? new AbortController().signal,

@@ -12,7 +12,7 @@ import { Recorder } from './audit/recorder.js';
 import type { Call, Request, Review } from './call.js';
 import { Checkpointing, type Safeguard, type TakeCheckpoint } from './checkpointing.js';
 import { approvingOption } from './choose-option.js';
-import { EarlierApprovals } from './earlier-approvals.js';
+import { EarlierAnswers, type ExpectedCall } from './earlier-answers.js';
 import { Evaluator } from './evaluation/evaluator.js';
 import { SessionQueues, type Task } from './evaluation/session-queues.js';
 import type { OfferSource } from './offers.js';
@@ -40,7 +40,7 @@ export class Authorizer {
   readonly #parts: AuthorizerParts;
   readonly #evaluator: Evaluator;
   readonly #queues: SessionQueues<Task & { readonly end: End }> = new SessionQueues();
-  readonly #earlier: EarlierApprovals = new EarlierApprovals();
+  readonly #earlier: EarlierAnswers = new EarlierAnswers();
   readonly #reviews: Review[] = [(call) => this.#earlier.review(call)];
   readonly #recorder: Recorder;
   readonly #prompter: Prompter;
@@ -54,7 +54,7 @@ export class Authorizer {
     this.#evaluator = new Evaluator(parts.policies, parts.log, parts.hasNoRelay === true);
     this.#recorder = new Recorder(parts.audit, parts.log);
     this.#prompter = new Prompter(parts, this.#recorder, (id) => this.#reconsideration.beforeApproval(id));
-    this.#answers = new Answers(this.#prompter, this.#recorder);
+    this.#answers = new Answers(this.#prompter, this.#recorder, this.#earlier);
     this.#reconsideration = new Reconsideration(this.#prompter, parts.log, {
       policyFor: (session) => this.policyFor(session),
       evaluate: (call) => this.#evaluator.evaluate(call),
@@ -240,6 +240,11 @@ export class Authorizer {
   /** From now on, a call that may change files runs only after `take` has settled. */
   checkpointWith(take: TakeCheckpoint): void {
     this.#checkpointing.take = take;
+  }
+
+  /** A call that is still to come was approved already. If it comes in this turn it asks nobody, once. */
+  expectApproved(session: Session, expected: ExpectedCall): void {
+    this.#earlier.expect(session, expected);
   }
 
   addOffers(source: OfferSource): void {

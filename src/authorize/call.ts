@@ -36,6 +36,8 @@ export interface Request {
   readonly isBookkeeping?: boolean;
   /** Another name for the same call, which deny and ask rules also hold for. */
   readonly alias?: Action;
+  /** At the gate: the keys under which a person's approval of the agent's own request holds for this call. */
+  readonly approvalKeys?: () => readonly string[];
   /** The entry's own review. It comes before those of the features. */
   readonly review?: Review;
 

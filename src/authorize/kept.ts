@@ -5,10 +5,6 @@ export const MAX_KEPT = 256;
 export class Kept<T> {
   #entries: { key: string; value: T; keptAt: number }[] = [];
 
-  get isEmpty(): boolean {
-    return this.#entries.length === 0;
-  }
-
   keep(key: string, value: T): void {
     this.#entries = [...this.#entries, { key, value, keptAt: Date.now() }].slice(-MAX_KEPT);
   }
@@ -21,7 +17,7 @@ export class Kept<T> {
     return index < 0 ? undefined : this.#entries.splice(index, 1)[0]!.value;
   }
 
-  clear(): void {
-    this.#entries = [];
+  drop(isOver: (value: T) => boolean): void {
+    this.#entries = this.#entries.filter(({ value }) => !isOver(value));
   }
 }

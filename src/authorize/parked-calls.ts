@@ -1,4 +1,3 @@
-import { Kept } from './kept.js';
 import type { Answer } from './request.js';
 
 export const MAX_PARKED_PROMPTS = 64;
@@ -23,11 +22,20 @@ export interface WaitingCall {
   settle(wait: Wait): void;
 }
 
-/** One session's prompts that outlive their calls, and the verdicts that wait for a retry. One answer runs one call. */
+export interface KeptVerdicts {
+  keep(key: string, answer: Answer): void;
+  take(key: string): Answer | undefined;
+}
+
+/** One session's prompts that outlive their calls. One answer runs one call. */
 export class ParkedCalls {
   /** For each open prompt, the calls that still wait for it, oldest first. */
   readonly #prompts: Map<string, WaitingCall[]> = new Map();
-  readonly #verdicts: Kept<Answer> = new Kept();
+  readonly #verdicts: KeptVerdicts;
+
+  constructor(verdicts: KeptVerdicts) {
+    this.#verdicts = verdicts;
+  }
 
   wait(call: WaitingCall): void {
     const { key, signal } = call;

@@ -7,8 +7,8 @@ import { serverName } from '../acp/mcp-servers.js';
 import type { Session } from '../acp/session.js';
 import type { SessionsView } from '../acp/sessions.js';
 import type { Call } from '../authorize/call.js';
+import type { ExpectedCall } from '../authorize/earlier-answers.js';
 import { callKey } from '../common/call-key.js';
-import { Kept } from '../authorize/kept.js';
 import type { PendingRequest } from '../authorize/request.js';
 import { BoundedMap } from '../common/bounded-map.js';
 import { at, type JsonObject } from '../common/json.js';
@@ -39,8 +39,6 @@ const POLL_MS = 20;
 export class AgentCalls {
   readonly #sessions: SessionsView;
   readonly #session: Session;
-  /** A person's approvals of the agent's own requests, each with its call's id if the agent has announced that. */
-  readonly #approvals: Kept<{ announcedAs: string | undefined }> = new Kept();
   readonly #requests: Map<string | undefined, KnownCall> = new BoundedMap(MAX_REQUESTS);
 
   constructor(sessions: SessionsView, session: Session) {
@@ -73,27 +71,19 @@ export class AgentCalls {
       await sleep(POLL_MS);
   }
 
-  /** Notes that a person allowed a request of the agent's, if that names its tool and shows its arguments exactly. */
-  approved({ action, rawInput, toolCallId }: PendingRequest): void {
+  /** The call that a person's approval of the agent's request holds for, if that names its tool and its arguments. */
+  expectedFor({ action, rawInput, toolCallId }: PendingRequest): ExpectedCall | undefined {
     const args = argumentsOf(action, rawInput);
-    if (!action.name?.startsWith('mcp__') || action.kind === 'question' || args === undefined) return;
-    if (this.#serversThatFit(action.name) !== 1) return;
-    this.#approvals.keep(callKey(action.name, args), {
-      announcedAs: this.#isOpen(toolCallId) ? toolCallId : undefined,
-    });
-  }
-
-  /** Uses up a person's approval of the agent's request for this very call. One whose call is over is void. */
-  takeApproval({ server, tool, args }: GateCall): boolean {
-    if (this.#approvals.isEmpty) return false;
-    const isLive = ({ announcedAs }: { announcedAs?: string }): boolean => !announcedAs || this.#isOpen(announcedAs);
-    // An approval is noted only if one server alone fits its name. Nothing shows the same of a rewritten tool name.
-    const names = [server, rewriteName(server)].map((spelling) => qualifiedName(spelling, tool));
-    return names.some((name) => this.#approvals.take(callKey(name, args), isLive) !== undefined);
+    if (!action.name?.startsWith('mcp__') || action.kind === 'question' || args === undefined) return undefined;
+    if (this.#serversThatFit(action.name) !== 1) return undefined;
+    const [key, isAnnounced] = [callKey(action.name, args), this.#isOpen(toolCallId)];
+    // An approval whose call is over is void.
+    const matches = ({ request }: Call): boolean =>
+      request.approvalKeys?.().includes(key) === true && (!isAnnounced || this.#isOpen(toolCallId));
+    return { matches, grounds: { cause: 'kept', reason: "the agent's request was approved" } };
   }
 
   turnEnded(): void {
-    this.#approvals.clear();
     this.#requests.clear();
   }
 
@@ -122,6 +112,11 @@ export class AgentCalls {
     const prefixes = this.#session.servers.map((entry) => rewriteName(qualifiedName(serverName(entry) ?? '', '')));
     return prefixes.filter((prefix) => rewriteName(name).startsWith(prefix)).length;
   }
+}
+
+/** An approval is kept only if one server alone fits its name. Nothing shows the same of a rewritten tool name. */
+export function approvalKeysOf({ server, tool, args }: GateCall): string[] {
+  return [server, rewriteName(server)].map((spelling) => callKey(qualifiedName(spelling, tool), args));
 }
 
 function keyOf(action: Action, rawInput: unknown): string {

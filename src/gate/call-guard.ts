@@ -1,5 +1,5 @@
 import type { Session } from '../acp/session.js';
-import type { Opinion, Request, Reviewed } from '../authorize/call.js';
+import type { Request } from '../authorize/call.js';
 import type { Approval } from '../authorize/outcome.js';
 import { CANCELLED } from '../authorize/refusals.js';
 import type { Ruling } from '../authorize/request.js';
@@ -10,7 +10,7 @@ import type { Exchange } from '../mcp/backend.js';
 import { stringifyExact, withPlainDigits } from '../mcp/exact-json.js';
 import { notification, PROGRESS, progressToken } from '../mcp/rpc.js';
 import type { Action } from '../policy/action.js';
-import { AgentCalls, type GateCall } from './agent-calls.js';
+import { AgentCalls, approvalKeysOf, type GateCall } from './agent-calls.js';
 
 /** A call that has come to the gate. */
 export interface GuardedCall extends GateCall, Pick<Request, 'review' | 'allowReads'> {
@@ -23,10 +23,6 @@ export interface GuardedCall extends GateCall, Pick<Request, 'review' | 'allowRe
   readonly isLasting?: (ruling: Ruling) => boolean;
 }
 
-const APPROVED_EARLIER: Opinion = {
-  effect: 'answered-elsewhere',
-  grounds: { cause: 'kept', reason: "the agent's request was approved" },
-};
 const PROGRESS_MS = 5000;
 // Progress must rise, and the server's own comes after the gate's, so the gate's stays close to zero.
 const PROGRESS_STEP = 2 ** -20;
@@ -38,8 +34,6 @@ export class CallGuard {
   readonly #session: Session;
   /** An agent connects to its servers before it says what the session is called. */
   readonly #opened: Promise<void>;
-  /** The calls being decided whose request a person has already approved, as the agent's own. */
-  readonly #approved: WeakSet<Action> = new WeakSet();
 
   constructor(context: FeatureContext, session: Session, opened: Promise<void>) {
     this.#context = context;
@@ -56,7 +50,6 @@ export class CallGuard {
     const { server, tool, args, boundTo, review, allowReads, isLasting } = call;
     const { origin, toolCallId } = this.agentCalls.arrived(call);
     const action = { ...call.action, origin };
-    if (boundTo === undefined && this.agentCalls.takeApproval(call)) this.#approved.add(action);
 
     let progress: NodeJS.Timeout | undefined;
     let hasEnded = false;
@@ -64,6 +57,7 @@ export class CallGuard {
     const outcome = await this.#context.authorizer.authorize(action, this.#session, {
       entry: 'gate',
       toolCallId,
+      approvalKeys: boundTo === undefined ? () => approvalKeysOf(call) : undefined,
       review,
       allowReads,
       signal: exchange.signal,
@@ -82,10 +76,6 @@ export class CallGuard {
     if (outcome.verdict !== 'allow') throw new Error('message' in outcome ? outcome.message : CANCELLED);
     this.checkLive();
     return { action, approval: outcome };
-  }
-
-  review({ action }: Reviewed): Opinion | undefined {
-    return this.#approved.has(action) ? APPROVED_EARLIER : undefined;
   }
 
   /** Throws while nothing may run in the session. */

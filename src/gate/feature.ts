@@ -30,7 +30,8 @@ async function startGate(context: FeatureContext, timeouts: Timeouts): Promise<G
   authorizer.pending.on('answered', (request, { outcome, by }) => {
     const session = context.sessions.of(request.sessionId);
     if (session && request.askedBy === 'agent' && outcome === 'allow' && by !== 'rule') {
-      sessions.get(session)?.callGuard.agentCalls.approved(request);
+      const expected = sessions.get(session)?.callGuard.agentCalls.expectedFor(request);
+      if (expected) authorizer.expectApproved(session, expected);
     }
   });
 

@@ -98,7 +98,6 @@ export class GatedSession {
   /** A request that is provably about a call that will come to the gate is not put to a person twice. */
   review(call: Reviewed): Opinion | undefined {
     const { action, request } = call;
-    if (request.entry === 'gate') return this.callGuard.review(call);
     const isOwnTool = (tool: string): boolean => this.#ownTools.some(({ definition }) => definition.name === tool);
     const comesToGate =
       (request.entry === 'permission' || request.entry === 'hook') &&

@@ -11,7 +11,7 @@ const pass = (ms: number) => vi.setSystemTime(Date.now() + ms);
 
 /** The real thing, with a record of every call and prompt. */
 function system() {
-  const parked = new ParkedCalls();
+  const parked = new ParkedCalls(new Kept());
   const calls: { key: string; abort: () => void; endings: string[]; answer?: object }[] = [];
   const prompts: { key: string; deliver: (answer) => void }[] = [];
   const call = (key: string, controller = new AbortController()) => {
@@ -119,7 +119,12 @@ it('GATE-14 spends no verdict on a call that is already abandoned', () => {
 it('GATE-15 takes an answer that comes while the prompt is being opened', () => {
   const settle = vi.fn();
   const answer = { outcome: 'deny', by: 'unattended' } as const;
-  new ParkedCalls().wait({ key: 'a', signal: new AbortController().signal, ask: (deliver) => deliver(answer), settle });
+  new ParkedCalls(new Kept()).wait({
+    key: 'a',
+    signal: new AbortController().signal,
+    ask: (deliver) => deliver(answer),
+    settle,
+  });
   expect(settle.mock.calls).toEqual([[{ ended: 'answered', answer }]]);
 });
 
@@ -131,12 +136,11 @@ it('GATE-17 bounds the prompts, the calls on one prompt and the verdicts', () =>
   expect(call('0').endings).toEqual(['no-room']);
 
   const kept = new Kept<number>();
-  expect(kept.isEmpty).toBe(true);
   for (let n = 0; n <= MAX_KEPT; n++) kept.keep(`${n}`, n);
-  expect([kept.take('0'), kept.take('1'), kept.take('256'), kept.isEmpty]).toEqual([undefined, 1, 256, false]);
+  expect([kept.take('0'), kept.take('1'), kept.take('256')]).toEqual([undefined, 1, 256]);
   expect([kept.take('2', () => false), kept.take('2')]).toEqual([undefined, 2]);
-  kept.clear();
-  expect(kept.isEmpty).toBe(true);
+  kept.drop((value) => value === 2);
+  expect([kept.take('2'), kept.take('3')]).toEqual([undefined, 3]);
 });
 
 it('GATE-14 gives the same key only to values that differ in the order of their keys', () => {

@@ -1,6 +1,6 @@
 import type { Session } from '../../acp/session.js';
-import type { Message } from '../../acp/wire/message.js';
-import type { Opinion, Reviewed } from '../../authorize/call.js';
+import type { Message, RequestId } from '../../acp/wire/message.js';
+import type { Call, Grounds } from '../../authorize/call.js';
 import { UsageError } from '../../common/errors.js';
 import { at } from '../../common/json.js';
 import type { FeatureContext } from '../../feature.js';
@@ -13,10 +13,7 @@ import { Replacements } from './replacements.js';
 
 const REMEDY =
   'Use a current Claude or Codex adapter, or set "confine: auto" in the config to go on without the sandbox';
-const ALREADY_APPROVED: Opinion = {
-  effect: 'answered-elsewhere',
-  grounds: { cause: 'confined', reason: 'it was approved at the hook, and the broker runs it' },
-};
+const APPROVED_AT_HOOK: Grounds = { cause: 'confined', reason: 'it was approved at the hook, and the broker runs it' };
 
 /** `--confine`: takes the shell commands that the agent's hook stops, in each session where that is certain to work. */
 export class Confinement {
@@ -28,9 +25,8 @@ export class Confinement {
     private readonly context: FeatureContext,
     private readonly sandboxes: Sandboxes,
   ) {
-    this.replacements = new Replacements(context.sessions);
+    this.replacements = new Replacements(context.sessions, (...request) => this.#expectRequest(...request));
     hooksOf(context).handleShell((call) => this.#handle(call));
-    context.authorizer.addReview((call) => this.#review(call));
   }
 
   /** Under `--confine`, throws if commands would not be confined in this session or, without one, in any. */
@@ -78,12 +74,14 @@ export class Confinement {
     return this.#obstacle(session) === undefined ? this.#shells.get(session)!.handle(call) : undefined;
   }
 
-  #review({ action, request, session }: Reviewed): Opinion | undefined {
-    if (action.kind !== 'shell') return undefined;
-    // Codex asks again when the model wants to leave Codex's own sandbox, and for the likes of `rm -rf`. Where one of the
-    // user's Codex rules says to ask, it offers no "always", and that question stands.
-    const offersAlways = request.agentPrompt?.options.some(({ kind }) => kind === 'allow_always');
-    if (this.#agent !== 'codex' || !offersAlways) return undefined;
-    return this.replacements.takeRequest(session, request.toolCallId) ? ALREADY_APPROVED : undefined;
+  /** Codex asks again when the model wants to leave Codex's own sandbox, and for the likes of `rm -rf`. */
+  #expectRequest(session: Session, id: RequestId, toolCallId: string): void {
+    // Where one of the user's Codex rules says to ask, it offers no "always", and that question stands.
+    const matches = ({ action, request }: Call): boolean => {
+      const offersAlways = request.agentPrompt?.options.some(({ kind }) => kind === 'allow_always') === true;
+      return offersAlways && action.kind === 'shell' && request.agentId === id && request.toolCallId === toolCallId;
+    };
+    if (this.#agent === 'codex')
+      this.context.authorizer.expectApproved(session, { matches, grounds: APPROVED_AT_HOOK });
   }
 }

@@ -1,7 +1,7 @@
 import { parse } from 'unbash';
 import type { Session } from '../../acp/session.js';
 import type { SessionsView } from '../../acp/sessions.js';
-import type { Message } from '../../acp/wire/message.js';
+import type { Message, RequestId } from '../../acp/wire/message.js';
 import { BoundedMap } from '../../common/bounded-map.js';
 import { arrayAt, at, stringAt } from '../../common/json.js';
 
@@ -13,15 +13,17 @@ const CALL_PATHS = [['update'], ['toolCall'], ['subject', 'toolCall'], ['subject
 interface Replacement {
   readonly original: string;
   readonly command: string;
-  /** The agent has asked for permission to run `command`, and nothing else. */
-  isRequested?: boolean;
 }
 
 /** The commands that were replaced, by session and tool call. The host and the policy see them as the model wrote them. */
 export class Replacements {
   readonly #bySession: WeakMap<Session, BoundedMap<string, Replacement>> = new WeakMap();
 
-  constructor(private readonly sessions: SessionsView) {}
+  constructor(
+    private readonly sessions: SessionsView,
+    /** Hears of each request for permission to run a replacement, and nothing else. */
+    private readonly onRequest: (session: Session, id: RequestId, toolCallId: string) => void,
+  ) {}
 
   add(session: Session, toolCallId: string, original: string, command: string): void {
     if (!this.#bySession.has(session)) this.#bySession.set(session, new BoundedMap(MAX_REMEMBERED));
@@ -29,7 +31,7 @@ export class Replacements {
   }
 
   /** The text of an agent's frame with the model's command in place of its replacement, if it holds one. */
-  restore({ text, value, method, params }: Message): string | undefined {
+  restore({ text, value, method, params, id: requestId }: Message): string | undefined {
     if (!text.includes('client.sh')) return undefined;
     const call = CALL_PATHS.map((path) => at(params, ...path)).find((found) => found !== undefined);
     // Codex names a command's terminal after its tool call.
@@ -39,23 +41,15 @@ export class Replacements {
     if (replacement === undefined) return undefined;
     const { original, command } = replacement;
     const isCommand = (shown: string | undefined): boolean => shown === command || unquoted(shown) === command;
-    if (method === 'session/request_permission') {
-      replacement.isRequested = isCommand(stringAt(call, 'rawInput', 'command') ?? stringAt(call, 'command'));
-    }
+    const isRequest = method === 'session/request_permission' && requestId !== undefined;
+    const asked = stringAt(call, 'rawInput', 'command') ?? stringAt(call, 'command');
+    if (isRequest && isCommand(asked)) this.onRequest(session!, requestId, id);
     return JSON.stringify(value, (key, shown: unknown) => {
       if (typeof shown !== 'string') return shown;
       // The policy judges `command`, so that changes only as a whole. Elsewhere an error message may quote it.
       if (key === 'command' || key === 'title') return isCommand(shown) ? original : shown;
       return shown.replaceAll(command, () => original);
     });
-  }
-
-  /** Whether the agent's permission request for this tool call is about the replacement. It says so once. */
-  takeRequest(session: Session, toolCallId: string | undefined): boolean {
-    const replacement = this.#bySession.get(session)?.get(toolCallId ?? '');
-    const isRequested = replacement?.isRequested === true;
-    if (replacement) replacement.isRequested = false;
-    return isRequested;
   }
 }
 

@@ -80,7 +80,7 @@ export function layOut(job: Job, gitSources: readonly string[], cache: SurveyCac
     masked: [...unreadable, ...credentials, ...sealed.filter((path) => statsOf(path)?.isFile())],
     credentials,
     links: [
-      ...[...new Set(siblings)].map(signOfLife),
+      ...[...new Set(siblings)].map(linkAgainstPruning),
       ...linksTo([...roots, ...tools, job.home], [...spellings, ...toolchains.spellings]),
       ...linksTo(system, topLevel()),
     ],
@@ -111,7 +111,7 @@ function isNamedIn(paths: readonly string[], path: string): boolean {
 }
 
 /** git calls a worktree prunable unless it has a `.git`. A link to nowhere will do. */
-function signOfLife(sibling: string): Link {
+function linkAgainstPruning(sibling: string): Link {
   return { path: join(sibling, '.git'), target: 'hidden-by-the-sandbox' };
 }
 
