@@ -437,3 +437,8 @@ it.each(['sed p -- -i .env', 'sed -e s/a/b/ -i .env README.md', 'sed s/a/b/ READ
     expect(shell(command, setup).verdict).toBe('ask');
   },
 );
+
+it.each(['chmod +x', 'find . -name none | xargs chmod +x', 'for f in $(find . -name none); do tee "$f"; done'])(
+  'READS-19 a program that changes files is no read where it has none yet: %s',
+  (command) => expect(prove(command).verdict).toBe('ask'),
+);

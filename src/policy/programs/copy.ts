@@ -13,7 +13,7 @@ import { accesses, type Call, type Command, type Invocation, type Program, type 
 import { onOperands } from './proof.js';
 
 const PROTECTED_SEGMENTS = new Set(PROTECTED_NAMES.flatMap((name) => name.split('/')));
-const REMOTE = /^[^-/][^/]*:/;
+const REMOTE = /^(?!--)[^/]+:/;
 const MAX_COPIED = 20_000;
 
 // No option of a proof here may follow a link, make one, or name a further file.

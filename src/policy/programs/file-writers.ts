@@ -25,8 +25,9 @@ export const fileWriters: Program[] = [
   { names: 'shred', writes: true },
   {
     ...writer('tee', ''),
-    proof: onOperands('-a --append', (paths) => {
-      const files = paths.filter((path) => path !== '/dev/null');
+    proof: onOperands('-a --append', (paths, { approximate }) => {
+      // Among computed names, `/dev/null` stands in for those that are not there yet.
+      const files = paths.filter((path) => approximate || path !== '/dev/null');
       return [...accesses('read', ['/dev/stdin']), ...accesses('write', files)];
     }),
   },
@@ -34,7 +35,9 @@ export const fileWriters: Program[] = [
   {
     ...chown,
     names: 'chmod',
-    proof: onOperands('-v', ([mode, ...paths]) => (PLAIN_MODE.test(mode!) ? accesses('write', paths) : undefined)),
+    proof: onOperands('-v', ([mode, ...paths]) =>
+      paths[0] && PLAIN_MODE.test(mode!) ? accesses('write', paths) : undefined,
+    ),
     examples: { 'chmod +x a': 'write a', 'chmod u+s a': 'write u+s, write a, ?' },
   },
   {

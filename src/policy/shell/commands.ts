@@ -1,8 +1,8 @@
 import { isHarmlessAssignment } from './environment.js';
 import { afterCd, cannotFail, stays, UNKNOWN_FOLDER, type Outcome } from './folders.js';
-import { assignmentHazard, commandHazard } from './hazards.js';
+import { commandHazard } from './hazards.js';
 import type { Context, Launch } from './context.js';
-import { baseName, isLiteral, systemName, type CommandStep, type Folders, type Word } from './step.js';
+import { baseName, isLiteral, systemName, textsOf, type CommandStep, type Folders, type Word } from './step.js';
 import { Variables } from './variables.js';
 
 export interface SimpleCommand {
@@ -30,7 +30,7 @@ export function recordCommand(command: SimpleCommand, folders: Folders, context:
   recorder.count(all);
   const [program, ...args] = words;
   const name = program === undefined ? '' : baseName(program);
-  const values = args.map(({ value }) => value);
+  const values = textsOf(args);
   const known = context.programOf(name);
   const launch = known.starts?.(words, feed ?? []);
   // `./timeout` may be any program, and `xargs` could take half a line from a `while read` around it.
@@ -58,12 +58,8 @@ export function recordCommand(command: SimpleCommand, folders: Folders, context:
   recorder.add(step);
   if (!launch) context.earlier.push(words);
 
-  const hazard =
-    program && !isLiteral(program)
-      ? 'computed-program'
-      : (commandHazard(name, values) ??
-        known.hides?.(values) ??
-        assignmentHazard(assignments.map(({ value }) => value)));
+  const unseen = commandHazard(name, values, textsOf(assignments)) ?? known.hides?.(values);
+  const hazard = program && !isLiteral(program) ? 'computed-program' : unseen;
   if (hazard !== undefined) recorder.opaque(text, hazard, name);
   forgetVariables(step, name, context.variables);
   if (launch) return recorder.nested(() => recordLaunch(launch, step, context));
@@ -99,22 +95,14 @@ function recordLaunch(launch: Launch, step: CommandStep, context: Context): Outc
       context.recorder.opaque(step.text, 'unseen-command');
     }
     const unbounded = context.unbounded || launch.detaches === true;
-    outcome = recordCommand(inner, folders, {
-      ...context,
-      unbounded,
-      variables,
-      launcher: { step, words: offset + start + 1 },
-    });
+    const launcher = { step, words: offset + start + 1 };
+    outcome = recordCommand(inner, folders, { ...context, unbounded, variables, launcher });
   }
   if (script !== undefined) {
     const posix = launch.posix ?? context.posix;
     const launcher = launch.readsScript ? undefined : { step, words: Infinity };
-    outcome = context.walkScript(script, folders, {
-      ...context,
-      posix,
-      launcher,
-      variables: launch.sameShell ? variables : variables.exported(),
-    });
+    const known = launch.sameShell ? variables : variables.exported();
+    outcome = context.walkScript(script, folders, { ...context, posix, launcher, variables: known });
   }
   return launch.sameShell ? outcome : stays(step.folders);
 }

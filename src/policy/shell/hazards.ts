@@ -1,6 +1,8 @@
 import type { SyntaxNode } from 'unbash';
 import type { Code } from '../reasons.js';
 
+const NOT_ANALYSED = /^(?:Coproc|Select|ArithmeticFor|FileDescriptorVariable|ArrayValue)$/;
+const BASH_ONLY = /^(?:AnsiCQuoted|BraceExpansion|TestCommand|ArithmeticCommand|ArithmeticExpansion)$/;
 const NUMBER = /^\s*-?\d+$/;
 const ARITHMETIC_TEST = /^-(?:eq|ne|lt|le|gt|ge)$/;
 
@@ -9,16 +11,8 @@ export function hazardOf(node: SyntaxNode): Code | undefined {
   switch (node.type) {
     case 'Function':
       return 'defines-function';
-    case 'Coproc':
-    case 'Select':
-    case 'ArithmeticFor':
-    case 'FileDescriptorVariable':
-    case 'ArrayValue':
-      return 'unknown-syntax';
     case 'ArithmeticWord':
       return NUMBER.test(node.value) ? undefined : 'evaluates';
-    case 'ArithmeticCommandExpansion':
-      return 'evaluates';
     case 'Assignment':
       return node.index === undefined ? undefined : 'evaluates';
     case 'TestUnary':
@@ -31,6 +25,7 @@ export function hazardOf(node: SyntaxNode): Code | undefined {
       return node.prefix === '!' || !/^(?:\d+|[@*])$/.test(node.index?.text ?? '0') ? 'evaluates' : undefined;
     case 'Slice':
       return NUMBER.test(node.offset.text) && NUMBER.test(node.length?.text ?? '0') ? undefined : 'evaluates';
+    case 'ArithmeticCommandExpansion':
     case 'Transform':
     case 'Unknown':
       return 'evaluates';
@@ -44,30 +39,22 @@ export function hazardOf(node: SyntaxNode): Code | undefined {
         ? 'unclear-heredoc'
         : undefined;
     default:
-      return undefined;
+      return NOT_ANALYSED.test(node.type) ? 'unknown-syntax' : undefined;
   }
 }
 
 /** Whether a plain `sh` reads the syntax in another way than Bash does: to it, `a &>b c` runs `c`. */
 export function isBashOnly(node: SyntaxNode): boolean {
-  if (node.type === 'Redirect') return node.operator.startsWith('&');
-  return ['AnsiCQuoted', 'BraceExpansion', 'TestCommand', 'ArithmeticCommand', 'ArithmeticExpansion'].includes(
-    node.type,
-  );
+  return node.type === 'Redirect' ? node.operator.startsWith('&') : BASH_ONLY.test(node.type);
 }
 
 const TAKES_NAMES = /^(?:declare|typeset|local|export|readonly|unset|read|printf|test|\[|wait)$/;
 const REBINDS = /^(?:alias|hash|enable|let|mapfile|readarray|fc|bind|compgen|complete|shopt|setopt|parallel)$/;
+const REBINDING_VARIABLE = /^(?:BASH_ENV|GIT_CONFIG_(?:KEY_\d+|PARAMETERS))\+?=/;
 
-/** The same for a command. */
-export function commandHazard(program: string, args: readonly string[]): Code | undefined {
-  if (REBINDS.test(program)) return 'rebinds';
-  if (TAKES_NAMES.test(program) && args.some((arg) => arg.includes('[') && /\$\(|`/.test(arg))) return 'evaluates';
-  return undefined;
-}
-
-/** The same for the `NAME=value` words in front of a command. */
-export function assignmentHazard(assignments: readonly string[]): Code | undefined {
-  const steers = assignments.some((text) => /^(?:BASH_ENV|GIT_CONFIG_(?:KEY_\d+|PARAMETERS))\+?=/.test(text));
-  return steers ? 'rebinding-variable' : undefined;
+/** The same for a command, with the `NAME=value` words in front of it. */
+export function commandHazard(name: string, args: readonly string[], assignments: readonly string[]): Code | undefined {
+  if (REBINDS.test(name)) return 'rebinds';
+  if (TAKES_NAMES.test(name) && args.some((arg) => arg.includes('[') && /\$\(|`/.test(arg))) return 'evaluates';
+  return assignments.some((text) => REBINDING_VARIABLE.test(text)) ? 'rebinding-variable' : undefined;
 }

@@ -30,17 +30,8 @@ const MAX_PARENTHESES = 4 * LIMITS.depth;
 export function readScript(source: string, folder: string, knowledge: Knowledge): Script {
   const { facts } = knowledge;
   const recorder = new Recorder();
-  const context = {
-    ...knowledge,
-    recorder,
-    walk,
-    walkScript,
-    posix: false,
-    unbounded: false,
-    variables: Variables.atStart(facts.home),
-    stepOf: new Map(),
-    earlier: [],
-  };
+  const start = { variables: Variables.atStart(facts.home), stepOf: new Map(), earlier: [] };
+  const context = { ...knowledge, ...start, recorder, walk, walkScript, posix: false, unbounded: false };
   try {
     const endsIn = either(walkScript(source, union([posix.resolve(folder), facts.realPath(folder)]), context));
     if (recorder.steps.every((step) => step.kind === 'command' && step.isWrapper))
@@ -120,13 +111,12 @@ function walk(node: Bash.SyntaxNode, folders: Folders, context: Context): Outcom
       recordVariables([inputOf(node, folders, context)], folders, context);
       return outcome;
     }
-    case 'Case':
-      recordVariables(
-        [node.word, ...node.items.flatMap((item) => item.pattern)].flatMap((word) => wordsOf(word, folders, context)),
-        folders,
-        context,
-      );
+    case 'Case': {
+      const words = [node.word, ...node.items.flatMap((item) => item.pattern)];
+      const evaluated = words.flatMap((word) => wordsOf(word, folders, context));
+      recordVariables(evaluated, folders, context);
       return children(node, folders, context);
+    }
     case 'Subshell':
     case 'ProcessSubstitution':
       recorder.nested(() => children(node, folders, context));

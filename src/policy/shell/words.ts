@@ -117,17 +117,10 @@ function join(source: string, pieces: readonly Piece[]): Word {
   const value = pieces.map((piece) => piece.value).join('');
   const isGlob = pieces.some((piece) => piece.glob !== undefined);
   const unknowns = pieces.flatMap((piece) => piece.unknown ?? []);
-  if (unknowns.length > 0) {
-    return {
-      source,
-      value,
-      unknown: isGlob || unknowns.some((unknown) => unknown !== 'output') ? 'anything' : 'output',
-      computed: isGlob ? undefined : computedOf(pieces),
-    };
-  }
-  return isGlob
-    ? { source, value, glob: pieces.map((piece) => piece.glob ?? piece.value).join('') }
-    : { source, value };
+  const unknown = isGlob || unknowns.includes('anything') ? 'anything' : 'output';
+  if (unknowns.length > 0) return { source, value, unknown, computed: isGlob ? undefined : computedOf(pieces) };
+  const glob = pieces.map((piece) => piece.glob ?? piece.value).join('');
+  return isGlob ? { source, value, glob } : { source, value };
 }
 
 function computedOf(pieces: readonly Piece[]): Computed | undefined {

@@ -80,10 +80,8 @@ function trackedFiles(paths: readonly string[], { facts, folder, repository }: G
 }
 
 /** `ls-tree` knows no wildcards, so a commit's files are listed as its difference from the empty tree. */
-function committedFiles(
-  [commit, ...paths]: readonly string[],
-  { facts, folder, repository }: GitCall,
-): Access | undefined {
+function committedFiles([commit, ...paths]: readonly string[], call: GitCall): Access | undefined {
+  const { facts, folder, repository } = call;
   if (isOn(repository, 'submodule.recurse')) return undefined;
   const empty = facts.gitNames(folder, ['hash-object', '-t', 'tree', '--stdin'])?.[0]?.trim();
   const query = ['diff-tree', '-r', '-z', '--name-only', empty!, commit!, '--', ...(paths.length > 0 ? paths : ['.'])];

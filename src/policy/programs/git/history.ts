@@ -49,14 +49,8 @@ const SHORTLOG = {
 function merge(...tables: readonly SafeOptions[]): SafeOptions {
   const all = (arity: 'flags' | 'values' | 'optional' | 'attached'): string =>
     tables.map((table) => table[arity] ?? '').join(' ');
-  return {
-    flags: all('flags'),
-    values: all('values'),
-    optional: all('optional'),
-    attached: all('attached'),
-    counts: tables.some(({ counts }) => counts),
-    noClusters: true,
-  };
+  const lists = { flags: all('flags'), values: all('values'), optional: all('optional'), attached: all('attached') };
+  return { ...lists, counts: tables.some(({ counts }) => counts), noClusters: true };
 }
 
 /** A format can ask for a signature to be checked, which runs gpg. */
