@@ -21,7 +21,10 @@ export function checkpointsAt(all: readonly Checkpoint[], folder: string): Check
 export function checkpointWithId(all: readonly Checkpoint[], id: string): Checkpoint {
   const [found, rival] = id.length < 4 ? [] : all.filter((each) => each.id.startsWith(id));
   if (rival !== undefined) throw new UsageError(`several checkpoints start with "${id}": give more of the id`);
-  if (found === undefined) throw new UsageError(`there is no checkpoint "${id}"; "acp-broker checkpoints" lists them`);
+  if (found === undefined)
+    throw new UsageError(
+      `there is no checkpoint "${id}"; ${/^[\da-f]+$/.test(id) ? '"acp-broker checkpoints" lists them' : 'a path goes after "--"'}`,
+    );
   return found;
 }
 

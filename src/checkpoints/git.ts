@@ -15,20 +15,19 @@ const TIMEOUT_MS = 120_000;
 const RUNS_NOTHING = ['--no-optional-locks', '-c', 'core.fsmonitor=false', '-c', 'core.hooksPath=/dev/null'];
 const STAYS_OFFLINE = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
 
-let searchPath: readonly string[] = (process.env.PATH ?? '/usr/bin:/bin')
-  .split(delimiter)
-  .filter((folder) => isAbsolute(folder) && !folder.includes('node_modules/.bin'));
+const distrusted: Set<string> = new Set();
 
 /** From now on git is not looked for in these folders, where a command could plant one. */
 export function distrustPrograms(folders: readonly string[]): void {
-  searchPath = searchPath.filter((each) => !folders.some((folder) => isInside(each, folder)));
+  // A session at `/` keeps nothing, and still needs git to say so.
+  for (const folder of folders) if (!isInside('/usr/bin', folder)) distrusted.add(folder);
 }
 
 /** Runs git with none of the user's or the system's settings, unless `env` gives it a home. Throws if it fails. */
 export function git(args: readonly string[], { input = '', env, succeedsWith = [0] }: GitOptions = {}): Buffer {
   const { status, stdout, stderr, error } = spawnSync('git', [...RUNS_NOTHING, ...args], {
     cwd: '/',
-    env: { PATH: searchPath.join(delimiter), LC_ALL: 'C', GIT_CONFIG_NOSYSTEM: '1', ...STAYS_OFFLINE, ...env },
+    env: { PATH: searchPath(), LC_ALL: 'C', GIT_CONFIG_NOSYSTEM: '1', ...STAYS_OFFLINE, ...env },
     input,
     timeout: TIMEOUT_MS,
     killSignal: 'SIGKILL',
@@ -49,4 +48,12 @@ export function tryGit(args: readonly string[], options?: GitOptions): string[] 
   } catch {
     return undefined;
   }
+}
+
+function searchPath(): string {
+  const isTrusted = (folder: string): boolean =>
+    isAbsolute(folder) &&
+    !folder.includes('node_modules/.bin') &&
+    ![...distrusted].some((each) => isInside(folder, each));
+  return (process.env.PATH ?? '/usr/bin:/bin').split(delimiter).filter(isTrusted).join(delimiter);
 }

@@ -1,11 +1,11 @@
 // Takes the checkpoints of one workspace. It blocks on the disk, so it runs on a thread of its own.
-import { dirname } from 'node:path';
-import type { Changes } from '../policy/decision.js';
 import { isInside } from '../policy/paths.js';
 import { checkoutOf, realOrUndefined } from '../workspace/worktree-records.js';
 import { concluded, concludedLate, isOrphan } from './changes/conclude.js';
 import { distrustPrograms } from './git.js';
 import type { Limits } from './limits.js';
+import { valuesAt, without } from './secrets.js';
+import { type Reach, rootsBeyond } from './snapshot/beyond.js';
 import { stillKept } from './snapshot/rebuildable.js';
 import { gitFolderOf, type Root, rootsOf } from './snapshot/roots.js';
 import { Scanner, type Snapshot, type Unkept } from './snapshot/scanner.js';
@@ -30,15 +30,6 @@ export interface Workspace {
   readonly limits: Limits;
 }
 
-/** What a call may change. */
-export interface Reach extends Changes {
-  /** It is a file tool, and not a command. */
-  readonly isEdit: boolean;
-  readonly isConfined: boolean;
-  /** It may leave a job running. */
-  readonly mayGoOn: boolean;
-}
-
 export interface CallToKeep extends Reach, Pick<Checkpoint, 'session' | 'turn' | 'call'> {
   /** The checkpoint that was taken for this very call at an earlier entry. */
   readonly earlier?: string | undefined;
@@ -47,18 +38,19 @@ export interface CallToKeep extends Reach, Pick<Checkpoint, 'session' | 'turn' |
 export interface Begun {
   readonly id: string;
   readonly unkept: readonly Unkept[];
-  /** The checkpoints that ended with this one's snapshot, and found a loss. */
-  readonly losses: readonly Checkpoint[];
 }
 
 interface Open {
   readonly checkpoint: Checkpoint;
   readonly commit: string;
   readonly mayGoOn: boolean;
+  /** For the time between calls: the snapshot that the next call began with. */
+  endedAt?: string;
 }
 
 /** The bounds are checked whenever this share of the space has been written. */
 const CHECK_SHARE = 1 / 20;
+const MAX_NAMED = 20;
 const FULL = 'the store is full of checkpoints that hold lost work. See "acp-broker checkpoints --help"';
 
 export class Recorder {
@@ -70,6 +62,8 @@ export class Recorder {
   readonly #open: Map<string, Open> = new Map();
   /** The sessions in which a call may have left a job running. */
   readonly #withJobs: Set<string> = new Set();
+  /** The files that the calls of the running turns have made. */
+  readonly #fresh: Set<string> = new Set();
   #scanner: Scanner | undefined;
   #lastTime = 0;
   #isFull = false;
@@ -105,17 +99,20 @@ export class Recorder {
     if (this.#roots.length === 0) throw new Error("the session's folder is not on the broker's disk");
     const begun = await whileWriting(this.#store, async (): Promise<Begun> => {
       const whole = await this.#snapshot(this.#roots, 'before');
-      const losses = this.#endBackground(session, whole.tree);
-      const others = this.#namedBeyond(whole, reach);
-      const roots = [...this.#roots, ...others.map((path) => ({ path }))];
-      const { tree, unkept } = others.length === 0 ? whole : await this.#snapshot(roots, 'before');
+      for (const gap of this.#gapsIn(session)) gap.endedAt ??= whole.tree;
+      const isLeftOut = (path: string): boolean =>
+        !this.#scanner!.covers(this.#roots, path) && !whole.unkept.some((each) => isInside(path, each.path));
+      const roots = [...this.#roots, ...rootsBeyond(this.#roots, reach, isLeftOut)];
+      const { tree, unkept } = roots.length === this.#roots.length ? whole : await this.#snapshot(roots, 'before');
 
       const known = this.#open.get(earlier ?? '')?.checkpoint;
       const scope = reach.isEdit && reach.isComplete ? reach.paths : undefined;
-      if (known?.before === tree && String(known.paths) === String(scope)) return { id: known.id, unkept, losses };
-      const checkpoint = this.#new({ session, turn, call, kind: 'call', paths: scope }, roots, tree);
+      if (known?.before === tree && String(known.paths) === String(scope)) return { id: known.id, unkept };
+      const named = scope || reach.paths.length === 0 ? undefined : reach.paths.slice(0, MAX_NAMED);
+      const about = { session, turn, call: without(valuesAt(this.#cwd), call), paths: scope, named };
+      const checkpoint = this.#new({ ...about, kind: 'call' }, roots, tree);
       this.#start(checkpoint, reach.mayGoOn);
-      return { id: checkpoint.id, unkept, losses };
+      return { id: checkpoint.id, unkept };
     });
     if (this.#isFull || this.#store.written > this.#limits.maxSize * CHECK_SHARE) await this.#checkBounds();
     if (!this.#isFull) return begun;
@@ -123,28 +120,37 @@ export class Recorder {
     throw new Error(FULL);
   }
 
-  /** These calls of a session are over. Gives the checkpoints that found a loss. */
-  async finish(session: string, ids: readonly string[]): Promise<Checkpoint[]> {
-    const ending = ids.flatMap((id) => this.#open.get(id) ?? []);
+  /** Looks at what went between the last call and the one that has just begun, which need not wait for that. */
+  async endGap(session: string): Promise<Checkpoint[]> {
+    const gaps = this.#gapsIn(session).filter(({ endedAt }) => endedAt !== undefined);
+    return gaps.length === 0
+      ? []
+      : whileWriting(this.#store, () => gaps.flatMap((gap) => this.#end(gap, gap.endedAt!)));
+  }
+
+  /**
+   * These calls of a session are over. Gives the checkpoints that found a large loss. A process that a call has left
+   * behind may delete things later, so the time until the next call gets a checkpoint too.
+   */
+  async finish(session: string, ids: readonly string[], isTurnOver: boolean = false): Promise<Checkpoint[]> {
+    const ending = [...this.#gapsIn(session), ...ids.flatMap((id) => this.#open.get(id) ?? [])];
     if (ending.length === 0) return [];
     const losses = await whileWriting(this.#store, async () => {
       const { tree } = await this.#snapshot(this.#roots, 'after');
-      const ended = this.#endBackground(session, tree);
+      const ended: Checkpoint[] = [];
       for (const open of ending) {
         const { roots } = open.checkpoint;
         const after = roots.length === this.#roots.length ? tree : (await this.#snapshot(roots, 'after')).tree;
-        ended.push(...this.#end(open, after));
+        ended.push(...this.#end(open, open.endedAt ?? after));
       }
       if (ending.some(({ mayGoOn }) => mayGoOn)) this.#withJobs.add(session);
-      if (this.#withJobs.has(session) && this.#openIn(session).length === 0) {
+      if ((!isTurnOver || this.#withJobs.has(session)) && this.#openIn(session).length === 0) {
         const { turn } = ending.at(-1)!.checkpoint;
-        this.#start(
-          this.#new({ session, turn, call: 'a background job ran', kind: 'background' }, this.#roots, tree),
-          false,
-        );
+        this.#start(this.#new({ session, turn, call: 'between calls', kind: 'background' }, this.#roots, tree), false);
       }
       return ended;
     });
+    if (isTurnOver) this.#fresh.clear();
     this.#scanner!.keepOnly(this.#roots);
     if (this.#store.written > this.#limits.maxSize * CHECK_SHARE) await this.#checkBounds();
     return losses;
@@ -152,9 +158,11 @@ export class Recorder {
 
   /** The session has closed. */
   async close(session: string): Promise<void> {
+    const calls = this.#openIn(session).filter(({ checkpoint }) => checkpoint.kind === 'call');
     await this.finish(
       session,
-      this.#openIn(session).map(({ checkpoint }) => checkpoint.id),
+      calls.map(({ checkpoint }) => checkpoint.id),
+      true,
     );
     this.#withJobs.delete(session);
     for (const { checkpoint } of this.#openIn(session)) this.discard(checkpoint.id);
@@ -174,23 +182,12 @@ export class Recorder {
     return this.#scanner.snapshot(roots, moment);
   }
 
-  /** The paths that a call names and the snapshot lacks. What a command does in `node_modules` is no work; an edit is. */
-  #namedBeyond({ unkept }: Snapshot, { paths, isEdit, isConfined }: Reach): string[] {
-    const isIn = (folders: readonly Root[], path: string): boolean => folders.some((each) => isInside(path, each.path));
-    const isLacking = (path: string): boolean =>
-      isEdit ? !this.#scanner!.covers(this.#roots, path) && !isIn(unkept, path) : !isIn(this.#roots, path);
-    const lacking = new Set(isConfined ? [] : paths.filter(isLacking));
-    const liesInAnother = (path: string): boolean =>
-      path !== '/' && (lacking.has(dirname(path)) || liesInAnother(dirname(path)));
-    return [...lacking].filter((path) => !liesInAnother(path));
-  }
-
   #earlierHere(): Checkpoint[] {
     return readCheckpoints(this.#store).filter(({ cwd }) => cwd === this.#cwd);
   }
 
   #new(
-    about: Pick<Checkpoint, 'session' | 'turn' | 'call' | 'kind' | 'paths'>,
+    about: Pick<Checkpoint, 'session' | 'turn' | 'call' | 'kind' | 'paths' | 'named'>,
     roots: readonly Root[],
     before: string,
   ): Checkpoint {
@@ -208,16 +205,15 @@ export class Recorder {
   #end({ checkpoint, commit }: Open, after: string): Checkpoint[] {
     // An undo, or `checkpoints forget`, may have got there first.
     if (!this.#open.delete(checkpoint.id) || commitOf(this.#store, checkpoint.id) !== commit) return [];
-    const ended = concluded(this.#store, checkpoint, after);
+    const ended = concluded(this.#store, checkpoint, after, this.#fresh);
+    for (const { path, change } of ended.changed!) if (change === 'added') this.#fresh.add(path);
     if (ended.kind === 'background' && ended.changeCount === 0) removeCheckpoint(this.#store, ended.id);
     else saveCheckpoint(this.#store, ended);
     return ended.loss?.isLarge ? [ended] : [];
   }
 
-  #endBackground(session: string, after: string): Checkpoint[] {
-    return this.#openIn(session).flatMap((open) =>
-      open.checkpoint.kind === 'background' ? this.#end(open, after) : [],
-    );
+  #gapsIn(session: string): Open[] {
+    return this.#openIn(session).filter(({ checkpoint }) => checkpoint.kind === 'background');
   }
 
   #openIn(session: string): Open[] {

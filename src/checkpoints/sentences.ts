@@ -4,6 +4,7 @@ import { printable } from '../common/printable.js';
 import { isInside } from '../policy/paths.js';
 import type { Unkept } from './snapshot/scanner.js';
 import type { ChangedPath, Checkpoint } from './store/checkpoint.js';
+import { databaseOf } from './undo/draft.js';
 import type { Undone } from './undo/undo.js';
 
 const MAX_IN_SENTENCE = 3;
@@ -71,7 +72,12 @@ export function undoReport(undone: Undone, isDryRun: boolean, command: string): 
   ];
   const section = (heading: string, paths: readonly string[]): string[] =>
     paths.length === 0 ? [] : [heading, ...paths.map((path) => `  ${shownPath(path, from.cwd)}`)];
-  const label = ({ change }: ChangedPath): string => UNDONE[change].replace(/d$/, isDryRun ? '' : 'd').padEnd(10);
+  const label = ({ path, change }: ChangedPath): string =>
+    (change === 'modified' && /\/refs\/(?:heads|tags)\//.test(path) ? 'moved' : UNDONE[change])
+      .replace(/d$/, isDryRun ? '' : 'd')
+      .padEnd(10);
+  const anyway = `one with what it was, list that very file${left.some((path) => path.includes('/.git/')) ? ", or .git for all of git's state" : ''}`;
+  const hasDatabase = changed.some(({ path }) => databaseOf(path) !== undefined);
   const point = `checkpoint ${from.id} (${printable(from.call)})`;
   const done = changed.filter(({ path }) => !failures.some((failure) => failure.path === path));
   return [
@@ -80,7 +86,7 @@ export function undoReport(undone: Undone, isDryRun: boolean, command: string): 
       : `${isDryRun ? 'Would take' : 'Took'} back what was done from ${point} on:`,
     ...list(done, label),
     ...section(
-      `Left as they are, since someone else changed them. To restore one anyway: ${command} ${from.id} -- PATH`,
+      `Left as they are, since someone else changed them. To overwrite ${anyway}: ${command} ${from.id} -- PATH`,
       left,
     ),
     ...section(
@@ -90,6 +96,7 @@ export function undoReport(undone: Undone, isDryRun: boolean, command: string): 
     ...(failures.length === 0
       ? []
       : ['Could not be restored:', ...list(failures, ({ cause }) => `${printable(cause)}: `)]),
+    ...(hasDatabase && !isDryRun ? ['Restart any program that has one of these databases open.'] : []),
     ...(id === undefined ? [] : [`To take this undo back: ${command} ${id}`]),
   ];
 }
@@ -107,7 +114,7 @@ function whatWasLost({ kind, loss, changed = [], cwd }: Checkpoint): string {
     ...(files > 0 ? [`${files} ${files === 1 ? 'file' : 'files'}${such}`] : []),
     ...history.slice(0, MAX_IN_SENTENCE).map(printable),
   ];
-  return `${kind === 'background' ? 'While a background job ran, something' : 'The last call'} deleted or reset ${lost.join(' and ')}.`;
+  return `${kind === 'background' ? 'Between calls, a background job or someone else' : 'The last call'} deleted or overwrote ${lost.join(' and ')}.`;
 }
 
 function some(paths: readonly string[], cwd: string, most: number = MAX_IN_SENTENCE): string {

@@ -5,6 +5,7 @@ import { printable } from '../common/printable.js';
 import { maskFile } from '../inbox/index.js';
 import { isCredential } from '../policy/credentials.js';
 import { type Change, changeBetween, changesOf, describeChanges } from './changes/changes.js';
+import { HIDDEN, valuesIn, without } from './secrets.js';
 import { shownPath } from './sentences.js';
 import type { Checkpoint } from './store/checkpoint.js';
 import type { Entry } from './store/entry.js';
@@ -13,9 +14,6 @@ import type { Store } from './store/store.js';
 const MAX_TEXT_BYTES = 1024 * 1024;
 const DIFF_MS = 2000;
 const MAX_CREDENTIALS_READ = 200;
-/** A setting's value, or a line of a key. Anything shorter would also hide ordinary words. */
-const SECRET_VALUE = /(?:^|[=:])[ \t]*["']?([^\s"']{8,})["']?,?[ \t\r]*$/gm;
-const HIDDEN = '••••••';
 
 /** For a checkpoint whose call is over. */
 export function* diffLines(store: Store, checkpoint: Checkpoint): Generator<string> {
@@ -64,7 +62,7 @@ function* hunksOf(old: Buffer, now: Buffer, secrets: readonly string[]): Generat
 
 function masked(text: string, secrets: readonly string[]): string {
   const withoutKeys = text.replace(/(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)[^]*?(-----END|$)/g, `$1${HIDDEN}$2`);
-  return maskFile(secrets.reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), withoutKeys));
+  return maskFile(without(secrets, withoutKeys));
 }
 
 /** A call may have copied a credential, or a value from one, to a file with an ordinary name. */
@@ -79,10 +77,7 @@ function secretsIn(
   const texts = [...store.readEach([...ids].slice(0, MAX_CREDENTIALS_READ))].map((bytes) =>
     bytes.toString('utf8', 0, MAX_TEXT_BYTES),
   );
-  const values = texts.flatMap((text) =>
-    [...text.matchAll(SECRET_VALUE)].flatMap(([, value]) => [value!, value!.replace(/^\w+=/, '')]),
-  );
-  return { ids, values: [...new Set(values)].filter(({ length }) => length >= 8) };
+  return { ids, values: valuesIn(texts) };
 }
 
 function hasContent(entry: Change['before']): entry is Entry {

@@ -91,6 +91,7 @@ describe('the notice of a loss', () => {
     ['git stash drop -q "stash@{1}"', 'stashed work'],
     ['rm -f .git/objects/pack/*.pack', 'git'],
     ['git checkout -q -- b.txt', '1 file'],
+    ['echo TODO > b.txt', '1 file'],
   ])('UNDO-14 UNDO-15 follows %s before the turn ends', async (command, what) => {
     const place = project(`${EVERY_KIND_OF_WORK}; seq 9000 >> b.txt`);
     const agent = await working(place);
@@ -122,7 +123,8 @@ describe('the notice of a loss', () => {
       'git merge -q many',
       'git branch -qd many',
       'git gc -q',
-      'echo 1 > tmp',
+      'seq 9000 | tee t1 t2 tmp',
+      'rm t1 t2',
       'rm tmp',
     );
     expect(agent.messages()).toEqual([]);
@@ -134,9 +136,39 @@ describe('the notice of a loss', () => {
     await agent.turn('node -e 0 &');
     place.sh('rm a b c; touch persons');
     await agent.turn('touch d');
-    expect(agent.messages()).toEqual([expect.stringContaining('While a background job ran')]);
+    expect(agent.messages()).toEqual([expect.stringContaining('Between calls')]);
     await place.undo(/undo (\w+)`/.exec(agent.messages()[0])![1]);
     expect(place.sh('ls')).toBe('a\nb\nc\npersons\n');
+  });
+
+  it('UNDO-14 follows a deletion that lands after its call was reported over, and one of staged files', async () => {
+    const place = project(
+      `${COMMITTED}; mkdir gen; for i in 1 2 3; do echo $i > gen/$i; echo new $i > staged$i; done; git add staged*`,
+    );
+    const before = place.state();
+    const agent = await working(place);
+    const { end } = await agent.prompt(agent.id);
+    await agent.run('git reset -q --hard');
+    place.sh('rm -r gen');
+    await end();
+    expect(agent.messages()).toEqual([
+      expect.stringContaining('3 files (staged1'),
+      expect.stringContaining('3 files (gen/1'),
+    ]);
+    await place.undo();
+    expect(place.state()).toEqual(before);
+  });
+
+  it("UNDO-11 UNDO-14 takes neither the person's work beside a background job nor another session's for a loss", async () => {
+    const place = project(`${COMMITTED}; for i in 1 2 3 4 5 6 7; do echo $i > s$i; done; touch .git/MERGE_HEAD`);
+    const [agent, other] = [await working(place), await working(place)];
+    await agent.turn('echo 1 > mine; node -e 0 &');
+    place.sh('rm s1 .git/MERGE_HEAD; mkdir moved; mv s2 s3 s4 moved');
+    const end = await agent.begin(bash('npm test'));
+    await other.run('rm s5 s6 s7');
+    await end();
+    await place.undo((await place.list()).findLast(({ call }) => call.includes('mine'))!.id);
+    expect([agent.messages(), place.sh('ls . .git/MERGE_HEAD || true')]).toEqual([[], '.:\na.txt\nb.txt\nmoved\n']);
   });
 
   it.each([
@@ -154,7 +186,7 @@ describe('the notice of a loss', () => {
     vi.unstubAllEnvs();
     expect(output).toEqual({
       hookEventName: event.hook_event_name,
-      additionalContext: expect.stringContaining('deleted or reset the git repository'),
+      additionalContext: expect.stringContaining('deleted or overwrote the git repository'),
     });
     const { hooks } =
       agentName === CODEX ? JSON.parse(rig.env.CODEX_CONFIG) : session.params._meta.claudeCode.options.settings;

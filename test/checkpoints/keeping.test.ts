@@ -77,6 +77,12 @@ describe('what is kept', () => {
       'mkdir out build; touch out/results build/notes; printf "out\\nbuild" > .gitignore',
       'rm -r out build',
     ],
+    [
+      'repositories, credentials and databases in folders that are otherwise rebuilt',
+      `touch go.mod package.json; printf 'vendor\\nout\\ndist' > .gitignore; mkdir -p vendor/a/b .venv/src/c out dist
+      (cd vendor/a/b; ${COMMITTED}); (cd .venv/src/c; ${COMMITTED}); touch .venv/pyvenv.cfg out/.env dist/results.db`,
+      'git clean -qffdx',
+    ],
   ])('UNDO-3 UNDO-5 keeps %s', async (_, setup, command) => {
     const place = project(`${COMMITTED}; ${setup}`);
     const before = filesIn(place.cwd);
@@ -134,6 +140,14 @@ describe('what is kept', () => {
     await end();
     await place.undo();
     expect([filesIn(place.cwd), filesIn(elsewhere)]).toEqual(before);
+  });
+
+  it('UNDO-3 keeps another checkout that a command names', async () => {
+    const place = project(`${COMMITTED}; git worktree add -q ../fix; echo mine > ../fix/notes`);
+    const before = [filesIn(join(place.base, 'fix')), gitState(join(place.base, 'fix'))];
+    await (await working(place)).turn('git worktree remove --force ../fix');
+    await place.undo();
+    expect([filesIn(join(place.base, 'fix')), gitState(join(place.base, 'fix'))]).toEqual(before);
   });
 
   it("UNDO-3 UNDO-16 takes none of the user's or the repository's git settings", async () => {

@@ -35,6 +35,13 @@ it('UNDO-16 no rule approves an edit of the store, and a workspace that holds it
   expect(agent.prompts()[1].params.toolCall.title).toContain('holds the checkpoints themselves');
 });
 
+it('UNDO-16 not even --approve-all lets the agent give up checkpoints', async () => {
+  const place = project();
+  const agent = await working(place);
+  for (const command of ['npx acp-broker checkpoints forget 1234', `rm -r ${place.store}/refs`])
+    expect(await agent.verdict(agent.id, bash(command)), command).toBe('pending');
+});
+
 it('UNDO-17 evicts the oldest to stay within its size, but never the way back from a loss', async () => {
   const place = project(`echo precious > notes; ${noise('cache.db')}`);
   const agent = await working(place, { approveAll: true, checkpoints: { maxSize: 2 * MB } });

@@ -86,12 +86,12 @@ export function project(script = '') {
     /** Runs commands as the calls of one turn of a new session, with checkpoints but no broker. Gives their ids. */
     async turn(...commands: string[]) {
       const recorder = new Recorder({ store, cwd, folders: [], limits: DEFAULT_LIMITS });
-      const reach = { paths: [], isComplete: false, isEdit: false, isConfined: false, mayGoOn: false };
+      const reach = { paths: [], mentions: [], isComplete: false, isEdit: false, isConfined: false, mayGoOn: false };
       const [session, ids] = [crypto.randomUUID(), [] as string[]];
       for (const call of commands) {
         ids.push((await recorder.begin({ session, turn: session, call, ...reach })).id);
         sh(cwd, call);
-        await recorder.finish(session, ids.slice(-1));
+        await recorder.finish(session, ids.slice(-1), ids.length === commands.length);
       }
       return ids;
     },

@@ -35,14 +35,16 @@ describe('the commands', () => {
   });
 
   it('UNDO-15 shows no credential, nor a copy of one, nor a code that a terminal would obey', async () => {
-    const place = project('echo DB=s3cr3t-passw0rd > .env; echo k3y-material-0001 > server.pem');
+    const place = project(`echo k3y-material-0001 > server.pem
+      printf 'DB=s3cr3t-passw0rd # old\\nAB="two s3cr3t words"\\nPG=pg://me:s3cr3t-in-url@db\\nNODE_ENV=production\\n' > .env`);
     const agent = await working(place);
     await agent.turn(
-      `mv server.pem notes; cut -c4- .env > log; printf '\\033[2J' >> log; API_TOKEN=t0k3n-in-command; echo NEW=fresh-s3cr3t >> .env`,
+      `mv server.pem notes; echo s3cr3t-passw0rd s3cr3t-in-url production > copy; head -2 .env | cut -c4- > log; printf '\\033[2J' >> log; API_TOKEN=t0k3n-in-command; echo NEW=fresh-s3cr3t >> .env`,
     );
     const shown = place.cli('checkpoints', 'show', (await place.list())[0].id).stdout;
     expect(shown).toContain('+++ b/.env\n(a credential was modified; its content is not shown)');
-    expect(shown.split('\n\n')[1] + JSON.stringify(agent.logs)).not.toMatch(/s3cr3t|k3y/);
+    expect(shown).toMatch(/^\+.* production$/m);
+    expect(shown + JSON.stringify(agent.logs)).not.toMatch(/s3cr3t|k3y/);
     expect([shown.includes('t0k3n'), shown.includes('\x1b')]).toEqual([false, false]);
   });
 
@@ -117,6 +119,81 @@ describe('the commands', () => {
 });
 
 describe("other people's work", () => {
+  it('UNDO-11 leaves what the person did in git after the broker was killed', async () => {
+    const place = project(`${COMMITTED}; echo mine > notes; git branch old`);
+    const broker = await launch(['--approve-all'], { env: { HOME: place.home } });
+    await (await sessionIn(broker, place.cwd)).begin(bash('node cleanup.cjs'));
+    place.sh('rm notes; git branch -qD old');
+    process.kill(-broker.child.pid!, 'SIGKILL');
+    await broker.exit();
+    await sleep(1100);
+    place.sh(
+      'echo 2 >> a.txt; git commit -qam two; git switch -qc feat; git tag v2; echo 3 >> b.txt; git stash -q; git remote add origin /x',
+    );
+    const state = () =>
+      place.sh(
+        'git status -sb -uno; git for-each-ref refs/heads/main refs/heads/feat refs/tags; git stash list; git remote',
+      );
+    const before = state();
+    await place.undo();
+    expect([state(), place.read('notes'), place.sh('git log --format=%s old')]).toEqual([before, 'mine\n', 'first\n']);
+  });
+
+  it("UNDO-11 brings back a branch and a stash beside another session's tag and the person's stash", async () => {
+    const place = project(EVERY_KIND_OF_WORK);
+    const stashed = place.sh('git stash list --format="%H %gs"');
+    const agent = await working(place);
+    const end = await agent.begin(bash('./cleanup.sh'));
+    await place.turn('git tag v9');
+    place.sh('git branch -qD topic; git stash clear');
+    await end();
+    const mine = place.sh('git stash -q; git stash list --format="%H %gs"');
+    await place.undo((await place.list()).find(({ call }) => call.includes('cleanup'))!.id);
+    expect(place.sh('git tag; git log -1 --format=%s topic; git stash list --format="%H %gs"')).toBe(
+      `v1\nv9\ntopic\n${mine}${stashed}`,
+    );
+  });
+
+  it.each([
+    [
+      'on a branch that the call made',
+      'git switch -qc feat; echo 1 > f; git add f; git commit -qm agent',
+      'echo 2 > g; git add g; git commit -qm mine',
+    ],
+    ['in a rebase', 'echo 1 > a.txt; git commit -qam agent', 'git rebase -q up || true'],
+  ])('UNDO-11 leaves HEAD, the branch and the index of a person who has gone on %s', async (_, call, afterwards) => {
+    const place = project(`${COMMITTED}; git switch -qc up; echo up > a.txt; git commit -qam up; git switch -q main`);
+    await place.turn(call);
+    const state = () => place.sh('cat .git/HEAD; git for-each-ref; git ls-files --stage');
+    place.sh(afterwards);
+    const before = state();
+    await place.undo();
+    expect(state()).toBe(before);
+  });
+
+  it.each([
+    ['a split index', `${COMMITTED}; git config core.splitIndex true`],
+    ['SHA-256', COMMITTED.replace('-q', '-q --object-format=sha256')],
+  ])('UNDO-4 UNDO-11 merges what was staged with %s', async (_, setup) => {
+    const place = project(`${setup}; echo staged > a.txt; git add a.txt`);
+    await place.turn('git reset -q --hard');
+    place.sh('touch mine; git add mine');
+    await place.undo();
+    expect(place.sh('git status --porcelain')).toBe('M  a.txt\nA  mine\n');
+  });
+
+  it('UNDO-11 leaves a shallow clone whole, and goes on past a turn of which all has to stay', async () => {
+    const place =
+      project(`mkdir ../origin; (cd ../origin; ${COMMITTED}; git switch -qc o; git commit -q --allow-empty -m 2
+      git commit -q --allow-empty -m 3; git switch -q main); git clone -q --depth 1 "file://$PWD/../origin" .`);
+    await place.turn('rm b.txt');
+    await place.turn('git fetch -q --depth 1 origin o:o');
+    place.sh('git branch -f o "$(git commit-tree -p o -m mine "o^{tree}")"');
+    await place.undo();
+    await place.undo();
+    expect(place.sh('git fsck --no-dangling; git log --format=%s o; cat b.txt')).toBe('mine\n3\nb\n');
+  });
+
   it('UNDO-11 leaves and names a file that the person changed afterwards, unless they list it', async () => {
     const place = project('echo 0 | tee both between gone theirs');
     const agent = await working(place);

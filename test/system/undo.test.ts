@@ -1,8 +1,8 @@
 // What needs a real database, a disk that fills, or a user who is not root.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { expect, it, onTestFinished } from 'vitest';
-import { project, sessionIn, working } from '../checkpoints/support.js';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { EVERY_KIND_OF_WORK, project, sessionIn, working } from '../checkpoints/support.js';
 import { BIN } from '../support/cli.js';
 import { bash } from '../support/frames.js';
 import { launch } from '../support/spawned.js';
@@ -20,22 +20,22 @@ function nodeUnder(words: string) {
   return `${folder}/node`;
 }
 
-it('UNDO-12 brings back a dropped table whose rows were only in the write-ahead log', async () => {
+it('UNDO-12 brings back a dropped table whose rows were only in the write-ahead log of a running server', async () => {
   const place = project();
-  const script = `import sqlite3, time
+  const script = `import sqlite3, sys
 sqlite = sqlite3.connect('dev.db')
 sqlite.executescript('pragma journal_mode=wal; create table users(id); insert into users values (7)')
-print(flush=True); time.sleep(60)`;
+print(flush=True); sys.stdin.read(); sqlite.close()`;
   const server = spawn('python3', ['-c', script], { cwd: place.cwd });
   onTestFinished(() => void server.kill('SIGKILL'));
   await within('the database to be written', once(server.stdout, 'data'));
   const agent = await working(place);
   const end = await agent.begin(bash('sqlite3 dev.db "drop table users"'));
-  server.kill('SIGKILL');
-  await once(server, 'exit');
-  place.sh(`test -s dev.db-wal; ${sql('drop table users')}; test ! -e dev.db-wal`);
+  place.sh(`test -s dev.db-wal; ${sql('drop table users')}`);
   await end();
-  await place.undo();
+  expect(await place.undo()).toContain('Restart any program');
+  server.stdin.end();
+  await within('the server to close the database', once(server, 'exit'));
   expect(place.sh(sql('select * from users'))).toBe('[(7,)]\n');
 });
 
@@ -62,4 +62,20 @@ it('UNDO-3 UNDO-6 restores into a read-only folder, and asks beside a file that 
   place.sh('chmod 755 locked; chmod 0 locked/f');
   expect(await broker.verdict(agent.id, bash('make'))).toBe('pending');
   expect(broker.prompts()[0].params.toolCall.title).toContain('locked/f cannot be read');
+});
+
+it.each([
+  ['git switch -q --merge topic', ''],
+  ['git stash drop -q "stash@{1}"', ''],
+  ['git stash clear; git branch -qD topic', 'git tag mine; git tag -d mine'],
+  ['rm -rf .git', ''],
+])('UNDO-4 takes back %s where the refs are kept in tables', async (command, afterwards) => {
+  vi.stubEnv('PATH', `${process.env.NEWER_GIT_BIN}:${process.env.PATH}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const place = project(EVERY_KIND_OF_WORK.replace('init -q', 'init -q --ref-format=reftable') + '; git reset -q');
+  const before = place.state();
+  await place.turn(command);
+  place.sh(afterwards);
+  await place.undo();
+  expect(place.state()).toEqual(before);
 });

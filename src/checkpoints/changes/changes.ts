@@ -5,9 +5,9 @@ import { PROTECTED_NAMES } from '../../policy/protected.js';
 import type { ChangedPath, Checkpoint } from '../store/checkpoint.js';
 import { decodeEntry, EMPTY_BLOB, EMPTY_TREE, type Entry, isSame } from '../store/entry.js';
 import type { Store } from '../store/store.js';
-import { type GitFile, gitFileAt } from './git-files.js';
+import { type GitFile, gitFileAt, sharedFolder } from './git-files.js';
 import { readStaged } from './git-index.js';
-import { differingKeys, readRefs, STASHED } from './refs.js';
+import { differingKeys, pathOfRef, readRefs, type Refs } from './refs.js';
 
 export interface Change {
   readonly path: string;
@@ -26,14 +26,20 @@ export function changesOf(store: Store, checkpoint: Checkpoint): Change[] {
   const { before, after = before, roots, paths, kind } = checkpoint;
   const isNamed = ({ path, before: was, after: is }: Change): boolean =>
     paths!.some((named) => isInside(path, named) || (isInside(named, path) && (was ?? is)?.kind === 'folder'));
-  return (
-    [...difference(store, before, after)]
-      .map(([path, sides]): Change => ({ path, before: sides.before, after: sides.after, git: gitFileAt(path, roots) }))
-      .filter((change) => paths === undefined || isNamed(change))
-      // Between calls the person works too. Bringing back what was deleted then is the one step that can do no harm.
-      .filter((change) => kind !== 'background' || change.after === undefined)
-      .filter((change) => change.git?.role !== 'passing' && !isPlaceholder(change))
-      .sort(byPath)
+  const changes = [...difference(store, before, after)]
+    .map(([path, sides]): Change => ({ path, before: sides.before, after: sides.after, git: gitFileAt(path, roots) }))
+    .filter((change) => paths === undefined || isNamed(change))
+    .filter((change) => change.git?.role !== 'passing' && !isPlaceholder(change));
+  return (kind === 'background' ? deletionsAmong(changes) : changes).sort(byPath);
+}
+
+/** Between calls the person works too. Bringing back what went then, and was not moved, is all that can do no harm. */
+function deletionsAmong(changes: readonly Change[]): Change[] {
+  const elsewhere = new Set(changes.map(({ after }) => after?.id));
+  const deleted = changes.filter(({ after }) => after === undefined);
+  const wiped = new Set(deleted.flatMap(({ git }) => (git?.role === 'refs' ? [git.gitFolder] : [])));
+  return deleted.filter(({ before, git }) =>
+    git ? wiped.has(sharedFolder(git.gitFolder)) : !elsewhere.has(before!.id),
   );
 }
 
@@ -65,15 +71,21 @@ export function byPath(first: { readonly path: string }, second: { readonly path
   return first.path < second.path ? -1 : first.path > second.path ? 1 : 0;
 }
 
-function changedRefs(store: Store, { before, after, git }: Change): ChangedPath[] {
-  const [was, is] = [readRefs(store, before), readRefs(store, after)];
-  return differingKeys(was, is)
-    .filter((name) => !name.startsWith(STASHED))
-    .map((name) => ({ path: `${git!.gitFolder}/${name}`, change: changeBetween(was.get(name), is.get(name)) }));
+/** For a change to a repository's list of refs. */
+export function changedRefs(store: Store, { before, after, git }: Change): ChangedPath[] {
+  return describeRefs(git!.gitFolder, readRefs(store, before), readRefs(store, after));
 }
 
-function changesWhatIsStaged(store: Store, { before, after }: Change): boolean {
-  const [was, is] = [readStaged(store, before), readStaged(store, after)];
+export function describeRefs(gitFolder: string, was: Refs, is: Refs): ChangedPath[] {
+  const described = differingKeys(was, is).map((name) => ({
+    path: pathOfRef(gitFolder, name),
+    change: changeBetween(was.get(name), is.get(name)),
+  }));
+  return [...new Map(described.map((each) => [each.path, each])).values()];
+}
+
+function changesWhatIsStaged(store: Store, { before, after, git }: Change): boolean {
+  const [was, is] = [before, after].map((index) => readStaged(store, git!.gitFolder, index));
   return was === undefined || is === undefined || differingKeys(was, is).length > 0;
 }
 

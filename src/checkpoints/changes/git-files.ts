@@ -32,10 +32,9 @@ function roleOf(name: string, isTop: boolean): GitRole {
   if (name === REFS) return 'refs';
   // The sandbox makes a `commondir` at the top for as long as a command runs.
   if (/\.lock$|^gc\.pid$|^objects\/.*\btmp_/.test(name) || (isTop && name === 'commondir')) return 'passing';
-  if (/^(?:objects|lfs)(?:\/|$)|^sharedindex\./.test(name)) return 'object';
-  if (/^(?:refs|reftable)(?:\/|$)|^packed-refs$/.test(name)) return 'ref';
+  if (/^(?:objects|lfs)(?:\/|$)|^sharedindex\.|^shallow$/.test(name)) return 'object';
+  if (/^(?:refs|reftable)(?:\/|$)|^(?:packed-refs|logs\/refs\/stash)$/.test(name)) return 'ref';
   if (name === 'index') return 'index';
-  if (name === 'logs/refs/stash') return 'state';
   return /^logs(?:\/|$)|^(?:ORIG_HEAD|FETCH_HEAD|AUTO_MERGE|COMMIT_EDITMSG|gc\.log|info\/refs)$/.test(name)
     ? 'log'
     : 'state';
@@ -44,4 +43,9 @@ function roleOf(name: string, isTop: boolean): GitRole {
 /** The git folder that a worktree's own one belongs to. Any other is its own. */
 export function sharedFolder(gitFolder: string): string {
   return gitFolder.replace(/\/worktrees\/[^/]+$/, '');
+}
+
+/** Whether a path in a git folder, with its first slash, is one of those that each worktree has its own of. */
+export function isOfWorktree(name: string): boolean {
+  return /^\/(?:index|[A-Z_]+|logs\/HEAD|(?:rebase-\w+|sequencer)(?:\/.*)?)$/s.test(name);
 }

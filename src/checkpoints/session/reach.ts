@@ -1,4 +1,5 @@
 // What a call may change on the disk.
+import { resolve } from 'node:path';
 import type { Session } from '../../acp/session.js';
 import type { Call } from '../../authorize/call.js';
 import { type Ruling, toolName } from '../../authorize/request.js';
@@ -6,12 +7,16 @@ import { at } from '../../common/json.js';
 import { OWN_SERVER } from '../../config/config.js';
 import { maskText } from '../../inbox/index.js';
 import type { Changes } from '../../policy/decision.js';
-import type { Reach } from '../recorder.js';
+import { HIDDEN } from '../secrets.js';
+import { mentionsIn, type Reach } from '../snapshot/beyond.js';
 
 /** A subagent's or a skill's own calls come to the broker one by one. */
 const HARMLESS_TOOLS = new Set(['WebSearch', 'Agent', 'Task', 'Skill', 'TodoWrite']);
-/** A lone `&`, or a program that detaches. A wrong guess only means that deletions between calls are watched too. */
+/** A lone `&`, or a program that detaches. A wrong guess only means that large deletions are watched between turns too. */
 const BACKGROUND = /(?<![&|<>])&(?![&>])|\b(?:nohup|setsid|disown)\b/;
+const QUOTED = /'[^']*'|"[^"]*"|<<[^]*/g;
+/** The value of what looks like a variable of the environment, whatever its name. */
+const ASSIGNED = /(\b[A-Z][A-Z\d_]*=)[\w+-]{8,}/g;
 const MAX_SUMMARY_LENGTH = 200;
 
 export function changesNoFile(
@@ -27,15 +32,27 @@ export function changesNoFile(
   return action.kind !== 'edit' && action.kind !== 'unknown';
 }
 
+/** The agent has no business giving up the way back. */
+export function forgetsCheckpoints({ action }: Call): boolean {
+  return (
+    action.kind === 'shell' && /acp-broker[^]*\bcheckpoints\b[^]*\bforget\b/.test(action.command.replace(/["'\\]/g, ''))
+  );
+}
+
 /** `changes` is what the policy found. */
-export function reachOf({ action, request }: Call, { isConfined }: Ruling, changes: Changes | undefined): Reach {
+export function reachOf(
+  { action, request, session }: Call,
+  { isConfined }: Ruling,
+  changes: Changes | undefined,
+): Reach {
   const isRunShell = request.entry === 'gate' && request.alias?.kind === 'mcp' && request.alias.server === OWN_SERVER;
   const isInBackground = at(request.details?.rawInput, 'run_in_background') === true;
   return {
     paths: changes?.paths ?? [],
     isComplete: changes?.isComplete === true && action.caveat === undefined,
     isEdit: action.kind === 'edit',
-    mayGoOn: action.kind === 'shell' && (isInBackground || BACKGROUND.test(action.command)),
+    mentions: action.kind === 'shell' ? mentionsIn(action.command, resolve(session!.cwd, action.cwd ?? '.')) : [],
+    mayGoOn: action.kind === 'shell' && (isInBackground || BACKGROUND.test(action.command.replace(QUOTED, ''))),
     isConfined: isRunShell || isConfined === true,
   };
 }
@@ -44,7 +61,7 @@ export function reachOf({ action, request }: Call, { isConfined }: Ruling, chang
 export function summaryOfCall({ action }: Call, { cwd }: Session): string {
   const files = 'paths' in action ? action.paths.map((path) => path.replace(`${cwd}/`, '')).join(', ') : '';
   const [line = '', ...more] = (action.kind === 'shell' ? action.command.trim() : files).split('\n');
-  const text = maskText(line.slice(0, 2 * MAX_SUMMARY_LENGTH));
+  const text = maskText(line.slice(0, 2 * MAX_SUMMARY_LENGTH)).replace(ASSIGNED, `$1${HIDDEN}`);
   const cut = more.length > 0 || text.length > MAX_SUMMARY_LENGTH ? ' …' : '';
   return `${action.kind === 'shell' ? 'Bash' : toolName(action)} ${text.slice(0, MAX_SUMMARY_LENGTH)}${cut}`.trim();
 }

@@ -11,10 +11,11 @@ import type { FeatureContext } from '../../feature.js';
 import { isInside } from '../../policy/paths.js';
 import { touchesDisk } from '../../policy/policy.js';
 import { realOrUndefined } from '../../workspace/worktree-records.js';
-import type { Begun, Reach } from '../recorder.js';
+import type { Begun } from '../recorder.js';
+import type { Reach } from '../snapshot/beyond.js';
 import { lossForModel, lossForPerson, whyUnkept } from '../sentences.js';
 import type { Checkpoint } from '../store/checkpoint.js';
-import { changesNoFile, reachOf, summaryOfCall } from './reach.js';
+import { changesNoFile, forgetsCheckpoints, reachOf, summaryOfCall } from './reach.js';
 import type { WorkspaceThread } from './thread.js';
 
 /** Only a first copy of a large project comes near this. */
@@ -22,6 +23,7 @@ const CHECKPOINT_MS = 30_000;
 /** How long the session's frames wait for the look at what a call changed. */
 const AFTER_CALL_MS = 5000;
 const NOTHING_KEPT: Safeguard = { readOnly: [], discard: () => {} };
+const FORGETS = 'it gives up checkpoints';
 const SYSTEM_ERRORS: Readonly<Record<string, string>> = {
   ENOSPC: 'the disk is full',
   EDQUOT: 'the disk quota is used up',
@@ -34,6 +36,8 @@ export class SessionCheckpoints {
   readonly #open: Map<string, string | undefined> = new Map();
   readonly #cwd: string;
   #turn: string = crypto.randomUUID();
+  /** A checkpoint was taken in this turn. */
+  #hasCalls = false;
   #finishing: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -51,6 +55,7 @@ export class SessionCheckpoints {
   async take(call: Call, ruling: Ruling): Promise<Safeguard> {
     const { session, thread } = this;
     if (session.isDiskForeign) return failed("the agent works on another disk than the broker's");
+    if (forgetsCheckpoints(call)) return { ...NOTHING_KEPT, obstacle: { reason: FORGETS, note: FORGETS } };
     const { action, request } = call;
     const changes =
       ruling.changes ?? (touchesDisk(action) ? await this.context.authorizer.changesOf(action, session) : undefined);
@@ -68,9 +73,12 @@ export class SessionCheckpoints {
     }
     return beginning.then(
       (begun) => {
+        this.#hasCalls = true;
         this.#open.set(begun.id, request.toolCallId);
-        const notice = this.#noticeOf(begun.losses);
-        if (notice !== undefined) this.context.toHost.writeInOrder(session.id, notice);
+        thread
+          .run('endGap', session.id)
+          .then((losses) => this.#tell(this.#noticeOf(losses)))
+          .catch(() => {});
         return {
           ...this.#safeguardOf(begun, reach),
           discard: () => void (begun.id !== earlier && this.#discard(begun.id)),
@@ -91,7 +99,8 @@ export class SessionCheckpoints {
   }
 
   turnEnded(): void {
-    void this.#finish([...this.#open.keys()]);
+    if (this.#hasCalls) void this.#finish([...this.#open.keys()], true);
+    this.#hasCalls = false;
   }
 
   turnStarted(): void {
@@ -123,16 +132,16 @@ export class SessionCheckpoints {
    * The session's later frames wait for this. A turn is then not seen to end before it is known what its calls
    * changed, so nothing that the person does next can be taken for their work.
    */
-  #finish(ids: readonly string[]): Promise<unknown> {
-    if (ids.length === 0) return this.#finishing;
+  #finish(ids: readonly string[], isTurnOver: boolean = false): Promise<unknown> {
+    if (ids.length === 0 && !isTurnOver) return this.#finishing;
     const { session, context } = this;
     for (const id of ids) this.#open.delete(id);
     const place = context.toHost.reserve(session.id);
     let isLate = false;
-    const finished = this.thread.run('finish', session.id, ids).then((losses) => {
+    const finished = this.thread.run('finish', session.id, ids, isTurnOver).then((losses) => {
       const notice = this.#noticeOf(losses);
       if (!isLate) place.fill(notice);
-      else if (notice !== undefined) context.toHost.writeInOrder(session.id, notice);
+      else this.#tell(notice);
     });
     return (this.#finishing = within(AFTER_CALL_MS, finished).then(() => {
       isLate = true;
@@ -147,6 +156,10 @@ export class SessionCheckpoints {
     if (loss === undefined) return undefined;
     this.#notes.push(lossForModel(loss, this.command()));
     return messageFrame(this.context.agent, this.session.id, lossForPerson(loss, this.command()));
+  }
+
+  #tell(notice: string | undefined): void {
+    if (notice !== undefined) this.context.toHost.writeInOrder(this.session.id, notice);
   }
 
   #openFor(toolCallId: string | undefined): string[] {

@@ -6,7 +6,9 @@ import type { TypedUndo } from '../commands.js';
 import { Recorder, type Workspace } from '../recorder.js';
 import { Store } from '../store/store.js';
 
-export type Tasks = Pick<Recorder, 'open' | 'begin' | 'finish' | 'close' | 'discard'> & { undo: typeof undo };
+export type Tasks = Pick<Recorder, 'open' | 'begin' | 'endGap' | 'finish' | 'close' | 'discard'> & {
+  undo: typeof undo;
+};
 
 export interface TaskMessage {
   readonly name: keyof Tasks;

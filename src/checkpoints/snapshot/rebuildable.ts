@@ -1,6 +1,7 @@
 // Which folders a snapshot leaves out, because an install or a build brings them back.
-import { existsSync, lstatSync, readdirSync } from 'node:fs';
+import { type Dirent, existsSync, lstatSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
+import { isCredential } from '../../policy/credentials.js';
 import { RAW_BYTE } from '../file-names.js';
 import { tryGit } from '../git.js';
 import { gitFolderOf } from './roots.js';
@@ -12,6 +13,11 @@ const TOOL_FOLDERS = new Set(
   dist-newstyle elm-stuff`.split(/\s+/),
 );
 const PYTHON_ENVIRONMENT = /^\.?(?:v|virtual)?env[\w.-]*$/;
+
+const DATA = /\.(?:db|sqlite3?|duckdb)$/;
+/** Deep enough for `vendor/github.com/owner/name`. */
+const REPOSITORY_DEPTH = 3;
+const MAX_FOLDERS_SEARCHED = 50;
 
 const NODE = 'package\\.json';
 const PYTHON = 'pyproject\\.toml|setup\\.py';
@@ -65,7 +71,8 @@ export class RebuildableFolders {
   }
 
   /** For a folder whose name passes `mayBeRebuildable`. A new one counts as left out until `decide` has run. */
-  isLeftOut(folder: string, top: string): boolean {
+  isLeftOut(folder: string, top: string, isTouched: boolean): boolean {
+    if (isTouched && !this.kept.has(folder) && !RAW_BYTE.test(folder) && holdsWork(folder)) this.kept.add(folder);
     if (this.kept.has(folder) || RAW_BYTE.test(folder)) return false;
     if (!this.#checkouts.has(top)) this.#checkouts.set(top, { undecided: new Set(), leftOut: new Set() });
     const { undecided, leftOut } = this.#checkouts.get(top)!;
@@ -94,11 +101,39 @@ export class RebuildableFolders {
 
 function isRebuilt(folder: string, isIgnored: boolean): boolean {
   const name = basename(folder);
-  if (existsSync(join(folder, '.git'))) return false;
   if (TOOL_FOLDERS.has(name)) return true;
   const builtBy = BUILT_BY.get(name);
   if (builtBy === undefined) return existsSync(join(folder, 'pyvenv.cfg'));
-  return isIgnored && existsSync(folder) && readdirSync(dirname(folder)).some((file) => builtBy.test(file));
+  return isIgnored && entriesOf(dirname(folder)).some((file) => builtBy.test(file.name));
+}
+
+/** No install and no build brings back a repository, a credential or a database that someone has put there. */
+function holdsWork(folder: string): boolean {
+  const name = basename(folder);
+  if (TOOL_FOLDERS.has(name)) return holdsRepository(folder, 0);
+  // `pip install -e` clones into `src`.
+  if (!BUILT_BY.has(name)) return holdsRepository(folder, 0) || holdsRepository(join(folder, 'src'), 1);
+  const isPrecious = (file: Dirent): boolean => file.isFile() && (isCredential(file.name) || DATA.test(file.name));
+  return entriesOf(folder).some(isPrecious) || holdsRepository(folder, REPOSITORY_DEPTH);
+}
+
+function holdsRepository(folder: string, depth: number): boolean {
+  if (existsSync(join(folder, '.git'))) return true;
+  const inner =
+    depth === 0
+      ? []
+      : entriesOf(folder)
+          .filter((entry) => entry.isDirectory())
+          .slice(0, MAX_FOLDERS_SEARCHED);
+  return inner.some(({ name }) => holdsRepository(join(folder, name), depth - 1));
+}
+
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
 }
 
 function ignoredAmong(folders: readonly string[], top: string): Set<string> {

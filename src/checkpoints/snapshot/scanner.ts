@@ -25,6 +25,7 @@ export interface Snapshot {
 }
 
 const MAX_PASSES = 4;
+const MAX_OTHER_CHECKOUTS = 4;
 const READ_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 const MOVED = ['ENOENT', 'ENOTDIR', 'ELOOP', 'EINVAL', 'ENXIO'];
 const NOTHING = Buffer.alloc(0);
@@ -71,9 +72,11 @@ export class Scanner {
     return true;
   }
 
-  /** Lets go of what is remembered of all other roots. */
+  /** Lets go of what is remembered of all other roots, but for a few checkouts: commands come back to those. */
   keepOnly(roots: readonly Root[]): void {
-    for (const path of this.#roots.keys()) if (!roots.some((root) => root.path === path)) this.#roots.delete(path);
+    const others = [...this.#roots.values()].filter(({ path }) => !roots.some((root) => root.path === path));
+    const checkouts = others.filter(({ isCheckout, isInGit }) => isCheckout || isInGit).slice(-MAX_OTHER_CHECKOUTS);
+    for (const node of others) if (!checkouts.includes(node)) this.#roots.delete(node.path);
   }
 
   #nodeOf({ path, isGit }: Root): Node {
@@ -86,7 +89,11 @@ export class Scanner {
     do {
       const survey = new Survey(this.#limits, this.rebuildable, moment === 'after');
       for (const root of roots) {
-        const why = holdsHome(root.path) ? 'home' : isInside(store, root.path) ? 'store' : undefined;
+        const why = holdsHome(root.path)
+          ? 'home'
+          : isInside(store, root.path) || isInside(root.path, store)
+            ? 'store'
+            : undefined;
         if (why === undefined) survey.visitRoot(root);
         else leaveOut(Object.assign(root, { kind: 'folder' }), why);
       }

@@ -80,7 +80,8 @@ export class Survey {
 
   #visitFolder(folder: Node, stats: Stats, outerTop: string, isRoot: boolean, isTouched: boolean): void {
     const mayBeLeftOut = !isRoot && !folder.isInGit && mayBeRebuildable(folder.name);
-    if (mayBeLeftOut && this.rebuildable.isLeftOut(folder.path, outerTop)) return leaveOut(folder, 'rebuildable');
+    if (mayBeLeftOut && this.rebuildable.isLeftOut(folder.path, outerTop, isTouched))
+      return leaveOut(folder, 'rebuildable');
     if (!isTouched) {
       if (folder.leftOut === 'large' && this.#now < folder.reweighAt) return;
       if (!this.checksObjects && folder.isInGit && folder.id !== undefined && LOOSE_OBJECTS.test(folder.path)) return;

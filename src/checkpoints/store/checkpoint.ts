@@ -35,7 +35,7 @@ export interface Checkpoint {
   /** The same for the calls of one turn. */
   readonly turn: string;
   readonly cwd: string;
-  /** What follows it: the session's opening, a call, the time in which a background job runs, or an undo. */
+  /** What follows it: the session's opening, a call, the time between calls, or an undo. */
   readonly kind: 'opening' | 'call' | 'background' | 'undo';
   /** For a person to read. Secrets in it are masked. */
   readonly call: string;
@@ -50,6 +50,8 @@ export interface Checkpoint {
   readonly limits: Limits;
   /** The only paths that the call can change, where that is known. */
   readonly paths?: readonly string[] | undefined;
+  /** Some paths that a command is known to change, among others. */
+  readonly named?: readonly string[] | undefined;
   /** The snapshot's tree. */
   readonly before: string;
 

@@ -15,7 +15,7 @@ import {
 import { dirname } from 'node:path';
 import { codeOf, messageOf } from '../../common/errors.js';
 import type { Change } from '../changes/changes.js';
-import { differingKeys } from '../changes/refs.js';
+import { differingKeys, STASHED } from '../changes/refs.js';
 import { onDisk } from '../file-names.js';
 import { git } from '../git.js';
 import type { Entry } from '../store/entry.js';
@@ -27,6 +27,9 @@ export interface Failure {
   readonly path: string;
   readonly cause: string;
 }
+
+const REASON = 'acp-broker undo';
+const AUTHOR = { GIT_COMMITTER_NAME: 'acp-broker', GIT_COMMITTER_EMAIL: '' };
 
 /** `onProgress` is called before each step. */
 export function applyPlan(store: Store, { changes, refUpdates }: Plan, onProgress: () => void): Failure[] {
@@ -116,9 +119,26 @@ function inFolderOf(path: string, step: () => void): void {
 
 /** Deletions go first, since `fix` is in the way of `fix/login`. */
 function setRefs({ gitFolder, from, to }: RefUpdates): void {
-  const names = differingKeys(from, to).filter((name) => name.startsWith('refs/'));
+  const run = (args: string[], input?: string): string =>
+    git([`--git-dir=${gitFolder}`, ...args], { input, env: AUTHOR }).toString();
+  const changed = differingKeys(from, to);
+  const names = changed.filter((name) => name.startsWith('refs/'));
   const deletions = names.filter((name) => !to.has(name)).map((name) => `delete ${name} ${from.get(name)}\n`);
   const updates = names.filter((name) => to.has(name)).map((name) => `update ${name} ${to.get(name)}\n`);
-  const command = [`--git-dir=${gitFolder}`, 'update-ref', '-m', 'acp-broker undo', '--no-deref', '--stdin'];
-  for (const lines of [deletions, updates]) if (lines.length > 0) git(command, { input: lines.join('') });
+  for (const lines of [deletions, updates]) run(['update-ref', '-m', REASON, '--no-deref', '--stdin'], lines.join(''));
+
+  const head = changed.includes('HEAD') ? to.get('HEAD') : undefined;
+  if (head)
+    run(
+      head.startsWith('refs/')
+        ? ['symbolic-ref', '-m', REASON, 'HEAD', head]
+        : ['update-ref', '--no-deref', 'HEAD', head],
+    );
+  if (!changed.some((name) => name.startsWith(STASHED))) return;
+  // The stash is the log of one ref, so it is written anew from its oldest entry on.
+  run(['update-ref', '-d', 'refs/stash']);
+  for (const [, id] of [...to].filter(([name]) => name.startsWith(STASHED))) {
+    const subject = run(['rev-list', '-1', '--format=%s', id]).split('\n')[1];
+    run(['update-ref', '--create-reflog', '-m', subject || REASON, 'refs/stash', id]);
+  }
 }

@@ -1,13 +1,14 @@
-// The part of a plan that lies in git folders. The person's own commits, branches and staging stay.
+// The part of a plan that lies in git folders. What the person has staged or committed since stays.
 import { isInside } from '../../policy/paths.js';
+import { readRecord } from '../../workspace/worktree-records.js';
 import type { Change } from '../changes/changes.js';
-import { gitFileAt, sharedFolder } from '../changes/git-files.js';
+import { gitFileAt, isOfWorktree, sharedFolder } from '../changes/git-files.js';
 import { readStaged, restage } from '../changes/git-index.js';
-import { differingKeys, readRefs, STASHED } from '../changes/refs.js';
+import { differingKeys } from '../changes/refs.js';
 import { isSame } from '../store/entry.js';
 import type { Draft } from './draft.js';
+import { planRefs } from './plan-refs.js';
 import { rewind, rewindRows } from './rewind.js';
-import { branchesOfOthers } from './timeline.js';
 
 export function planGit(draft: Draft): void {
   const chosen = [...draft.timeline.changes].filter(
@@ -22,6 +23,7 @@ export function planGit(draft: Draft): void {
     if (changes[0]!.git?.role === 'index') planIndex(draft, path, changes);
     if (changes[0]!.git?.role === 'refs') planRefs(draft, path, changes);
   }
+  stayOnBranch(draft);
   planObjects(draft);
   for (const [path, changes] of made) planNewRepository(draft, path, changes.at(-1)!);
 }
@@ -53,58 +55,34 @@ function planIndex(draft: Draft, path: string, changes: readonly Change[]): void
   const whole = draft.isForced(path) ? { value: original, isBlocked: false } : rewind(now, changes, isSame);
   if (!whole.isBlocked) return void wanted.set(path, whole.value);
 
-  const staged = readStaged(store, now);
+  const { gitFolder } = changes[0]!.git!;
+  const staged = readStaged(store, gitFolder, now);
   const steps = changes.map(({ before, after }) => ({
-    before: readStaged(store, before)!,
-    after: readStaged(store, after)!,
+    before: readStaged(store, gitFolder, before)!,
+    after: readStaged(store, gitFolder, after)!,
   }));
   if (now === undefined || staged === undefined || steps.some(({ before, after }) => !before || !after))
     return void left.add(path);
   const { rows, blocked } = rewindRows(staged, steps);
   if (blocked.length > 0) left.add(path);
   if (differingKeys(rows, staged).length === 0) return;
-  wanted.set(path, differingKeys(rows, steps[0]!.before).length === 0 ? original : restage(store, now, staged, rows));
+  wanted.set(
+    path,
+    differingKeys(rows, steps[0]!.before).length === 0 ? original : restage(store, gitFolder, now, staged, rows),
+  );
 }
 
-function planRefs(draft: Draft, path: string, changes: readonly Change[]): void {
-  const { store, now, original, first, wanted, left } = draft;
-  const { gitFolder } = changes[0]!.git!;
-  const from = readRefs(store, now.get(path));
-  const steps = changes.map(({ before, after }) => ({
-    before: readRefs(store, before),
-    after: readRefs(store, after),
-  }));
-  const { rows: to, blocked } = rewindRows(from, steps);
-  const others = branchesOfOthers(gitFolder, first.gitFolder);
-  const set = (name: string, id: string | undefined): unknown =>
-    id === undefined ? to.delete(name) : to.set(name, id);
-
-  for (const name of new Set([...blocked, ...differingKeys(from, to)])) {
-    const file = `${gitFolder}/${name.startsWith(STASHED) ? 'refs/stash' : name}`;
-    const isOthers = others.has(name) && from.has(name);
-    if (draft.isForced(file)) set(name, steps[0]!.before.get(name));
-    else if (isOthers || !draft.isChosen(file)) set(name, from.get(name));
-    if (draft.isChosen(file) && !draft.isForced(file) && (isOthers || blocked.includes(name))) left.add(file);
-  }
-  // The stash's entries are the lines of its log, which goes back with the ref or not at all.
-  const stashLog = `${gitFolder}/logs/refs/stash`;
-  if (draft.isForced(`${gitFolder}/refs/stash`)) wanted.set(stashLog, original.get(stashLog));
-  if (left.delete(stashLog) && !draft.isForced(`${gitFolder}/refs/stash`)) {
-    left.add(`${gitFolder}/refs/stash`);
-    for (const name of differingKeys(from, to))
-      if (name === 'refs/stash' || name.startsWith(STASHED)) set(name, from.get(name));
-  }
-  if (now.has(path) && differingKeys(from, to).length === 0) return;
-
-  // git cannot set a ref in a repository that is broken or gone.
-  const comeWithFiles = !now.has(path) || differingKeys(to, readRefs(store, original.get(path))).length === 0;
-  draft.refUpdates.push({ gitFolder, from, to, comeWithFiles });
-  if (!comeWithFiles) return;
-  const files = new Set([...original.keys(), ...now.keys(), ...draft.timeline.changes.keys()]);
-  for (const file of files) {
-    const git = isInside(file, gitFolder) ? gitFileAt(file, first.roots) : undefined;
-    if (git?.role !== 'ref' || git.gitFolder !== gitFolder) continue;
-    wanted.set(file, original.has(path) ? original.get(file) : draft.timeline.changes.get(file)?.[0]!.before);
+/** Someone who has gone on from the branch that they are on stays there, with their index and any merge in progress. */
+function stayOnBranch({ first, timeline, wanted, left }: Draft): void {
+  const { gitFolder } = first;
+  if (gitFolder === undefined) return;
+  const names = ['HEAD', 'rebase-merge/head-name', 'rebase-apply/head-name'];
+  const branches = names.flatMap((name) => readRecord(`${gitFolder}/${name}`)?.replace(/^ref: /, '') ?? []);
+  const hasGoneOn = branches.some((branch) => left.has(`${sharedFolder(gitFolder)}/${branch}`));
+  if (!hasGoneOn) return;
+  for (const path of timeline.changes.keys()) {
+    if (gitFileAt(path, first.roots)?.gitFolder === gitFolder && isOfWorktree(path.slice(gitFolder.length)))
+      wanted.delete(path);
   }
 }
 
@@ -123,7 +101,7 @@ function planObjects(draft: Draft): void {
   });
   for (const [path, entry] of [...byCalls, ...original]) {
     const git = isSame(now.get(path), entry) ? undefined : gitFileAt(path, first.roots);
-    if (git?.role !== 'object' || (now.has(path) && /\/info\/|multi-pack-index$/.test(path))) continue;
+    if (git?.role !== 'object' || (now.has(path) && /\/info\/|(?:multi-pack-index|shallow)$/.test(path))) continue;
     if (needAll.has(git.gitFolder) || (draft.isChosen(path) && (now.has(path) || timeline.changes.has(path))))
       wanted.set(path, entry);
   }

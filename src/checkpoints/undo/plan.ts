@@ -28,15 +28,24 @@ export function planUndo(draft: Draft): Plan {
     wanted.set(path, value);
     if (isBlocked && role !== 'log' && changes[0]!.before?.kind !== 'folder') left.add(path);
   }
-  for (const path of timeline.othersPaths) if (draft.isChosen(path) && !path.includes('\0')) left.add(path);
+  for (const path of timeline.othersPaths) {
+    if (draft.isChosen(path) && gitFileAt(path, draft.first.roots) === undefined) left.add(path);
+  }
   keepDatabasesWhole(draft);
   addListed(draft);
   planGit(draft);
   const unkept = leaveWhatIsNotKept(draft);
   makeWay(draft);
 
+  const differs = (path: string): boolean => !isSame(now.get(path), wanted.get(path));
+  const databases = new Set([...wanted.keys()].filter(differs).flatMap((path) => databaseOf(path) ?? []));
+  // A program that has a database open would write its old log into it. New files are out of that program's reach.
+  const renewed = new Set(
+    [...now.keys()].filter((path) => databases.has(databaseOf(path) ?? path) && now.get(path)!.kind === 'file'),
+  );
+  for (const path of renewed) if (!wanted.has(path)) wanted.set(path, now.get(path));
   const changes = [...wanted]
-    .filter(([path, entry]) => !isSame(now.get(path), entry))
+    .filter(([path]) => differs(path) || renewed.has(path))
     .map(([path, after]) => ({ path, before: now.get(path), after, git: gitFileAt(path, draft.first.roots) }));
   return {
     changes: changes.sort(byPath),

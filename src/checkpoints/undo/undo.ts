@@ -1,9 +1,8 @@
 // Takes back what a session's calls did. It needs nothing but the store.
 import { UsageError } from '../../common/errors.js';
 import { isInside } from '../../policy/paths.js';
-import { changeBetween, describeChanges } from '../changes/changes.js';
+import { describeChanges, describeRefs } from '../changes/changes.js';
 import { concluded, HEARTBEAT_MS } from '../changes/conclude.js';
-import { differingKeys } from '../changes/refs.js';
 import { checkpointsAt, checkpointWithId, Present } from '../find.js';
 import type { Root } from '../snapshot/roots.js';
 import {
@@ -66,7 +65,9 @@ export async function undo(store: Store, request: UndoRequest): Promise<Undone |
       const prepared = await prepare(store, present, all, start, request.paths);
       const isIdle = prepared.changed.length + prepared.left.length + prepared.unkept.length === 0;
       if (isIdle && chosen === undefined) continue;
-      return request.isDryRun || prepared.changed.length === 0 ? prepared : carryOut(store, present, prepared, request);
+      // Even a turn of which all has to stay is marked as undone, so that the next undo goes further back.
+      const changesNothing = prepared.changed.length === 0 && (chosen !== undefined || request.paths.length > 0);
+      return request.isDryRun || changesNothing ? prepared : carryOut(store, present, prepared, request);
     }
     return undefined;
   });
@@ -125,11 +126,7 @@ async function prepare(
     throw new UsageError(`checkpoint ${from.id} does not hold ${unknown}, so nothing was changed`);
 
   const plan = planUndo(draft);
-  const refs = plan.refUpdates.flatMap(({ gitFolder, from: now, to }) =>
-    differingKeys(now, to)
-      .filter((name) => name.startsWith('refs/'))
-      .map((name) => ({ path: `${gitFolder}/${name}`, change: changeBetween(now.get(name), to.get(name)) })),
-  );
+  const refs = plan.refUpdates.flatMap(({ gitFolder, from: now, to }) => describeRefs(gitFolder, now, to));
   const objects = plan.changes.flatMap(({ git }) => (git?.role === 'object' ? [`${git.gitFolder}/objects`] : []));
   const changed: ChangedPath[] = [
     ...describeChanges(
@@ -178,5 +175,5 @@ async function carryOut(store: Store, present: Present, prepared: Prepared, { pa
 
   const isWhole = backTo !== undefined && plan.left.length + plan.unkept.length === 0;
   if (isWhole) for (const call of calls) if (call.loss) saveCheckpoint(store, { ...call, loss: undefined });
-  return { ...prepared, failures, id };
+  return prepared.changed.length === 0 ? prepared : { ...prepared, failures, id };
 }
