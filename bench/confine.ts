@@ -1,6 +1,7 @@
 // The time of a confined command, from the hook to its exit, beside the sandbox library's own command, `srt`.
 // It needs Node 22.12, bubblewrap, and for `srt` also socat and ripgrep.
 import { execFile } from 'node:child_process';
+import { generateKeyPairSync } from 'node:crypto';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -43,6 +44,20 @@ async function run(cwd: string, program: string, args: string[], input = ''): Pr
   return (await running).stdout;
 }
 
+/** A repository that tracks this many private keys. */
+async function withFixtures(count: number): Promise<string> {
+  const top = join(root, `fixtures-${count}`);
+  for (let index = 0; index < count; index++) {
+    const folder = join(top, 'test', String(index % 100));
+    mkdirSync(folder, { recursive: true });
+    const key = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
+    writeFileSync(join(folder, `${index}.pem`), key);
+  }
+  const commit = 'git -c user.name=Dev -c user.email=dev@example.com commit -q --allow-empty -m First';
+  await run(root, 'sh', ['-c', `git init -q ${top} && cd ${top} && git add -A && ${commit}`]);
+  return top;
+}
+
 async function measure(cwd: string, command: string): Promise<object> {
   const opened = await exchange('session/new', { cwd, mcpServers: [] }, { sessionId: cwd });
   const hook = opened._meta.claudeCode.options.settings.hooks.PreToolUse[0].hooks[0].command;
@@ -74,6 +89,8 @@ async function measure(cwd: string, command: string): Promise<object> {
 await exchange('initialize', { protocolVersion: 1 }, { protocolVersion: 1 });
 console.table({
   'true, empty workspace': await measure(small, 'true'),
+  'true, a repository with no fixtures': await measure(await withFixtures(0), 'true'),
+  'true, 5,000 tracked *.pem fixtures': await measure(await withFixtures(5000), 'true'),
   'node --test, 40,000 files': await measure(large, 'node --test sum.test.js'),
 });
 await broker.close();

@@ -3,7 +3,7 @@ import { UsageError } from '../common/errors.js';
 import type { Config } from '../config/config.js';
 import type { Feature, FeatureContext } from '../feature.js';
 import type { Gate } from '../gate/index.js';
-import { Confinement } from './confine/confinement.js';
+import { Confinement, NOT_CONFINED } from './confine/confinement.js';
 import { RunShell } from './run-shell/tool.js';
 import { Sandboxes } from './sandboxes.js';
 import { whyNoSandbox } from './start-check.js';
@@ -14,9 +14,10 @@ export async function load(config: Config): Promise<(context: FeatureContext, ga
   if (obstacle === undefined) return start;
   if (config.sandboxShell) throw new UsageError(`--sandbox-shell ${obstacle}`);
   if (config.confine === true) throw new UsageError(`--confine ${obstacle}`);
-  return ({ log }) => {
-    log.warn({}, `commands are not confined, and are decided as without confine: it ${obstacle}`);
-    return {};
+  return ({ log, notices }) => {
+    const text = `${NOT_CONFINED}: confine ${obstacle}`;
+    log.warn({}, text);
+    return { sessionOpened: (session) => notices.tell(session, `${text}.`) };
   };
 }
 

@@ -1,10 +1,15 @@
-import { accessSync, constants, lstatSync, type Stats } from 'node:fs';
+import { accessSync, constants, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { isInside } from '../policy/paths.js';
 import { realOrUndefined } from '../workspace/worktree-records.js';
 
 export function isInsideAny(path: string, folders: readonly string[]): boolean {
   return folders.some((folder) => isInside(path, folder));
+}
+
+/** Whether a path lies in one of the others, or holds one. */
+export function overlapsAny(path: string, others: readonly string[]): boolean {
+  return others.some((other) => isInside(path, other) || isInside(other, path));
 }
 
 /** The paths that lie in none of the others. */
@@ -24,6 +29,19 @@ export function statsOf(path: string): Stats | undefined {
     return lstatSync(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
+  }
+}
+
+/** Changes whenever the file does. */
+export function stampOf(stats: Stats | undefined): string {
+  return `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
+}
+
+export function childrenOf(folder: string): string[] {
+  try {
+    return readdirSync(folder).map((name) => join(folder, name));
+  } catch {
+    return [];
   }
 }
 

@@ -1,24 +1,35 @@
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { stateFolder } from '../common/user-folders.js';
 import { isInside } from '../policy/paths.js';
 import type { Scope } from '../policy/scope.js';
 import { findLinkedWorktree, type LinkedWorktree, realOrUndefined } from '../workspace/worktree-records.js';
+import type { ClientRequest } from './confine/channel.js';
+import { StandingChannel } from './confine/standing-channel.js';
+import { readChange } from './git/protected-changes.js';
+import { shimFolder } from './git/shim.js';
 import { cacheStore, listCaches } from './layout/caches.js';
 import type { Environment, Job, Restriction } from './layout/job.js';
 import { inNestedWorktree } from './layout/nested-worktree.js';
 import { isPlantable, trustedSearchPath } from './layout/search-path.js';
 import type { HostJudge, Proxy } from './network/proxy.js';
 import { realPaths } from './paths.js';
+import type { Launch } from './planner/messages.js';
+import { sweepAll } from './planner/planner.js';
 import type { Backend } from './run/backend.js';
 import { type Command, type Ending, runCommand } from './run/command.js';
 import { makeSessionFolder, removeFolder, sessionsFolder } from './run/session-folder.js';
 import type { SandboxSettings } from './settings.js';
+import { issuePass } from './watch/passes.js';
+import { listed, type Person } from './watch/questions.js';
+import { Reactions, withPass } from './watch/reactions.js';
 
 export interface SandboxParts {
   readonly scope: Pick<Scope, 'cwd' | 'additionalDirectories' | 'readGrants'>;
   readonly settings: SandboxSettings;
   readonly judgeHost: HostJudge;
+  readonly person: Person;
   /** A trial run needs none, and should leave nothing in the home. */
   readonly hasCaches: boolean;
   /** The roots of the other sessions that are open. */
@@ -32,11 +43,15 @@ export interface Terms {
   readonly restrictions: readonly Restriction[];
   /** Files and folders in the session's that no checkpoint keeps. */
   readonly readOnly?: readonly string[];
+  /** Protected paths that a person has let it change. */
+  readonly lifted?: readonly string[];
+  /** More that it may read. */
+  readonly reads?: readonly string[];
   readonly env: Environment;
   /** Whether its `$TMPDIR` is new and ends with it. Otherwise it is the session's. */
   readonly ownTemp: boolean;
   /** Fills the folder that the command can read, and may give a line of shell to run before the command. */
-  supply?(folder: string): Promise<string>;
+  readonly supply?: ((folder: string) => Promise<string>) | undefined;
 }
 
 interface Opened {
@@ -57,6 +72,7 @@ export class Sandbox {
   #opened: Promise<Opened> | undefined;
   #isClosed = false;
   #count = 0;
+  readonly #reactions: Set<Reactions> = new Set();
 
   constructor(parts: SandboxParts) {
     const { scope, settings } = parts;
@@ -98,19 +114,53 @@ export class Sandbox {
     const prelude = (await terms.supply?.(job.supplies)) ?? '';
     const refused = new Set<string>();
     opened.proxy.watchers.add(refused);
+    const reactions = new Reactions(job, this.#parts.person, command.signal);
+    this.#reactions.add(reactions);
+    let git: StandingChannel | undefined;
     try {
       return await runCommand({ ...command, text: prelude + command.text }, job, opened.backend, {
+        reactions,
+        prepare: async (plan) => {
+          const serve = async (request: ClientRequest): Promise<number> =>
+            this.#runGit(request, await plan, job, terms);
+          await (git = new StandingChannel(shimFolder(job), job.trustedPath, serve)).open();
+        },
         refusedHosts: () => [...refused],
-        onGone: () => removeFolder(folder),
+        onGone: () => (git?.close(), removeFolder(folder)),
       });
     } finally {
+      this.#reactions.delete(reactions);
       opened.proxy.watchers.delete(refused);
     }
   }
 
-  /** Call when a program outside may have replaced a guarded file, as `git push -u` replaces `.git/config`. */
-  async renewGuards(): Promise<void> {
+  /**
+   * Call before and after a program runs outside. It must find nothing that a command has planted, and it may replace a
+   * guarded file, as `git push -u` replaces `.git/config`, or bring a new one.
+   */
+  async checkGuards(): Promise<void> {
+    const renewed = this.#opened?.then(({ backend }) => backend.renewGuards());
+    await Promise.all([renewed, sweepAll()]);
+    await Promise.all([...this.#reactions].map((reactions) => reactions.settle()));
+  }
+
+  /** Leaves new protected files in place until the function that this gives is called, so that git can finish. */
+  deferChecks(): () => void {
+    return issuePass(storeFolder(), { kind: 'later', paths: this.folders });
+  }
+
+  /** Runs git with the protected files that it would change writable, if a person agrees. */
+  async #runGit(request: ClientRequest, launch: Launch, job: Job, terms: Terms): Promise<number> {
+    if (!job.writes) throw new Error('the workspace is read-only');
+    const { shown, text, files, lifted } = readChange(request, launch, job.folders);
+    const names = listed(lifted, job.workspace);
+    if (!(await this.#parts.person.allows(`Let git change protected ${names}: ${shown}`, files, request.signal))) {
+      throw new Error(`git would change ${names}, which is protected. That was not approved, and nothing was changed`);
+    }
+    const command = { ...request, text, terminal: false, keepsJobs: false, isInner: true };
+    const { code } = await withPass(job, lifted, () => this.run(command, { ...terms, lifted, supply: undefined }));
     await (await this.#opened)?.backend.renewGuards();
+    return code;
   }
 
   /** Ends every process that the session's commands started. */
@@ -148,7 +198,7 @@ export class Sandbox {
   }
 
   #jobFor(
-    { writes, restrictions, readOnly = [], env, ownTemp }: Terms,
+    { writes, restrictions, readOnly = [], lifted = [], reads = [], env, ownTemp }: Terms,
     folder: string,
     { backend, proxy }: Opened,
   ): Job {
@@ -159,7 +209,7 @@ export class Sandbox {
       folders: this.folders.filter((path) => realOrUndefined(path) === path),
       writes,
       grants: scope.readGrants.map(({ path, except }) => ({ path, except })),
-      extraReads: settings.read,
+      extraReads: [...settings.read, ...reads],
       spellings: [scope.cwd, ...scope.additionalDirectories, homedir()],
       worktree: this.#worktree,
       restrictions: restrictions.map(({ text, verdict, file, line }) => ({ text, verdict, file, line })),
@@ -167,6 +217,8 @@ export class Sandbox {
       foreign: foreignRoots(),
       guarded: [...guarded, ...readOnly],
       sealed: [...sealed, sessionsFolder()],
+      lifted,
+      store: storeFolder(),
       temp: join(ownTemp ? folder : this.#sessionFolder(), 'tmp'),
       supplies: join(folder, 'supplies'),
       caches: backend.caches,
@@ -178,6 +230,10 @@ export class Sandbox {
       home: this.#home,
     };
   }
+}
+
+function storeFolder(): string {
+  return join(stateFolder(), 'sandbox');
 }
 
 async function shut(opened: Opened | undefined): Promise<void> {

@@ -7,6 +7,7 @@ import { HostAnswers } from './network/host-answers.js';
 import { realPaths } from './paths.js';
 import { Sandbox } from './sandbox.js';
 import { brokerFolders, mayHoldSecrets, settingsOf } from './settings.js';
+import { personOf } from './watch/questions.js';
 
 /** The sandboxes of a broker's sessions. */
 export class Sandboxes {
@@ -25,6 +26,7 @@ export class Sandboxes {
       scope: session,
       settings: settingsOf(config),
       hasCaches: true,
+      person: personOf(this.#context, session),
       judgeHost: (url, isListed) => hosts.judge(url, isListed),
       foreignRoots: () => realPaths(sessions.all().flatMap((other) => (other === session ? [] : rootsOf(other)))),
       ownFiles(): Pick<Job, 'guarded' | 'sealed'> {

@@ -1,15 +1,24 @@
-import { mkdtemp } from 'node:fs/promises';
+import { mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { messageOf } from '../common/errors.js';
+import { codeOf, messageOf } from '../common/errors.js';
 import { removeAtExit } from './planner/planner.js';
 import { runToEnd } from './run-shell/run.js';
 import { removeFolder } from './run/session-folder.js';
 import { Sandbox } from './sandbox.js';
 import { settingsOf } from './settings.js';
 
-const LINUX_ADVICE =
-  'Install bubblewrap, bash and util-linux (apt install bubblewrap, or dnf install bubblewrap util-linux), and allow unprivileged user namespaces: see docs/sandbox.md';
+const INSTALL =
+  'Install bubblewrap, bash and util-linux (apt install bubblewrap, or dnf install bubblewrap util-linux)';
+const ALLOW = 'Allow unprivileged user namespaces: see docs/sandbox.md';
+const ROOM_BYTES = 128 * 1024;
+const TEMP_FAULTS: Readonly<Record<string, string>> = {
+  ENOSPC: 'is full',
+  EDQUOT: 'is full',
+  EROFS: 'is read-only',
+  EACCES: 'may not be written',
+  ENOENT: 'does not exist',
+};
 
 /**
  * Why this machine has no sandbox, and the remedy, as the rest of a sentence that starts with an option's name.
@@ -19,9 +28,34 @@ export async function whyNoSandbox(): Promise<string | undefined> {
   if (process.platform !== 'linux' && process.platform !== 'darwin') {
     return 'works on Linux and macOS only. On Windows, install WSL 2 and run the broker there';
   }
-  const fault = await tryCommand();
-  if (fault === undefined) return undefined;
-  return `cannot start its sandbox: ${fault}${process.platform === 'linux' ? `. ${LINUX_ADVICE}` : ''}`;
+  const fault = (await whyNoTemp()) ?? (await tryCommand().catch(messageOf));
+  return fault === undefined ? undefined : `cannot start its sandbox: ${fault}${remedyFor(fault)}`;
+}
+
+function remedyFor(fault: string): string {
+  if (fault.startsWith('the temporary folder') || process.platform !== 'linux') return '';
+  if (fault.endsWith('not installed')) return `. ${INSTALL}`;
+  // The kernel also answers "no space left" when no more namespaces are allowed.
+  if (/namespace|uid.map|RTM_NEWADDR|bwrap:.*(not permitted|permission denied)/i.test(fault)) return `. ${ALLOW}`;
+  return /ENOSPC|EDQUOT|no space left/i.test(fault)
+    ? `. Make room in ${tmpdir()}, or set TMPDIR to another folder`
+    : '';
+}
+
+/** Every command needs pipes and a few small files there. */
+async function whyNoTemp(): Promise<string | undefined> {
+  let folder: string | undefined;
+  try {
+    folder = await mkdtemp(join(tmpdir(), 'acp-broker-check-'));
+    await writeFile(join(folder, 'room'), Buffer.alloc(ROOM_BYTES));
+    return undefined;
+  } catch (error) {
+    const state = TEMP_FAULTS[codeOf(error) ?? ''] ?? `cannot be used (${messageOf(error)})`;
+    const remedy = state === 'is full' ? 'Make room there, or set' : 'Set';
+    return `the temporary folder ${tmpdir()} ${state}. ${remedy} TMPDIR to a folder that you can write`;
+  } finally {
+    if (folder !== undefined) await removeFolder(folder);
+  }
 }
 
 async function tryCommand(): Promise<string | undefined> {
@@ -31,6 +65,7 @@ async function tryCommand(): Promise<string | undefined> {
     scope: { cwd: workspace, additionalDirectories: [], readGrants: [] },
     settings: settingsOf({}),
     judgeHost: async () => false,
+    person: { allows: async () => false, tell: () => {} },
     foreignRoots: () => [],
     ownFiles: () => ({ guarded: [], sealed: [] }),
     hasCaches: false,

@@ -1,6 +1,7 @@
 // No test runs Seatbelt. These read the profile as Seatbelt is known to: of the rules that match, the last decides.
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { OnceHidden } from '../../src/sandbox/git/once-hidden.js';
 import type { Job } from '../../src/sandbox/layout/job.js';
 import { layOut } from '../../src/sandbox/layout/layout.js';
 import { seatbeltProfile } from '../../src/sandbox/macos/seatbelt.js';
@@ -28,7 +29,7 @@ function sandbox(more: Partial<Job> = {}) {
   const files = ['.env', 'src/main.c', 'deep/er/.env', `${ODD_NAME}/.env`, '.git/config', 'state/audit.jsonl'];
   const home = tempDir(Object.fromEntries(['diary', ...files.map((file) => `app/${file}`)].map((name) => [name, ''])));
   const [workspace, temp] = [join(home, 'app'), tempDir()];
-  const none = ['grants', 'extraReads', 'spellings', 'restrictions', 'foreign', 'guarded', 'caches'];
+  const none = ['grants', 'extraReads', 'spellings', 'restrictions', 'foreign', 'guarded', 'caches', 'lifted'];
   const job = {
     ...Object.fromEntries(none.map((key) => [key, []])),
     home,
@@ -43,7 +44,7 @@ function sandbox(more: Partial<Job> = {}) {
     proxy: 'http://127.0.0.1:4321',
     ...more,
   } as Job;
-  const rules = parse(seatbeltProfile(job, layOut(job, [], new Map())));
+  const rules = parse(seatbeltProfile(job, layOut(job, [], new Map(), new OnceHidden())));
   const may = (operation: string, path: string) =>
     rules.findLast(
       ([, ...rest]) =>

@@ -1,9 +1,8 @@
 // What a call changed: the difference between the snapshots before and after it.
 import { dirname } from 'node:path';
 import { isInside } from '../../policy/paths.js';
-import { PROTECTED_NAMES } from '../../policy/protected.js';
 import type { ChangedPath, Checkpoint } from '../store/checkpoint.js';
-import { decodeEntry, EMPTY_BLOB, EMPTY_TREE, type Entry, isSame } from '../store/entry.js';
+import { decodeEntry, type Entry, isSame } from '../store/entry.js';
 import type { Store } from '../store/store.js';
 import { type GitFile, gitFileAt, sharedFolder } from './git-files.js';
 import { readStaged } from './git-index.js';
@@ -29,7 +28,7 @@ export function changesOf(store: Store, checkpoint: Checkpoint): Change[] {
   const changes = [...difference(store, before, after)]
     .map(([path, sides]): Change => ({ path, before: sides.before, after: sides.after, git: gitFileAt(path, roots) }))
     .filter((change) => paths === undefined || isNamed(change))
-    .filter((change) => change.git?.role !== 'passing' && !isPlaceholder(change));
+    .filter((change) => change.git?.role !== 'passing');
   return (kind === 'background' ? deletionsAmong(changes) : changes).sort(byPath);
 }
 
@@ -118,12 +117,4 @@ function difference(store: Store, before: string, after: string): Map<string, Si
     }
   }
   return changes;
-}
-
-/** The sandbox holds the place of a protected name with an empty folder or file, for as long as a command runs. */
-function isPlaceholder({ path, before, after, git }: Change): boolean {
-  if (before !== undefined && after !== undefined) return false;
-  const { id } = (before ?? after)!;
-  if (git) return id === EMPTY_BLOB && path.endsWith('/config.worktree');
-  return id === EMPTY_TREE && PROTECTED_NAMES.some((name) => path.endsWith(`/${name}`));
 }

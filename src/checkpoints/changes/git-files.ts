@@ -25,13 +25,12 @@ export function gitFileAt(path: string, roots: readonly Root[]): GitFile | undef
     roots.find((root) => root.isGit && isInside(path, root.path))?.path ?? /^.*?\/\.git(?=\/)/s.exec(path)?.[0];
   if (top === undefined) return undefined;
   const [, inner = '', name = ''] = INNER.exec(path.slice(top.length)) ?? [];
-  return { role: roleOf(name, inner === ''), gitFolder: top + inner };
+  return { role: roleOf(name), gitFolder: top + inner };
 }
 
-function roleOf(name: string, isTop: boolean): GitRole {
+function roleOf(name: string): GitRole {
   if (name === REFS) return 'refs';
-  // The sandbox makes a `commondir` at the top for as long as a command runs.
-  if (/\.lock$|^gc\.pid$|^objects\/.*\btmp_/.test(name) || (isTop && name === 'commondir')) return 'passing';
+  if (/\.lock$|^gc\.pid$|^objects\/.*\btmp_/.test(name)) return 'passing';
   if (/^(?:objects|lfs)(?:\/|$)|^sharedindex\.|^shallow$/.test(name)) return 'object';
   if (/^(?:refs|reftable)(?:\/|$)|^(?:packed-refs|logs\/refs\/stash)$/.test(name)) return 'ref';
   if (name === 'index') return 'index';

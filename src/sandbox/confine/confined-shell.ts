@@ -11,6 +11,7 @@ import { removeFolder } from '../run/session-folder.js';
 import type { Sandbox } from '../sandbox.js';
 import type { Sandboxes } from '../sandboxes.js';
 import { Channel, type ClientRequest, tell } from './channel.js';
+import { runOutsidePart } from './git-programs.js';
 import { OutsideParts } from './outside-parts.js';
 import { LAST_FOLDER, replacementFor } from './replacement.js';
 import type { Replacements } from './replacements.js';
@@ -84,24 +85,24 @@ export class ConfinedShell {
   ): Promise<number> {
     const { cwd, env } = request;
     const { folders } = this.#sandbox;
+    const terms = {
+      writes: !call.planning,
+      restrictions: [...this.sandboxes.restrictionsFor(this.session, approval), ...this.ownDenials()],
+      readOnly: approval.readOnly,
+      env,
+      ownTemp: false,
+    };
     const outside = new OutsideParts(approval, {
       env,
       trustedPath: this.#sandbox.trustedPath(env),
       folders,
       repeats: LOOP.test(call.action.command),
-      afterwards: () => this.#sandbox.renewGuards(),
+      run: (program, streams) => runOutsidePart(program, streams, this.#sandbox, terms),
     });
     try {
       const ending = await this.#sandbox.run(
         { ...request, text: call.action.command, keepsJobs: true },
-        {
-          writes: !call.planning,
-          restrictions: [...this.sandboxes.restrictionsFor(this.session, approval), ...this.ownDenials()],
-          readOnly: approval.readOnly,
-          env,
-          ownTemp: false,
-          supply: (folder) => outside.supply(folder),
-        },
+        { ...terms, supply: (folder) => outside.supply(folder) },
       );
       const last = realOrUndefined(ending.cwd ?? cwd);
       symlinkSync(last !== undefined && isInsideAny(last, folders) ? last : cwd, join(channel, LAST_FOLDER));

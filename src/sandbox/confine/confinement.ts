@@ -11,6 +11,7 @@ import { claudeDenials } from './claude-denials.js';
 import { ConfinedShell } from './confined-shell.js';
 import { Replacements } from './replacements.js';
 
+export const NOT_CONFINED = 'commands are not confined, and are decided as without confine';
 const REMEDY =
   'Use a current Claude or Codex adapter, or set "confine: auto" in the config to go on without the sandbox';
 const APPROVED_AT_HOOK: Grounds = { cause: 'confined', reason: 'it was approved at the hook, and the broker runs it' };
@@ -31,12 +32,12 @@ export class Confinement {
 
   /** Under `--confine`, throws if commands would not be confined in this session or, without one, in any. */
   check(session?: Session): void {
-    const { config, log } = this.context;
+    const { config, log, notices } = this.context;
     const cause = this.#obstacle(session);
     if (cause === undefined) return;
     if (config.confine === true) throw new UsageError(`--confine cannot hold: ${cause}${session ? '' : `. ${REMEDY}`}`);
-    if (!this.#warned.has(cause))
-      log.warn({}, `commands are not confined, and are decided as without confine: ${cause}`);
+    if (!this.#warned.has(cause)) log.warn({}, `${NOT_CONFINED}: ${cause}`);
+    if (session) notices.tell(session, `${NOT_CONFINED}: ${cause}.`);
     this.#warned.add(cause);
   }
 

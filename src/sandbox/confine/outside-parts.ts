@@ -10,7 +10,6 @@ import { isPlantable } from '../layout/search-path.js';
 import { sessionsFolder } from '../run/session-folder.js';
 import { Channel, CLIENT_SCRIPT, type ClientRequest } from './channel.js';
 import { outsideProgram, type OutsideTerms } from './outside-program.js';
-import { runUnconfined } from './unconfined.js';
 
 /** A path such as `./gradlew`, which bash takes for the name of a function before it takes it for a file. */
 const FUNCTION_NAME = /^[\w./@+-]*\/[\w.@+-]+$/;
@@ -69,7 +68,7 @@ export class OutsideParts {
       const run = admitOutsideRun(this.approval, step, { ...request, home: env.HOME, folders, isWritable });
       const program = outsideProgram(step, run, request, this.terms);
       if (this.terms.repeats) await this.#offer(step, pointer);
-      return runUnconfined(program, request).finally(this.terms.afterwards);
+      return this.terms.run(program, request);
     };
     const channel = await Channel.open(mkdtempSync(`${pointer}-`), this.terms.trustedPath, serve);
     this.#channels.push(channel);

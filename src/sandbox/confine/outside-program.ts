@@ -16,8 +16,8 @@ export interface OutsideTerms {
   readonly folders: readonly string[];
   /** Whether the command has a loop. Otherwise each part runs once. */
   readonly repeats: boolean;
-  /** Called after each program, before the command goes on. */
-  readonly afterwards: () => Promise<void>;
+  /** Runs a program that has been admitted, and gives its exit code. */
+  run(program: Program, request: ClientRequest): Promise<number>;
 }
 
 /** git would take any folder that holds `HEAD`, `objects` and `refs` for a repository, and obey its `config`. */
@@ -53,7 +53,7 @@ export function outsideProgram(
   };
 }
 
-function withGitSettings(env: Environment, settings: Readonly<Record<string, string>>): Environment {
+export function withGitSettings(env: Environment, settings: Readonly<Record<string, string>>): Environment {
   const count = Number(env.GIT_CONFIG_COUNT ?? 0);
   const added = Object.entries(settings);
   const variables = added.flatMap(([key, value], index) => [

@@ -1,14 +1,7 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type LinkedWorktree, readRecord } from '../../workspace/worktree-records.js';
-import { isInsideAny } from '../paths.js';
-
-/** The parts of a writable git folder that stay as they are. */
-export interface GitGuard {
-  readonly unwritable: readonly string[];
-  /** Files that git reads if they exist. Each is given a harmless text, so that a command cannot supply its own. */
-  readonly standIns: Readonly<Record<string, string>>;
-}
+import { childrenOf, isInsideAny, statsOf } from '../paths.js';
 
 /** What a commit in a linked worktree writes outside it. */
 export function commitPaths({ commonFolder, adminFolder }: LinkedWorktree): string[] {
@@ -16,43 +9,55 @@ export function commitPaths({ commonFolder, adminFolder }: LinkedWorktree): stri
   return [...shared, adminFolder].filter((path) => existsSync(path));
 }
 
-export function guardWorktree({ commonFolder, adminFolder, top }: LinkedWorktree): GitGuard {
+/** The parts of a linked worktree's repository that stay as they are. */
+export function guardWorktree({ commonFolder, adminFolder, top }: LinkedWorktree): string[] {
   const otherHeads = [commonFolder, ...childrenOf(join(commonFolder, 'worktrees'))];
   const branchOf = (folder: string): string | undefined =>
     /^ref: (refs\/heads\/.+)$/.exec(readRecord(join(folder, 'HEAD')) ?? '')?.[1];
   // The branch that another checkout is on is part of that checkout.
   const branches = otherHeads.filter((folder) => folder !== adminFolder).flatMap((folder) => branchOf(folder) ?? []);
-  return {
-    unwritable: [
-      join(top, '.git'),
-      join(commonFolder, 'objects', 'info'),
-      ...['gitdir', 'commondir', 'modules'].map((name) => join(adminFolder, name)),
-      join(commonFolder, 'logs', 'HEAD'),
-      ...branches.flatMap((branch) => [join(commonFolder, branch), join(commonFolder, 'logs', branch)]),
-    ],
-    standIns: { [join(adminFolder, 'config.worktree')]: '' },
-  };
+  // One that is missing is not watched for, since the other checkout makes it with its next commit.
+  const ofOthers = [
+    join(commonFolder, 'logs', 'HEAD'),
+    ...branches.flatMap((branch) => [join(commonFolder, branch), join(commonFolder, 'logs', branch)]),
+  ].filter((path) => existsSync(path));
+  const alternates = join(commonFolder, 'objects', 'info');
+  return [
+    join(top, '.git'),
+    existsSync(alternates) ? alternates : join(alternates, 'alternates'),
+    ...['gitdir', 'commondir', 'modules', 'config.worktree'].map((name) => join(adminFolder, name)),
+    ...ofOthers,
+  ];
 }
 
 /** For the `.git` folder of a repository in the workspace. `ownAdmin` is the admin folder of the session's worktree. */
-export function guardRepository(gitFolder: string, ownAdmin: string | undefined): GitGuard {
+export function guardRepository(gitFolder: string, ownAdmin: string | undefined): string[] {
   const worktrees = join(gitFolder, 'worktrees');
   const holdsOwn = ownAdmin !== undefined && isInsideAny(ownAdmin, [worktrees]);
-  return {
-    unwritable: [
-      ...['config', 'hooks', 'modules'].map((name) => join(gitFolder, name)),
-      ...childrenOf(join(gitFolder, 'hooks')),
-      ...(holdsOwn ? childrenOf(worktrees).filter((path) => path !== ownAdmin) : [worktrees]),
-    ],
-    // A `commondir` would send git to another config and other hooks.
-    standIns: { [join(gitFolder, 'commondir')]: './\n', [join(gitFolder, 'config.worktree')]: '' },
-  };
+  return [
+    ...settingsOf(gitFolder),
+    ...childrenOf(join(gitFolder, 'hooks')),
+    ...(holdsOwn ? childrenOf(worktrees).filter((path) => path !== ownAdmin) : [worktrees]),
+  ];
 }
 
-function childrenOf(folder: string): string[] {
-  try {
-    return readdirSync(folder).map((name) => join(folder, name));
-  } catch {
-    return [];
-  }
+/** The parts of a git folder that decide which programs git starts. */
+export function settingsOf(gitFolder: string): string[] {
+  return ['config', 'config.worktree', 'commondir', 'hooks', 'modules'].map((name) => join(gitFolder, name));
+}
+
+export function configFiles(gitFolder: string): string[] {
+  return [gitFolder, ...innerGitFolders(gitFolder)].flatMap((folder) => settingsOf(folder).slice(0, 2));
+}
+
+/** The git folders of a repository's worktrees and submodules. A submodule's name may have slashes in it. */
+export function innerGitFolders(gitFolder: string): string[] {
+  const entriesOf = (folder: string): string[] => (statsOf(folder)?.isDirectory() ? childrenOf(folder) : []);
+  const modulesIn = (folder: string): string[] =>
+    entriesOf(folder).flatMap((path) => {
+      const isModule = statsOf(path)?.isSymbolicLink() || statsOf(join(path, 'HEAD')) !== undefined;
+      return isModule ? [path] : modulesIn(path);
+    });
+  const inner = [...entriesOf(join(gitFolder, 'worktrees')), ...modulesIn(join(gitFolder, 'modules'))];
+  return inner.flatMap((folder) => [folder, ...(statsOf(folder)?.isDirectory() ? innerGitFolders(folder) : [])]);
 }

@@ -29,6 +29,10 @@ export interface Job {
   readonly guarded: readonly string[];
   /** The broker's own files and folders that are not readable either. */
   readonly sealed: readonly string[];
+  /** Protected paths that a person has let this one run of git change. */
+  readonly lifted: readonly string[];
+  /** Where the sandboxes of all brokers keep what was set aside, and what they must know of each other. */
+  readonly store: string;
   /** The command's `$TMPDIR`. On Linux it is also its `/tmp`. */
   readonly temp: string;
   /** A folder for what the broker hands to this command, which can only read it. */

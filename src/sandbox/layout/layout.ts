@@ -1,11 +1,12 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readlinkSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readDisk } from '../../workspace/disk.js';
 import { realOrUndefined, siblingsOf } from '../../workspace/worktree-records.js';
-import { commitPaths } from '../git/access.js';
+import { commitPaths, settingsOf } from '../git/access.js';
+import type { OnceHidden } from '../git/once-hidden.js';
+import { Tracked } from '../git/tracked.js';
 import { isInsideAny, outermost, statsOf } from '../paths.js';
 import type { Job, Link } from './job.js';
-import { linksAmong } from './kept-links.js';
 import { PathRules } from './path-rules.js';
 import { isPlantable } from './search-path.js';
 import { Survey, type SurveyCache } from './survey.js';
@@ -18,18 +19,25 @@ export interface Layout {
   readonly hidden: readonly string[];
   readonly readable: readonly string[];
   readonly writable: readonly string[];
-  /** Paths in the writable folders that stay as they are. One that is missing cannot be made. */
+  /** Paths in the writable folders that stay as they are. One that is missing is watched for. */
   readonly unwritable: readonly string[];
+  /** What not even a person can let git change in the sandbox. */
+  readonly fixed: readonly string[];
+  /** What has a protected name, before links are followed. */
+  readonly settings: readonly string[];
   /** Files and folders that can be neither read nor changed: credentials, and what a `Read` rule covers. */
   readonly masked: readonly string[];
-  /** Those that are masked only because of their names. */
-  readonly credentials: readonly string[];
+  /** The masked files that git tracks. */
+  readonly hiddenFromGit: readonly string[];
+  /** Credentials that are not masked, since git tracks them or the config names them. */
+  readonly shownCredentials: ReadonlyMap<string, Stats | undefined>;
   /** Links in hidden folders that lead to something readable. */
   readonly links: readonly Link[];
   /** Protected links, to be put back if the command changes them. */
   readonly keptLinks: readonly Link[];
-  readonly standIns: Readonly<Record<string, string>>;
   readonly gitFolders: readonly string[];
+  /** The protected names and the repositories that the writable folders hold by now. */
+  searchAgain(): Pick<Survey, 'settings' | 'gitFolders'>;
 }
 
 /** The top-level folders that hold programs. All others are hidden, since projects may be kept in any of them. */
@@ -40,7 +48,7 @@ const SYSTEM_PRIVATE = [
 ];
 
 /** `gitSources` are git's config files and its hooks folder. */
-export function layOut(job: Job, gitSources: readonly string[], cache: SurveyCache): Layout {
+export function layOut(job: Job, gitSources: readonly string[], cache: SurveyCache, onceHidden: OnceHidden): Layout {
   const facts = readDisk(job.home, Infinity);
   const real = (paths: readonly string[]): string[] => [
     ...new Set(paths.flatMap((path) => facts.realPath(path) ?? [])),
@@ -54,7 +62,13 @@ export function layOut(job: Job, gitSources: readonly string[], cache: SurveyCac
   // Each folder is surveyed from its own top: a worktree in the primary's `.claude` is not a setting of the primary's.
   const folders = outermost(job.folders);
   const rules = new PathRules(job, facts);
-  const survey = new Survey([...siblings, ...sealed, ...folders], rules, cache);
+  const tracked = new Tracked(job);
+  const isShown = (file: string): boolean => {
+    const blob = tracked.blobOf(file);
+    return blob !== undefined && !onceHidden.holds(file, blob);
+  };
+  const skipped = [...siblings, ...sealed, ...folders];
+  const survey = new Survey(skipped, rules, cache, { isShown, holdsAny: (folder) => tracked.holdsAny(folder) });
   for (const root of [...folders, ...granted]) survey.walk(root);
   const tools = outermost(toolchains.paths).filter((path) => !isInsideAny(path, [...roots, ...sealed]));
   const ruledElsewhere = real(rules.bases).filter((base) => isInsideAny(base, [...system, ...tools]));
@@ -65,10 +79,14 @@ export function layOut(job: Job, gitSources: readonly string[], cache: SurveyCac
   // The survey masks a folder that it meets file by file.
   const unmet = real(rules.named.read).filter((path) => !survey.unwritable.includes(path));
   const unreadable = [...real(survey.unreadable), ...unmet];
-  const credentials = real(
-    [...survey.credentials, ...toolchains.credentials].filter((path) => !isNamedIn(job.extraReads, path)),
-  ).filter((path) => !unreadable.includes(path));
-  const guards = job.writes ? writeGuards(job, survey, gitSources) : { unwritable: [], standIns: {} };
+  const found = [...survey.credentials, ...toolchains.credentials];
+  const named = found.filter((path) => isNamedIn(job.extraReads, path));
+  const credentials = real(found.filter((path) => !named.includes(path))).filter((path) => !isShown(path));
+  onceHidden.add(credentials.filter((path) => isInsideAny(path, folders)));
+  const masked = [...new Set([...unreadable, ...credentials, ...sealed.filter((path) => statsOf(path)?.isFile())])];
+  const isKept = (path: string): boolean => !isInsideAny(path, job.lifted);
+  const guards = job.writes ? writeGuards(job, survey, gitSources).filter(isKept) : [];
+  const ownGit = [...job.folders.map((top) => join(top, '.git')), job.worktree?.commonFolder ?? []].flat();
   const writable = job.writes ? own.filter((path) => rules.covering(path) === undefined) : [];
   const isAllowed = (path: string): boolean => rules.covering(path) !== 'read';
   const spellings = [...job.spellings, ...job.grants.map(({ path }) => path), ...job.extraReads];
@@ -76,18 +94,36 @@ export function layOut(job: Job, gitSources: readonly string[], cache: SurveyCac
     hidden,
     readable: [...system, ...[...roots, ...tools].filter(isAllowed), job.supplies],
     writable: [...writable, job.temp],
-    unwritable: real([...guards.unwritable, ...rules.named.edit]).filter((path) => isInsideAny(path, writable)),
-    masked: [...unreadable, ...credentials, ...sealed.filter((path) => statsOf(path)?.isFile())],
-    credentials,
+    unwritable: real([...guards, ...rules.named.edit]).filter((path) => isInsideAny(path, writable) && isKept(path)),
+    fixed: [...masked, ...sealed, ...real(job.guarded), ...ownGit.flatMap(settingsOf)],
+    settings: survey.settings,
+    masked,
+    hiddenFromGit: masked.flatMap((path) => tracked.filesAt(path)),
+    shownCredentials: new Map([...survey.shownCredentials, ...real(named).map((path) => [path, undefined] as const)]),
     links: [
       ...[...new Set(siblings)].map(linkAgainstPruning),
       ...linksTo([...roots, ...tools, job.home], [...spellings, ...toolchains.spellings]),
       ...linksTo(system, topLevel()),
     ],
-    keptLinks: linksAmong([...guards.unwritable, ...survey.credentials, ...survey.unreadable], job.folders),
-    standIns: guards.standIns,
+    keptLinks: linksAmong([...guards, ...survey.credentials, ...survey.unreadable], job.folders),
     gitFolders: survey.gitFolders,
+    searchAgain(): Survey {
+      const again = new Survey(skipped, rules, cache);
+      for (const root of folders) again.walk(root);
+      return again;
+    },
   };
+}
+
+/**
+ * The protected paths that are links, at the top of a folder or of its `.git`. A mount protects a link's target, but
+ * cannot stop the link from being replaced.
+ */
+function linksAmong(paths: readonly string[], folders: readonly string[]): Link[] {
+  const tops = new Set(folders.flatMap((folder) => [folder, join(folder, '.git')]));
+  return [...new Set(paths)]
+    .filter((path) => tops.has(dirname(path)) && statsOf(path)?.isSymbolicLink())
+    .map((path) => ({ path, target: readlinkSync(path) }));
 }
 
 /** What the session may write, what else it may read, and the other worktrees, which it may not. */

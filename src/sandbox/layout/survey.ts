@@ -1,9 +1,9 @@
-import { type Dirent, readdirSync, statSync } from 'node:fs';
+import { type Dirent, readdirSync, type Stats, statSync } from 'node:fs';
 import { codeOf } from '../../common/errors.js';
 import { credentialsIn, isCredential } from '../../policy/credentials.js';
 import { under } from '../../policy/paths.js';
 import { PROTECTED_NAMES } from '../../policy/protected.js';
-import { statsOf } from '../paths.js';
+import { childrenOf, statsOf } from '../paths.js';
 import type { PathRules } from './path-rules.js';
 
 /** Their size would slow every command, and what looks like a credential in them is a package's own code. */
@@ -13,6 +13,8 @@ const MAX_MASKS_PER_FOLDER = 100;
 /** Some disks round a folder's time of change, so one that changed this lately could change again unnoticed. */
 const SETTLED_MS = 2000;
 const PROTECTED_ENDINGS = PROTECTED_NAMES.map((name) => `/${name}`);
+/** Agents keep whole checkouts inside their own folders. */
+const AGENT_WORKTREE = /^.*\/\.\w+\/worktrees\/[^/]+/;
 
 type Finding = 'folder' | 'git' | 'credential' | 'protected' | 'read' | 'edit';
 
@@ -32,9 +34,19 @@ interface Walk {
   readonly rulesOnly: boolean;
 }
 
+/** Tells the credentials that git tracks, and that therefore cannot be hidden. */
+export interface Tracking {
+  isShown(file: string): boolean;
+  holdsAny(folder: string): boolean;
+}
+
 /** Finds what must be hidden or kept unwritten under some roots. A mount needs a path: it cannot take a pattern. */
 export class Survey {
   readonly credentials: string[] = [];
+  /** Those that git tracks. */
+  readonly shownCredentials: Map<string, Stats> = new Map();
+  /** What has a protected name. */
+  readonly settings: string[] = [];
   /** What a `Read` rule covers. */
   readonly unreadable: string[] = [];
   /** Settings of git, editors and agents, folders of credentials, and what an `Edit` rule covers. */
@@ -43,9 +55,12 @@ export class Survey {
   readonly #skipped: ReadonlySet<string>;
   readonly #rules: PathRules;
   readonly #cache: SurveyCache;
+  readonly #tracking: Tracking | undefined;
   #entries = 0;
 
-  constructor(skipped: readonly string[], rules: PathRules, cache: SurveyCache) {
+  /** Without `tracking`, what is to be hidden is passed over. */
+  constructor(skipped: readonly string[], rules: PathRules, cache: SurveyCache, tracking?: Tracking) {
+    this.#tracking = tracking;
     this.#skipped = new Set(skipped);
     this.#rules = rules;
     this.#cache = cache;
@@ -65,14 +80,26 @@ export class Survey {
   }
 
   #note(finding: Exclude<Finding, 'folder'>, path: string): void {
+    if (finding === 'protected') this.settings.push(path);
     if (finding === 'git') this.gitFolders.push(path);
     else if (finding === 'protected' || finding === 'edit') this.unwritable.push(path);
-    else if (statsOf(path)?.isDirectory()) {
+    else if (this.#tracking) this.#hide(finding, path, this.#tracking);
+  }
+
+  #hide(finding: 'read' | 'credential', path: string, tracking: Tracking): void {
+    const stats = statsOf(path);
+    if (stats?.isDirectory() && finding === 'credential' && tracking.holdsAny(path)) {
+      for (const child of childrenOf(path))
+        this.#hide(this.#rules.covering(child) === 'read' ? 'read' : finding, child, tracking);
+    } else if (stats?.isDirectory()) {
       this.unwritable.push(path);
       // File by file if that can be: in an emptied folder, git would take tracked files for deleted.
       (finding === 'read' ? this.unreadable : this.credentials).push(...(fewFilesIn(path) ?? [path]));
     } else if (finding === 'read') this.unreadable.push(path);
-    else if (leadsToFile(path)) this.credentials.push(path);
+    else if (stats?.isFile() && tracking.isShown(path)) {
+      this.shownCredentials.set(path, stats);
+      if (this.#rules.covering(path) === 'edit') this.unwritable.push(path);
+    } else if (leadsToFile(path)) this.credentials.push(path);
   }
 
   #listing(folder: string, walk: Walk): Listing {
@@ -94,10 +121,12 @@ export class Survey {
   #list(folder: string, walk: Walk): Omit<Listing, 'stamp'> {
     const entries = entriesOf(folder);
     // What cannot be listed may hold anything.
-    if (entries === undefined) return { size: 0, findings: [['read', folder]] };
-    const isInSettings = PROTECTED_ENDINGS.some((ending) =>
-      `${folder.slice(walk.root.length)}/`.includes(`${ending}/`),
-    );
+    if (entries === undefined) {
+      const present = PROTECTED_NAMES.map((name) => under(folder, name)).filter((path) => statsOf(path));
+      return { size: 0, findings: [['read', folder], ...present.map((path) => ['protected', path] as const)] };
+    }
+    const inCheckout = `${folder.slice(walk.root.length).replace(AGENT_WORKTREE, '')}/`;
+    const isInSettings = PROTECTED_ENDINGS.some((ending) => inCheckout.includes(`${ending}/`));
     const isInEditRule = this.#rules.covering(folder) === 'edit';
     // A project may be kept under a folder called `secrets`; its files are then judged by their own names.
     const place = isCredential(walk.root) ? folder.slice(walk.root.length) : folder;
@@ -111,7 +140,8 @@ export class Survey {
       const deeper: Finding[] = entry.isDirectory() && !DEPENDENCY_FOLDERS.has(entry.name) ? ['folder'] : [];
       if (walk.rulesOnly) return [...byRule, ...deeper];
       if (entry.name === '.git' && entry.isDirectory()) return ['git', ...byRule];
-      if (!entry.isDirectory() && isCredentialFile(entry.name)) return ['credential', ...byRule];
+      if (!entry.isDirectory() && isCredentialFile(entry.name))
+        return ['credential', ...(hasProtectedName(path) ? (['protected'] as const) : byRule)];
       if (entry.isDirectory() && holdsOnlyCredentials(under(place, entry.name))) {
         const isPython = entry.name === '.env' && statsOf(under(path, 'pyvenv.cfg')) !== undefined;
         return isPython ? byRule : ['credential'];
@@ -121,7 +151,12 @@ export class Survey {
     };
     const findings = entries.flatMap((entry) => {
       const path = under(folder, entry.name);
-      return findingsOf(entry, path).map((finding) => [finding, path] as const);
+      // A link called `.vscode` can lead to a `settings.json` in a folder of any name.
+      const behindLink = entry.isSymbolicLink() && !walk.rulesOnly ? namesUnder(entry.name) : [];
+      return [
+        ...findingsOf(entry, path).map((finding) => [finding, path] as const),
+        ...behindLink.map((name) => ['protected', under(folder, name)] as const),
+      ];
     });
     const isStore = folder !== walk.root && findings.length > MAX_MASKS_PER_FOLDER && isCredential(place);
     return { size: entries.length, findings: isStore ? [['credential', folder]] : findings };
@@ -156,6 +191,10 @@ function entriesOf(folder: string): Dirent[] | undefined {
   } catch (error) {
     return codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR' ? [] : undefined;
   }
+}
+
+function namesUnder(first: string): string[] {
+  return first.startsWith('.') ? PROTECTED_NAMES.filter((name) => name.startsWith(`${first}/`)) : [];
 }
 
 function hasProtectedName(path: string): boolean {

@@ -14,11 +14,6 @@ export function holdsNoSecret(text: string): boolean {
   return !SECRET.test(text);
 }
 
-/** Whether an `.npmrc` holds well-known settings and nothing else. */
-export function isPlainNpmrc(text: string): boolean {
-  return holdsNoSecret(text) && linesOf(text).every((line) => /^([#;]|$)/.test(line) || NPM_SETTING.test(line));
-}
-
 /** The well-known settings of an `.npmrc`, as the variables that npm, pnpm and yarn read. */
 export function npmVariables(text: string): Record<string, string> {
   const settings = linesOf(text)

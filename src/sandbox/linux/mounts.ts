@@ -44,8 +44,8 @@ class MountTable extends Map<string, Mount> {
   }
 }
 
-/** Every path in `layout.unwritable` must exist by now, if a command could make it. */
-export function planMounts(job: Job, layout: Layout): MountPlan {
+/** `copies` are shown in the place of the files that they are filed under. */
+export function planMounts(job: Job, layout: Layout, copies: ReadonlyMap<string, string>): MountPlan {
   const table = new MountTable();
   const caches = job.caches.filter(({ path }) => !isInsideAny(path, [...job.folders, ...layout.masked]));
   const seeded = caches.filter(({ seed }) => seed !== undefined);
@@ -55,10 +55,11 @@ export function planMounts(job: Job, layout: Layout): MountPlan {
   for (const { path, source } of caches) table.add('private', path, source);
   for (const path of layout.writable) table.add('write', path);
   for (const path of outermostFirst(layout.hidden)) if (table.showsReal(path, seeded)) table.hide(path);
-  for (const path of outermostFirst(layout.unwritable.map(nearestExisting))) {
+  for (const path of outermostFirst(layout.unwritable.filter((each) => statsOf(each)))) {
     if (table.covering(path)?.kind === 'write') table.add('read', path);
   }
   for (const path of outermostFirst(layout.masked)) if (table.showsReal(path, seeded)) table.hide(path);
+  for (const [path, copy] of copies) if (table.showsReal(path)) table.add('read', path, copy);
   const gitLinks = makeRoomForGitLocks(table, job);
 
   const links = [...new Map(layout.links.map((link) => [link.path, link])).values()].filter(
@@ -99,11 +100,6 @@ function makeRoomForGitLocks(table: MountTable, job: Job): Link[] {
     table.add('read', packedRefs, join(job.supplies, 'packed-refs'));
   }
   return links;
-}
-
-/** A path that is still missing lies beneath a file, or in a folder that cannot be written. That is guarded instead. */
-function nearestExisting(path: string): string {
-  return statsOf(path) === undefined ? nearestExisting(dirname(path)) : path;
 }
 
 function outermostFirst(paths: readonly string[]): string[] {

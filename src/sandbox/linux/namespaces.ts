@@ -28,7 +28,7 @@ export interface Programs {
 
 /** A command cannot leave its mount namespace, so that is how its processes are found. */
 interface Started {
-  readonly mounts: readonly Mount[];
+  readonly mounts: Mount[];
   readonly namespace: string;
   /** Keeps the namespace in being, so that the kernel cannot give its number to the next command. */
   readonly handle: number;
@@ -82,11 +82,19 @@ export class Namespaces implements Backend {
         const folder = `${this.#ownProc}/${String(at(await report, 'child-pid'))}`;
         const path = findMisplaced(mounts, mountsOf(folder), mountsOf(`/proc/${this.pid}`));
         if (path !== undefined) throw new Error(`${path} changed while the sandbox was being built. Try again`);
-        command = { mounts, namespace: readlinkSync(`${folder}/ns/mnt`), handle: openSync(`${folder}/ns/mnt`, 'r') };
+        command = {
+          mounts: [...mounts],
+          namespace: readlinkSync(`${folder}/ns/mnt`),
+          handle: openSync(`${folder}/ns/mnt`, 'r'),
+        };
         this.#commands.add(command);
       },
       isRunning: () => command !== undefined && this.#processesOf(command).length > 0,
-      kill: async () => command && this.#stop(command),
+      guard: (path) => {
+        if (statsOf(path)?.isSymbolicLink() === false) command?.mounts.push({ kind: 'read', path });
+        return this.renewGuards();
+      },
+      kill: async (atOnce) => command && (atOnce ? this.#kill(command) : this.#stop(command)),
     };
   }
 
@@ -127,11 +135,19 @@ export class Namespaces implements Backend {
   async #renew(command: Started, processFolder: string): Promise<void> {
     const { nsenter, mount = '/bin/mount' } = this.programs;
     const lost = findLost(command.mounts, mountsOf(processFolder)).filter(({ path }) => statsOf(path) !== undefined);
-    for (const { kind, path } of lost) {
-      const bind = [mount, '--no-mtab', '--rbind', '-o', 'ro,nosuid,nodev', kind === 'read' ? path : '/dev/null', path];
+    for (const { kind, path, source = path } of lost) {
+      const bind = [
+        mount,
+        '--no-mtab',
+        '--rbind',
+        '-o',
+        'ro,nosuid,nodev',
+        kind === 'read' ? source : '/dev/null',
+        path,
+      ];
       const args = [...this.#entry(), `--mount=${processFolder}/ns/mnt`, ...bind];
       await promisify(execFile)(nsenter, args, { env: {} }).catch(async () => {
-        if (namespaceOf(processFolder, 'mnt') !== undefined) await this.#kill(command);
+        if (namespaceOf(processFolder, 'mnt') !== undefined && statsOf(path)) await this.#kill(command);
       });
     }
   }

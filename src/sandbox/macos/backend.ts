@@ -32,6 +32,7 @@ export async function openMacBackend({ caches, store }: BackendOptions): Promise
       return {
         child,
         verify: async () => {},
+        guard: async () => {},
         isRunning() {
           if (tree.survey().length === 0) trees.delete(tree);
           return trees.has(tree);

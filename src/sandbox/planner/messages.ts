@@ -1,5 +1,7 @@
-import type { Job, Link } from '../layout/job.js';
+import type { Job } from '../layout/job.js';
 import type { Mount } from '../linux/mounts.js';
+import type { Secret } from '../secrets/values.js';
+import type { WatchEvent } from '../watch/watcher.js';
 
 /** How to start a command in its sandbox. */
 export interface Launch {
@@ -8,22 +10,27 @@ export interface Launch {
   readonly mounts: readonly Mount[];
   readonly env: Readonly<Record<string, string>>;
   readonly unixSockets: boolean;
-  /** The rest is from the layout, to explain a failure and to tidy up. */
+  /** The rest is from the layout, to explain a failure and to answer git. */
   readonly visible: readonly string[];
   readonly masked: readonly string[];
-  readonly placeholders: readonly string[];
-  readonly keptLinks: readonly Link[];
+  readonly guards: readonly string[];
+  readonly fixed: readonly string[];
 }
 
 /**
  * To the planner. Each `plan` that succeeds is followed by a `release` with its id, once its processes have ended.
- * `adopt` names a folder to remove if the broker dies.
+ * `sweep` looks for new protected files at once. `adopt` names a folder to remove if the broker dies.
  */
-export type PlannerTask = { readonly plan: Job } | { readonly release: number } | { readonly adopt: string };
+export type PlannerTask =
+  { readonly plan: Job } | { readonly release: number } | { readonly sweep: true } | { readonly adopt: string };
 export type PlannerRequest = { readonly id: number } & PlannerTask;
 
 export interface PlannerReply {
   readonly id: number;
   readonly launch?: Launch;
   readonly error?: string;
+  /** Those that no earlier reply has held. */
+  readonly secrets?: readonly Secret[];
+  /** With this it is no reply, but news for the command that was planned under `id`. */
+  readonly event?: WatchEvent;
 }

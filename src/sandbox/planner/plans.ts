@@ -1,7 +1,12 @@
+import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { BoundedMap } from '../../common/bounded-map.js';
+import { configFiles } from '../git/access.js';
+import { ConfigCopies } from '../git/config-copies.js';
+import { OnceHidden } from '../git/once-hidden.js';
+import { repositoryAt } from '../git/repository.js';
 import { gitEnvironment, readGitSettings } from '../git/settings.js';
-import { findTracked } from '../git/tracked-credentials.js';
+import { writeShim } from '../git/shim.js';
 import { commandEnvironment } from '../layout/environment.js';
 import type { Job } from '../layout/job.js';
 import { type Layout, layOut } from '../layout/layout.js';
@@ -9,9 +14,11 @@ import type { SurveyCache } from '../layout/survey.js';
 import { bubblewrapOptions } from '../linux/bubblewrap.js';
 import { planMounts } from '../linux/mounts.js';
 import { seatbeltProfile } from '../macos/seatbelt.js';
-import { isInsideAny } from '../paths.js';
+import { isInsideAny, realPaths } from '../paths.js';
+import { Collector } from '../secrets/collector.js';
+import { Baseline } from '../watch/baseline.js';
+import { Watcher, type WatchEvent } from '../watch/watcher.js';
 import type { Launch } from './messages.js';
-import { Scaffold } from './scaffold.js';
 
 /** What runs outside the sandbox, or sets it up, may be installed in the workspace. */
 const OWN_CODE = [fileURLToPath(new URL('../..', import.meta.url)), process.execPath].map(
@@ -19,45 +26,68 @@ const OWN_CODE = [fileURLToPath(new URL('../..', import.meta.url)), process.exec
 );
 const MAX_CACHED_WORKSPACES = 16;
 
-/** Works out each command's sandbox, and keeps what that needs on the disk until the command is released. */
+/** Works out each command's sandbox, and watches its folders until the command is released. */
 export class Plans {
-  readonly #scaffold: Scaffold = new Scaffold();
+  readonly secrets: Collector = new Collector();
+  readonly #watcher: Watcher;
+  readonly #onceHidden: OnceHidden = new OnceHidden();
+  readonly #running: Map<number, ConfigCopies> = new Map();
   readonly #surveys: BoundedMap<string, SurveyCache> = new BoundedMap(MAX_CACHED_WORKSPACES);
 
-  make(id: number, job: Job): Launch {
+  constructor(report: (id: number, event: WatchEvent) => void) {
+    this.#watcher = new Watcher(report);
+  }
+
+  get isIdle(): boolean {
+    return this.#running.size === 0;
+  }
+
+  make(id: number, planned: Job): Launch {
+    // Or this command would take what a running one has just made for the user's.
+    this.#watcher.sweep(true);
+    const job = { ...planned, guarded: [...planned.guarded, ...OWN_CODE] };
     const git = readGitSettings(job);
-    const strict = layOut({ ...job, guarded: [...job.guarded, ...OWN_CODE] }, git.sources, this.#surveyCache(job));
-    const { harmless, skipped } = findTracked(strict, job);
-    const layout = { ...strict, masked: strict.masked.filter((path) => !harmless.includes(path)) };
-    try {
-      const placeholders = this.#scaffold.raise(id, job, layout, skipped);
-      const ignored = [...layout.masked, ...placeholders];
-      const env = { ...commandEnvironment(job, layout.masked), ...gitEnvironment(job, git, ignored) };
-      const visible = [...layout.readable, ...layout.writable];
-      const { keptLinks } = layout;
-      const masked = layout.masked.filter((path) => isInsideAny(path, visible));
-      return {
-        ...start(job, layout, env),
-        env,
-        unixSockets: job.unixSockets,
-        visible,
-        masked,
-        placeholders,
-        keptLinks,
-      };
-    } catch (error) {
-      this.release(id);
-      throw error;
-    }
+    this.#onceHidden.load(join(job.store, 'hidden-files'));
+    const layout = layOut(job, git.sources, this.#surveyCache(job), this.#onceHidden);
+    const visible = [...layout.readable, ...layout.writable];
+    const masked = layout.masked.filter((path) => isInsideAny(path, visible));
+    const gitFolders = [...layout.gitFolders, ...(job.worktree ? [job.worktree.commonFolder] : [])];
+    const configs = new ConfigCopies(realPaths([...git.sources, ...gitFolders.flatMap(configFiles)]), job.supplies);
+    this.secrets.add(configs.refresh());
+    this.#collect(job, layout);
+
+    const env = { ...commandEnvironment(job, layout.masked), ...gitEnvironment(job, git, layout.masked) };
+    env.PATH = [writeShim(job, layout) ?? [], env.PATH!].flat().join(delimiter);
+    const { unwritable: guards, fixed } = layout;
+    const launch = { ...start(job, layout, env, configs), env, unixSockets: job.unixSockets };
+    this.#running.set(id, configs);
+    if (job.writes) this.#watcher.add(id, new Baseline(job, layout));
+    return { ...launch, visible, masked, guards, fixed };
+  }
+
+  sweep(): void {
+    this.#watcher.sweep(true);
+    for (const configs of this.#running.values()) this.secrets.add(configs.refresh());
   }
 
   release(id: number): void {
-    this.#scaffold.release(id);
+    this.#running.delete(id);
+    this.#watcher.remove(id);
   }
 
   /** The broker has gone, and cannot release the commands that were running. */
   releaseAll(): void {
-    this.#scaffold.releaseAll();
+    for (const id of this.#running.keys()) this.release(id);
+  }
+
+  #collect(job: Job, { shownCredentials, masked }: Layout): void {
+    for (const [path, stats] of shownCredentials) this.secrets.readFile(path, stats);
+    // A hidden file's values can turn up in a build that was made outside, or in what an outside part prints.
+    for (const path of masked) if (!isInsideAny(path, job.sealed)) this.secrets.readFile(path);
+    for (const top of new Set([...job.folders, job.worktree?.top ?? job.workspace])) {
+      const repository = repositoryAt(top);
+      if (repository) this.secrets.readHistory(repository, job.trustedPath);
+    }
   }
 
   #surveyCache({ workspace, anchors, restrictions }: Job): SurveyCache {
@@ -68,9 +98,14 @@ export class Plans {
   }
 }
 
-function start(job: Job, layout: Layout, env: Launch['env']): Pick<Launch, 'args' | 'mounts'> {
+function start(
+  job: Job,
+  layout: Layout,
+  env: Launch['env'],
+  { copies }: ConfigCopies,
+): Pick<Launch, 'args' | 'mounts'> {
   if (process.platform === 'linux') {
-    const plan = planMounts(job, layout);
+    const plan = planMounts(job, layout, copies);
     return { args: bubblewrapOptions(plan, env), mounts: plan.mounts };
   }
   return { args: ['-p', seatbeltProfile(job, layout)], mounts: [] };

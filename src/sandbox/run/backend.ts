@@ -34,6 +34,8 @@ export interface SandboxProcess {
   verify(): Promise<void>;
   /** Whether the command, or a background job that it started, is still running. */
   isRunning(): boolean;
-  /** Ends the command and all that it started. */
-  kill(): Promise<void>;
+  /** Makes a protected file that has appeared since the start read-only. */
+  guard(path: string): Promise<void>;
+  /** Ends the command and all that it started, after a moment to tidy up or `atOnce`. */
+  kill(atOnce?: boolean): Promise<void>;
 }

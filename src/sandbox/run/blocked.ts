@@ -50,14 +50,10 @@ export function findBlocked({ output, failed, cwd, hosts }: Evidence, launch: La
   const inTemp = hidden.some((path) => isInside(path, '/tmp'))
     ? ' (it has a /tmp of its own, which other tools see as $TMPDIR)'
     : '';
-  const placeholders = lines
-    .filter((line) => /is a directory|EISDIR/i.test(line))
-    .flatMap((line) => launch.placeholders.filter((path) => line.includes(basename(path))));
   const symptoms = failed ? output : lines.filter((line) => line.endsWith(': Read-only file system')).join('\n');
   return [
     ...named(masked, (paths) => `reading ${paths}: credentials and what a Read rule covers are hidden`),
     ...named(hidden, (paths) => `${paths}, which it does not show${inTemp}`),
-    ...named(placeholders, (paths) => `making ${paths}, which is protected`),
     ...named(hosts, (names) => `connecting to ${names}, which is not approved`),
     ...SYMPTOMS.filter(([pattern]) => pattern.test(symptoms)).map(([, what]) => what),
   ];

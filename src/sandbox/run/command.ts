@@ -3,15 +3,16 @@ import { closeSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { join } from 'node:path';
-import type { Writable } from 'node:stream';
+import type { Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { shellQuote } from '../../common/shell-quote.js';
 import { within } from '../../common/within.js';
 import type { Job } from '../layout/job.js';
-import { restoreLinks } from '../layout/kept-links.js';
 import { findProgram } from '../paths.js';
-import { type Plan, planSandbox } from '../planner/planner.js';
+import { knownSecrets, type Plan, planSandbox, sweepAll } from '../planner/planner.js';
+import { MASK, Masker } from '../secrets/mask.js';
+import type { Reactions } from '../watch/reactions.js';
 import type { Backend, SandboxProcess } from './backend.js';
 import { findBlocked } from './blocked.js';
 import { BoundedOutput } from './output.js';
@@ -34,6 +35,8 @@ export interface Command extends Streams {
   readonly cwd: string;
   /** Whether its background jobs may go on after it has ended. */
   readonly keepsJobs: boolean;
+  /** Its output goes to a program, and not straight to the model, so it must not be masked. */
+  readonly isInner?: boolean;
 }
 
 export interface Ending {
@@ -68,37 +71,48 @@ const ENTRY_SCRIPT = [
 const DRAIN_MS = 50;
 const JOB_POLL_MS = 1000;
 const MAX_PATH_LENGTH = 4096;
+const MASKED = `Secrets in this output are shown as ${MASK}. The files hold the real values.`;
 
-/**
- * Runs a command in a sandbox. Throws if there is no sandbox to be had. `refusedHosts` says what the proxy has refused
- * meanwhile, and `onGone` is called when the last of the command's processes has ended.
- */
-export async function runCommand(
-  command: Command,
-  job: Job,
-  backend: Backend,
-  { refusedHosts, onGone }: { refusedHosts: () => string[]; onGone: () => Promise<void> },
-): Promise<Ending> {
+/** What the session's sandbox does around one command. */
+export interface Surroundings {
+  readonly reactions: Reactions;
+  /** Settles when the command may start. */
+  prepare(plan: Promise<Plan>): Promise<void>;
+  /** What the proxy has refused meanwhile. */
+  refusedHosts(): string[];
+  /** The last of the command's processes has ended. */
+  onGone(): Promise<void>;
+}
+
+/** Runs a command in a sandbox. Throws if there is no sandbox to be had. */
+export async function runCommand(command: Command, job: Job, backend: Backend, around: Surroundings): Promise<Ending> {
+  const { reactions } = around;
   const sinks = command.stderr ? [command.stdout, command.stderr] : [command.stdout];
   const pipes = sinks.map((_, index) => join(job.supplies, '..', `output-${index}`));
-  await makePipes(pipes, job.trustedPath);
-  const plan = await planSandbox(job);
-  const release = (): Promise<void> => plan.release().then(onGone);
+  const planned = planSandbox(job, (event) => reactions.handle(event));
+  const release = (): Promise<void> => planned.then((plan) => plan.release()).then(around.onGone, around.onGone);
+  const steps = [planned, makePipes(pipes, job.trustedPath), around.prepare(planned)];
+  const failure = (await Promise.allSettled(steps)).find((step) => step.status === 'rejected');
+  if (failure) throw await release().then(() => failure.reason);
+
+  const plan = await planned;
   const outputs = pipes.map(readPipe);
+  const maskers = outputs.map(() => new Masker(knownSecrets));
+  const shown = outputs.map((output, index) => (command.isInner ? output : output.pipe(maskers[index]!)));
   const seen = new BoundedOutput();
-  outputs.forEach((output, index) => output.on('data', (chunk) => seen.add(chunk)).pipe(sinks[index]!, { end: false }));
+  shown.forEach((output, index) => output.on('data', (chunk) => seen.add(chunk)).pipe(sinks[index]!, { end: false }));
 
   let sandbox: SandboxProcess | undefined;
   try {
-    sandbox = start(command, job, plan, backend, pipes);
+    sandbox = reactions.process = start(command, job, plan, backend, pipes);
     const { code, cwd } = await supervise(command, sandbox);
     if (command.signal.aborted || !command.keepsJobs) await sandbox.kill();
     const hasJobs = sandbox.isRunning();
-    await drain(outputs, hasJobs, command.signal);
-    const notes = restoreLinks(plan.keptLinks);
-    if (hasJobs) void outlive(sandbox, plan).then(release);
-    else await release();
-    const evidence = { output: seen.text(), failed: code !== 0, cwd: command.cwd, hosts: refusedHosts() };
+    await drain(outputs, shown, hasJobs, command.signal);
+    if (hasJobs) void outlive(sandbox).then(release);
+    await (hasJobs ? sweepAll() : release());
+    const notes = [...(await reactions.settle()), ...(maskers.some(({ hasMasked }) => hasMasked) ? [MASKED] : [])];
+    const evidence = { output: seen.text(), failed: code !== 0, cwd: command.cwd, hosts: around.refusedHosts() };
     return { code, cwd, notes, blocked: findBlocked(evidence, plan) };
   } catch (error) {
     await sandbox?.kill();
@@ -149,24 +163,27 @@ async function supervise(command: Command, sandbox: SandboxProcess): Promise<Pic
   return { code: code ?? 128 + constants.signals[signal], cwd: cwd.startsWith('/') ? cwd : undefined };
 }
 
-/** Passes on what the command has written. What its background jobs write from here on is dropped. */
-export async function drain(outputs: readonly Socket[], hasJobs: boolean, signal: AbortSignal): Promise<void> {
-  const ended = Promise.allSettled(outputs.map((output) => finished(output)));
-  const isHeldUp = (): boolean => outputs.some((output) => !output.readableEnded && output.isPaused());
+/**
+ * Passes on what the command has written. What its background jobs write from here on is dropped. `shown` are the
+ * streams that the outputs flow through last.
+ */
+export async function drain(
+  outputs: readonly Socket[],
+  shown: readonly Readable[],
+  hasJobs: boolean,
+  signal: AbortSignal,
+): Promise<void> {
+  const ended = Promise.allSettled(shown.map((output) => finished(output)));
+  const isHeldUp = (): boolean => shown.some((output) => !output.readableEnded && output.isPaused());
   // A slow reader is waited for. A job that keeps writing is not.
   for (let rounds = 0; !(await within(DRAIN_MS, ended)) && !signal.aborted; rounds++) {
     if (hasJobs ? !isHeldUp() || rounds > 20 : !isHeldUp() && rounds > 20) break;
   }
-  for (const output of outputs) output.unpipe().removeAllListeners('data').resume().unref();
+  for (const output of [...outputs, ...shown]) output.unpipe().removeAllListeners('data').resume();
+  for (const output of outputs) output.unref();
 }
 
-async function outlive(sandbox: SandboxProcess, plan: Plan): Promise<void> {
-  do {
-    await sleep(JOB_POLL_MS, undefined, { ref: false });
-    try {
-      restoreLinks(plan.keptLinks);
-    } catch {
-      // The workspace has gone.
-    }
-  } while (sandbox.isRunning());
+async function outlive(sandbox: SandboxProcess): Promise<void> {
+  do await sleep(JOB_POLL_MS, undefined, { ref: false });
+  while (sandbox.isRunning());
 }

@@ -5,7 +5,7 @@ import { launch } from '../../support/spawned.js';
 import { tempDir, writeFiles } from '../../support/temp.js';
 import { until, within } from '../../support/wait.js';
 import { confined } from './confine-support.js';
-import { checkouts } from './support.js';
+import { checkouts, onSmallDisk } from './support.js';
 
 /** A repository with a remote that lies outside the sandbox, and a `gh` that prints a token from the home. */
 function project() {
@@ -60,7 +60,7 @@ it('CONFINE-4 runs an approved push outside, and the rest of its chain confined'
 it("CONFINE-4 lets a rule approve a part that needs the outside, with the agent's variables and in the session's repository", async () => {
   const { home, primary, remote, env } = project();
   const config = { allow: ['Bash(gh pr view *)', 'Bash(git fetch *)'] };
-  const { rig, run } = await confined(primary, { home, config, env: { ...env, GH_REPO: 'acme/app' } });
+  const { rig, run, answer } = await confined(primary, { home, config, env: { ...env, GH_REPO: 'acme/app' } });
   expect(
     await run('for n in 1 2; do gh pr view $n | tr a-z A-Z; done; gh pr view "$(cat ~/token 2> /dev/null || echo 3)"'),
   ).toEqual({
@@ -73,25 +73,21 @@ it("CONFINE-4 lets a rule approve a part that needs the outside, with the agent'
   expect((await run(inLoop)).out).toBe(`${'signed in acme/app: pr view 7\n'.repeat(2)}body\ny\n`);
   expect((await run('mkdir -p sub && cd sub && git fetch origin && cd ..')).code).toBe(0);
 
-  await run(
+  const making = run(
     `git init -q own && git -C own config remote.origin.uploadpack 'touch ${home}/ran #' && git -C own remote set-url --add origin ${remote}`,
   );
+  await answer('allow_once');
+  await making;
   expect((await run('cd own && git fetch origin')).err).toContain("only in the session's own repository");
-  expect([existsSync(join(home, 'ran')), rig.prompts()]).toEqual([false, []]);
+  expect([existsSync(join(home, 'ran')), rig.prompts().length]).toEqual([false, 1]);
 });
 
 it('CONFINE-5 says what was blocked and how to ask, and lets a command out only by a written rule or a person', async () => {
   const [home, cwd] = [tempDir({ 'diary.txt': 'PRIVATE' }), tempDir({ '.env': 'PRIVATE', 'package.json': '{}' })];
   const config = { approveAll: true, extends: ['node'], allow: ['Bash(id *)'] };
   const { rig, run, answer } = await confined(cwd, { home, config });
-  const { err } = await run('cat .env ~/diary.txt; echo > .mcp.json; touch ~/made');
-  for (const words of [
-    `reading ${cwd}/.env`,
-    `blocked ${home}/diary.txt`,
-    `making ${cwd}/.mcp.json`,
-    'a write',
-    '"# outside-sandbox"',
-  ]) {
+  const { err } = await run('cat .env ~/diary.txt; touch ~/made');
+  for (const words of [`reading ${cwd}/.env`, `blocked ${home}/diary.txt`, 'a write', '"# outside-sandbox"']) {
     expect(err).toContain(words);
   }
   expect((await run('cat missing')).err).toBe('cat: missing: No such file or directory\n');
@@ -144,9 +140,10 @@ it("CONFINE-6 holds the policy's Read and Edit restrictions against scripts, and
     'mkdir -p Later; for f in locked/kept locked/new src/app.lock Later/file notes/new src/free; do echo x > $f && echo $f; done',
   ];
   writeFiles(cwd, { 'try.sh': script.join('\n') });
-  expect((await run('sh try.sh')).out).toBe('src/free\n');
+  expect((await run('sh try.sh')).out.replace('Later/file\n', '')).toBe('src/free\n');
+  expect(readdirSync(join(cwd, 'Later'))).toEqual([]);
   expect(readFileSync(join(cwd, 'src/app.lock'), 'utf8')).toBe('PRIVATE');
-  expect(readdirSync(cwd).sort()).toEqual(['asked.txt', 'deep', 'locked', 'node_modules', 'notes', 'src', 'try.sh']);
+  expect(readdirSync(cwd).sort().join(' ')).toBe('Later asked.txt deep locked node_modules notes src try.sh');
   expect((await run('cat "$(sh -c \'printf not\')es/a.txt"')).code).toBe(1);
   expect(rig.prompts()).toEqual([]);
 
@@ -164,7 +161,25 @@ it('CONFINE-12 refuses an agent that cannot be confined, and under auto warns an
   const auto = await launch(['--config', config], { agentName: 'some-agent' });
   await auto.logged('commands are not confined');
   const { id } = await auto.open([], { cwd: tempDir() });
+  await auto.prompt(id);
+  await until('the notice', () =>
+    auto.host.lines.some((line) => line.includes('acp-broker: commands are not confined')),
+  );
   expect(await auto.verdict(id, { name: 'Bash', kind: 'execute', rawInput: { command: 'make' } })).toBe('pending');
+});
+
+it.each([
+  ['is read-only. Set TMPDIR', (disk: string) => `mount -o remount,ro ${disk}`],
+  ['is full. Make room there', (disk: string) => `cat /dev/zero > ${disk}/full`],
+])('SANDBOX-13 under auto tells the person once that TMPDIR %s', async (words, prepare) => {
+  const disk = tempDir();
+  const config = join(tempDir({ 'config.yaml': 'version: 1\nconfine: auto\n' }), 'config.yaml');
+  const rig = await launch(['--config', config], { env: { TMPDIR: disk }, ...onSmallDisk(disk, prepare(disk)) });
+  const { id } = await rig.open([], { cwd: tempDir() });
+  for (let turn = 0; turn < 2; turn++) await (await rig.prompt(id)).end();
+  const said = rig.host.lines.filter((line) => line.includes('commands are not confined'));
+  expect(said).toEqual([expect.stringContaining(`the temporary folder ${disk} ${words}`)]);
+  expect(said[0]).not.toContain('bubblewrap');
 });
 
 it('CONFINE-12 refuses a session whose folder is the home', async () => {

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { shellQuote } from '../../../src/common/shell-quote.js';
@@ -31,7 +31,8 @@ it('SANDBOX-24 closes a file that was left open for the programs that set the sa
 });
 
 it('CONFINE-4 does not let a rule for git start a program that the command chose', async () => {
-  const { home, primary, remote, run } = await withRulesForGit();
+  const { home, primary, remote, run, answerAll } = await withRulesForGit();
+  answerAll('allow_once');
   const touch = `touch ${home}/ran #`;
   const script = [
     `git init -q --bare own.git; printf '#!/bin/sh\\n${touch}' > own.git/hooks/pre-receive; chmod +x own.git/hooks/*`,
@@ -61,21 +62,14 @@ it('CONFINE-4 runs a part outside once, though a message holds the word "do"', a
   expect(git(remote, 'log', '-1', '--format=%s', 'main')).toBe('Things to do next');
 });
 
-it('SANDBOX-25 leaves no lock after a cancelled commit, and clears a mark once a lock has gone', async () => {
-  const { home, primary, git } = checkouts({ 'key.pem': 'PRIVATE' });
+it('SANDBOX-25 leaves no lock after a cancelled commit', async () => {
+  const { home, primary } = checkouts();
   writeFiles(primary, { 'README.md': 'changed', '.git/hooks/pre-commit': '#!/bin/sh\ntouch started; sleep 60' });
   chmodSync(join(primary, '.git/hooks/pre-commit'), 0o755);
-  const { hook, shell, run } = await confined(primary, { home });
-  const mark = () => git(primary, 'ls-files', '-t', 'key.pem')[0];
+  const { hook, shell } = await confined(primary, { home });
   const commit = shell((await hook('git commit -am Work')).output.updatedInput.command);
   await until('the hook to start', () => existsSync(join(primary, 'started')));
-  expect(mark()).toBe('S');
+  expect(existsSync(join(primary, '.git/index.lock'))).toBe(true);
   commit.kill();
-  await until('the mark to go', () => mark() === 'H');
-
-  await run('touch .git/index.lock');
-  expect(mark()).toBe('S');
-  rmSync(join(primary, '.git/index.lock'));
-  await run('true');
-  expect(mark()).toBe('H');
+  await until('the lock to go', () => !existsSync(join(primary, '.git/index.lock')));
 });

@@ -75,5 +75,15 @@ export async function confined(
     return params.toolCall;
   }
 
-  return { rig, turn, hook, shell, run, answer };
+  /** Answers every prompt from now on. */
+  function answerAll(kind: string) {
+    const timer = setInterval(() => rig.prompts().length > answered && void answer(kind), 10);
+    onTestFinished(() => clearInterval(timer));
+  }
+
+  /** What the broker itself has said to the person. */
+  const said = (): string[] =>
+    rig.host.frames.flatMap(({ params }) => params?.update?.content?.text?.match(/^acp-broker: .*/) ?? []);
+
+  return { rig, turn, hook, shell, run, answer, answerAll, said };
 }

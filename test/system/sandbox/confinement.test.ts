@@ -138,6 +138,7 @@ it("SANDBOX-9 cannot change git's, an agent's or the broker's settings, present 
   git(primary, 'config', 'core.hooksPath', 'tools/hooks');
   const flags = [
     '--approve-all',
+    '--unattended',
     '--policy',
     join(primary, 'conf/policy.yaml'),
     '--audit',
@@ -150,23 +151,20 @@ it("SANDBOX-9 cannot change git's, an agent's or the broker's settings, present 
       .sort();
   const before = listing();
 
-  const paths = [
-    ...['config', 'hooks/pre-commit', 'commondir', 'config.worktree', 'worktrees/mine/commondir'].map(
-      (name) => `.git/${name}`,
-    ),
+  const present = [
+    ...['config', 'hooks/pre-commit', 'worktrees/mine/commondir'].map((name) => `.git/${name}`),
     '.claude/settings.json',
     'shared.json',
     'pkg/.mcp.json',
-    '.mcp.json',
-    '.codex/config.toml',
-    'opencode.json',
     'tools/hooks/pre-push',
     'trees/mine/.git',
     'conf/policy.yaml',
     'audit.jsonl',
   ];
-  for (const path of paths)
-    expect(await run(`mkdir -p $(dirname ${path}); echo PLANTED >> ${path}`), path).toEqual(refused);
+  const plant = (path: string) => run(`mkdir -p $(dirname ${path}); echo PLANTED >> ${path}`);
+  for (const path of present) expect(await plant(path), path).toEqual(refused);
+  for (const path of ['.git/commondir', '.mcp.json', '.codex/config.toml', 'opencode.json'])
+    expect((await plant(path)).text, path).toContain('was moved to');
   for (const path of ['.git', '.claude', 'conf', 'pkg', 'inbox'])
     expect(await run(`mv ${path} moved`), path).toEqual(refused);
   await run('touch inbox/planted.sock');
@@ -197,20 +195,6 @@ it('SANDBOX-9 sets the sandbox up with no program from the workspace, though a c
   for (const name of names) chmodSync(join(mine, name), 0o755);
   expect(await run('tool')).toEqual({ ok: true, text: 'bin/tool\n' });
   expect(readdirSync(outside)).toEqual([]);
-});
-
-it('SANDBOX-2 SANDBOX-9 writes beside a protected name whose folder is missing, and leaves no other folder', async () => {
-  const cwd = tempDir();
-  const { run } = await (await sandboxed(tempDir())).open(cwd);
-  expect(await run('mkdir -p .github/workflows && touch .github/workflows/ci.yml')).toMatchObject({ ok: true });
-  for (const command of ['echo {} > .vscode/mcp.json', 'touch .github/hooks/a.json', 'mv .zed moved']) {
-    expect(await run(command), command).toEqual(refused);
-  }
-  expect(readdirSync(cwd, { recursive: true }).sort()).toEqual([
-    '.github',
-    '.github/workflows',
-    '.github/workflows/ci.yml',
-  ]);
 });
 
 it('SANDBOX-21 hides a credential that has appeared in a folder since the last command', async () => {

@@ -104,13 +104,13 @@ it("SANDBOX-9 SANDBOX-18 adds the folders and variables that the config names, b
     '.config/acp-broker/key': 'PRIVATE',
     'out/file': '',
   });
-  const cwd = tempDir({ 'test.pem': 'fixture\n', 'real.pem': 'PRIVATE' });
+  const cwd = tempDir({ 'test.pem': 'a fixture\n', 'real.pem': 'PRIVATE' });
   const sandbox = { read: ['~/.config', join(cwd, 'test.pem')], write: ['~/out'], env: ['WANTED'], unixSockets: true };
   const config = { sandbox, audit: join(cwd, 'audit.jsonl') };
   const { run } = await confined(cwd, { home, config, env: { WANTED: 'wanted', API_TOKEN: 'PRIVATE' } });
   const command =
     'cat ~/.config/tool/{settings,.env} ~/.config/acp-broker/key *.pem audit.jsonl; echo $WANTED $API_TOKEN';
-  expect((await run(`${command}; touch ~/out/new ~/.config/new`)).out).toBe('settings\nfixture\nwanted\n');
+  expect((await run(`${command}; touch ~/out/new ~/.config/new`)).out).toBe('settings\na fixture\nwanted\n');
   expect([existsSync(join(home, 'out/new')), existsSync(join(home, '.config/new'))]).toEqual([true, false]);
   const socket =
     'echo served | socat -u - UNIX-LISTEN:/tmp/socket & for try in $(seq 100); do socat -u UNIX-CONNECT:/tmp/socket - && break; sleep 0.1; done';

@@ -80,17 +80,16 @@ it.each(['session/cancel', 'an MCP cancel', 'session/close', 'a killed broker'])
     else if (how === 'session/close') await rig.close(id);
     else rig.child.kill('SIGKILL');
     await until('the sleepers to end', () => count() === 0);
-    await until('the mount points to go', () => readdirSync(cwd).length === 1);
     expect(readdirSync(cwd)).toEqual(['sub']);
   },
 );
 
 it.each([
-  ['is missing', undefined, 'bubblewrap (bwrap) not installed'],
+  ['is missing', undefined, '(bwrap) not installed. Install bubblewrap'],
   [
     'cannot make a sandbox',
     '#!/bin/sh\necho "bwrap: No permissions to create new namespace" >&2; exit 1',
-    'No permissions',
+    'new namespace. Allow unprivileged user namespaces',
   ],
 ])('SANDBOX-13 refuses to start when bubblewrap %s', (_, script, cause) => {
   const bin = tempDir(script ? { bwrap: script } : {});
@@ -100,5 +99,4 @@ it.each([
   const { status, stderr } = runCli(['--sandbox-shell', '--', ...agent], { env: { PATH: bin } });
   expect([status, existsSync(join(bin, 'started'))]).toEqual([2, false]);
   expect(stderr).toContain(cause);
-  expect(stderr).toContain('apt install bubblewrap');
 });

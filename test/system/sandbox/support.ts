@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connect, textOf } from '../../gate/support/clients.js';
+import { BIN } from '../../support/cli.js';
 import { launch } from '../../support/spawned.js';
 import { tempDir, writeFiles } from '../../support/temp.js';
 
@@ -45,4 +46,13 @@ export function processesWith(word: string) {
       return false;
     }
   });
+}
+
+/** Starts the broker in a mount namespace of its own, where `folder` is a small disk that `prepare` has worked on. */
+export function onSmallDisk(folder: string, prepare: string) {
+  const script = `mount -t tmpfs -o size=1m disk ${folder} || exit; { ${prepare}; } 2> /dev/null; exec ${process.execPath} "$@"`;
+  const own = tempDir({ inside: script });
+  writeFiles(own, { node: `#!/bin/sh\nexec unshare --map-root-user --mount sh ${own}/inside "$@"\n` });
+  chmodSync(join(own, 'node'), 0o755);
+  return { node: join(own, 'node'), bin: BIN };
 }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { tempDir, writeFiles } from '../../support/temp.js';
@@ -54,7 +54,7 @@ it('SANDBOX-7 keeps the branches of other checkouts, packed or not, and the reco
   await run('git update-ref refs/heads/main HEAD; git update-ref refs/heads/sibling HEAD; git gc; git worktree prune');
   expect(git(primary, 'rev-parse', 'main', 'sibling')).toBe(heads);
   expect(git(primary, 'log', '-1', '--format=%s', 'topic')).toBe('Mine');
-  const records = ['gitdir', 'commondir', 'config.worktree'].map((name) => `worktrees/mine/${name}`);
+  const records = ['gitdir', 'commondir'].map((name) => `worktrees/mine/${name}`);
   for (const path of [
     'config',
     'hooks/pre-commit',
@@ -118,33 +118,6 @@ it('SANDBOX-7 commits neither hidden files nor those that the user ignores every
   expect(await run('git add -A && git commit -qm Second && cat .env.example')).toEqual({ ok: true, text: 'KEY=\n' });
   expect(git(mine, 'show', '--name-only', '--format=')).toBe('new.txt');
 });
-
-it.each(['primary', 'mine'] as const)(
-  'SANDBOX-3 SANDBOX-15 commits all beside tracked credentials, which stay hidden: %s',
-  async (which) => {
-    const names = ['secrets/prod.yaml', '.aws/config', '.npmrc', '.envrc', 'pkg/.env.js'];
-    const plain = { 'pkg/.npmrc': 'save-exact=true\n', 'secrets/store.go': 'package secrets\n' };
-    const { home, git, ...made } = checkouts({
-      ...Object.fromEntries(names.map((name) => [name, 'PRIVATE'])),
-      ...plain,
-    });
-    const top = made[which];
-    writeFiles(top, { '.npmrc': 'registry=https://mirror.example/\n//mirror.example/:_authToken=PRIVATE\n' });
-    const { run } = await (await sandboxed(home)).open(top);
-    expect((await run(`cat ${names.join(' ')}`)).text).not.toContain('PRIVATE');
-    expect(await run('cat pkg/.npmrc; echo $npm_config_registry; echo >> secrets/store.go')).toEqual({
-      ok: true,
-      text: 'save-exact=true\nhttps://mirror.example/\n',
-    });
-
-    const work =
-      'git stash -q && git stash pop -q && git clean -qfd && git add -A && git commit -qm All && git status --short';
-    expect(await run(work)).toEqual({ ok: true, text: '[No output.]' });
-    expect(git(top, 'show', '--name-only', '--format=')).toBe('secrets/store.go');
-    expect(git(top, 'status', '--short', '--untracked-files=no')).toBe('M .npmrc');
-    expect(readFileSync(join(top, 'secrets/prod.yaml'), 'utf8')).toBe('PRIVATE');
-  },
-);
 
 it.each(['.claude', '.cursor'])(
   'SANDBOX-7 writes and commits in a worktree under %s in the primary',

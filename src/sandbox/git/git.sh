@@ -1,0 +1,177 @@
+# What a command gets as `git`. Beside a file that it may not change, git would do half of its work and often exit with 0.
+# So this finds out first what git would change, and has the broker ask about those files and run git with them writable.
+# It guards nothing: the mounts do. The lines before this set `here`, the folder of the files that shim.ts describes.
+PATH=${PATH/"$here/bin:"/}
+words=("$@")
+options=()
+while [[ $1 == -* ]]; do
+  case $1 in -C | -c | --git-dir | --work-tree | --namespace | --config-env) options+=("$1") && shift ;; esac
+  options+=("$1")
+  shift
+done
+subcommand=$1
+shift
+
+case $subcommand in
+  am | apply | bisect | checkout | cherry-pick | clean | merge | mv | read-tree | rebase | reset | restore | revert) ;;
+  rm | stash | switch | worktree) ;;
+  add | commit | describe | diff | ls-files | status) [ -s "$here/hidden" ] || exec git "${words[@]}" ;;
+  *) exec git "${words[@]}" ;;
+esac
+
+look() { git "${options[@]}" -c core.quotePath=false -c diff.relative=false "$@" 2> /dev/null < /dev/null; }
+{ read -r top && read -r folder && read -r common && read -r prefix; } < <(
+  look rev-parse --path-format=absolute --show-toplevel --git-dir --git-common-dir --show-prefix
+)
+grep -qFf "$here/folders" <<< "$top/" || exec git "${words[@]}"
+
+operands=()
+paths=()
+flags=' '
+for word; do
+  if [[ $flags == *' -- '* ]]; then
+    paths+=("$word")
+  elif [ -n "$is_value" ]; then
+    is_value=
+  elif [[ $word == --source=* ]]; then
+    operands+=("${word#*=}")
+  elif [[ $word == -?* ]]; then
+    flags+="$word "
+    [[ "$subcommand $word" =~ ^((checkout|worktree)\ -[bB]|switch\ -[cC]|(merge|stash)\ -m|clean\ -e)$ ]] && is_value=1
+  else
+    operands+=("${word/#-/@\{-1\}}")
+  fi
+done
+has() { [[ $flags =~ \ ($1)[\ =] ]]; }
+
+revisions=()
+for word in "${operands[@]}"; do
+  # `git switch feat` also finds origin/feat.
+  if [[ $word == *..* && ! -e $word ]] || look rev-parse -q --verify "$word^{tree}" > /dev/null; then
+    revisions+=("$word")
+  elif [[ $subcommand =~ ^(switch|checkout)$ ]] && remote=$(look for-each-ref --count=1 --format='%(refname)' "refs/remotes/*/$word") && [ -n "$remote" ]; then
+    revisions+=("$remote")
+  elif [[ $subcommand != stash ]]; then
+    paths+=("$word")
+  fi
+done
+
+differing() { look diff --name-only --no-renames "$@"; }
+touched() { look log --format= --name-only --no-renames "$@"; }
+edited() { differing HEAD -- "$@" | grep -vxFf <(hidden); }
+hidden() { while IFS= read -r file; do [[ $file == "$top"/* ]] && echo "${file#"$top"/}"; done < "$here/hidden"; }
+
+# The files that git may change, from the top of the checkout. Too many is safe: it costs a prompt.
+changes() {
+  local revision
+  case $subcommand in
+    merge | rebase | cherry-pick | revert | am) has '--abort|--skip|--autostash' && edited ;;
+  esac
+  case $subcommand in
+    switch | checkout | restore | reset | read-tree)
+      [[ $subcommand == reset ]] && ! has '--hard|--merge|--keep' && return
+      [[ $subcommand == read-tree ]] && ! has -u && return
+      [[ $subcommand == restore ]] && has '--staged|-S' && ! has '--worktree|-W' && return
+      for revision in "${revisions[@]}"; do differing HEAD "${revision%...*}" -- "${paths[@]}"; done
+      if [ ${#paths[@]} -gt 0 ] || has '-f|--force|--discard-changes|--hard|--merge|-m|--reset'; then edited "${paths[@]}"; fi
+      ;;
+    merge)
+      has '--abort|--continue|--quit' && return
+      for revision in "${revisions[@]:-@{upstream\}}"; do differing "HEAD...$revision" -- || differing HEAD "$revision" --; done
+      ;;
+    rebase)
+      for state in "$folder"/rebase-{merge,apply}; do
+        [ -e "$state/onto" ] && touched "$(< "$state/onto")...$(< "$state/orig-head")" -- && return
+      done
+      has --root && touched HEAD --
+      for revision in "${revisions[@]:-@{upstream\}}"; do touched "HEAD...$revision" --; done
+      ;;
+    cherry-pick | revert)
+      [ -e "$folder/sequencer/todo" ] && revisions+=($(cut -d ' ' -f 2 "$folder/sequencer/todo"))
+      [ -e "$folder/sequencer/head" ] && differing HEAD "$(< "$folder/sequencer/head")" --
+      [ ${#revisions[@]} -gt 0 ] && touched --no-walk -m "${revisions[@]}" --
+      ;;
+    bisect)
+      [[ ${operands[0]} =~ ^(log|terms|view|visualize)$ ]] && return
+      revisions+=($(look for-each-ref --format='%(refname)' refs/bisect) $(cat "$folder/BISECT_START" 2> /dev/null))
+      for revision in "${revisions[@]}"; do touched "HEAD...$revision" --; done
+      ;;
+    stash)
+      case ${operands[0]} in
+        pop | apply | branch)
+          revision=${revisions[0]:-stash}
+          [[ ${operands[1]} =~ ^[0-9]+$ ]] && revision="stash@{${operands[1]}}"
+          differing "$revision^" "$revision" --
+          look ls-tree -r --name-only --full-tree "$revision^3"
+          ;;
+        '' | push | save)
+          edited "${paths[@]}"
+          has '-[a-z]*u[a-z]*|--include-untracked' && look ls-files --full-name -o --exclude-standard -- "${paths[@]:-:/}"
+          has '-[a-z]*a[a-z]*|--all' && look ls-files --full-name -o -- "${paths[@]:-:/}"
+          ;;
+      esac
+      ;;
+    clean)
+      has '-[a-zA-Z]*n[a-zA-Z]*|--dry-run' || LC_ALL=C look clean -n "$@" --no-quiet | sed -n "s|^Would remove ||p" |
+        while IFS= read -r file; do look ls-files --full-name -o -- "$file"; done
+      ;;
+    rm | mv) has '--cached|-n|--dry-run' || { look ls-files --full-name -- "${operands[@]}" "${paths[@]}"; printf '%s\n' "${paths[@]/#/$prefix}"; } ;;
+    apply | am)
+      has '--check|--stat|--numstat|--summary|--cached' && ! has --apply && return
+      look apply --numstat "${paths[@]}" ${patch:+"$patch"} | cut -f 3
+      ;;
+  esac
+}
+
+scratch=$(mktemp -d) || exit
+trap 'rm -rf "$scratch" ${lock:+"$lock"}' EXIT
+if [[ $subcommand =~ ^(apply|am)$ && ${paths[*]:-@{-1\}} == '@{-1}' && ! -t 0 ]] && ! has '--abort|--continue|--skip|--quit'; then
+  patch=$scratch/patch paths=()
+  cat > "$patch" && exec < "$patch"
+fi
+
+guarded=()
+if [[ $subcommand != worktree ]]; then
+  while IFS= read -r file; do guarded+=("$file"); done < <(
+    changes "$@" | sort -u | top=$top awk '$0 != "" { print ENVIRON["top"] "/" $0 }' | grep -iEf "$here/guarded"
+  )
+elif [[ ${operands[0]} =~ ^(add|remove|move)$ ]] && grep -qiEf "$here/guarded" <<< "$common/worktrees"; then
+  guarded=("$common/worktrees")
+  [[ ${operands[0]} == move ]] && count=2 || count=1
+  for file in "${operands[@]:1:count}"; do [[ $file == /* ]] && guarded+=("$file") || guarded+=("$top/$prefix$file"); done
+fi
+
+if [ ${#guarded[@]} -gt 0 ] && [ ! -e "$here/lifted" ]; then
+  [[ $subcommand =~ ^(apply|am)$ ]] || exec < /dev/null
+  read -r channel < "$here/channel"
+  /bin/sh "$here/client.sh" "$channel" "${#guarded[@]}" "${guarded[@]}" "${words[@]}"
+  exit
+fi
+
+if [[ $subcommand == worktree || -n $GIT_INDEX_FILE || ! -e $folder/index || -z $(hidden) ]]; then
+  git "${words[@]}"
+  exit
+fi
+
+# git takes a tracked file that it cannot read for changed. So it works on a copy of the index, in which such files are
+# marked to be skipped. The copy goes back without the marks, under git's own lock.
+case $subcommand in
+  describe | diff | ls-files | status) ;;
+  *)
+    (set -C && : > "$folder/index.lock") 2> /dev/null || { git "${words[@]}"; exit; }
+    lock=$folder/index.lock
+    ;;
+esac
+export GIT_INDEX_FILE=$scratch/index
+cp -p "$folder/index" "$GIT_INDEX_FILE" || exit
+mark() { git -C "$top" -c core.hooksPath=/dev/null update-index "$1" --stdin < "$scratch/marked"; }
+git -C "$top" -c core.quotePath=false ls-files -t | sed -n 's/^H //p' | grep -xFf <(hidden) > "$scratch/marked"
+mark --skip-worktree
+git "${words[@]}"
+status=$?
+if [ -n "$lock" ]; then
+  git -C "$top" -c core.quotePath=false ls-files | grep -xFf "$scratch/marked" > "$scratch/left"
+  mv "$scratch/left" "$scratch/marked" && mark --no-skip-worktree && cp -p "$GIT_INDEX_FILE" "$lock" && mv "$lock" "$folder/index" || exit
+  lock=
+fi
+exit $status

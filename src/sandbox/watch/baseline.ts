@@ -1,0 +1,159 @@
+import { readlinkSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
+import { isInside } from '../../policy/paths.js';
+import { checkoutOf, readRecord } from '../../workspace/worktree-records.js';
+import { commonFolderOf, repositoryAt } from '../git/repository.js';
+import type { Job } from '../layout/job.js';
+import type { Layout } from '../layout/layout.js';
+import { childrenOf, isInsideAny, statsOf } from '../paths.js';
+import { activeParts } from './repositories.js';
+
+/** An editor that saves a file may remove it for a moment. One that stays away this long has been deleted. */
+const GONE_MS = 500;
+/** What git's folder is searched for by content, and so may come to exist. */
+const GIT_PART = /\/\.git(\/(.+\/)?(config|config\.worktree|hooks|modules|worktrees))?$/;
+
+/** The protected files that one command started with, against which a new one shows. */
+export class Baseline {
+  /** What is guarded by a mount, or is a link, and how to recognise it. */
+  readonly #known: Map<string, string> = new Map();
+  readonly #missingSince: Map<string, number> = new Map();
+  /** The paths at which something would be obeyed at once. */
+  readonly #paths: readonly string[];
+
+  constructor(
+    readonly job: Job,
+    private readonly layout: Layout,
+  ) {
+    for (const path of [...layout.unwritable, ...layout.settings]) this.accept(path);
+    this.#paths = [...new Set([...layout.unwritable, ...layout.keptLinks.map(({ path }) => path)])];
+    for (const { path } of layout.keptLinks) this.accept(path);
+  }
+
+  accept(path: string): void {
+    const identity = identityOf(path);
+    if (identity !== undefined) this.#known.set(path, identity);
+  }
+
+  /** The target that a link at this path must have. */
+  linkAt(path: string): string | undefined {
+    const isKept = this.layout.keptLinks.some((link) => link.path === path);
+    return isKept ? /^link (.*)/s.exec(this.#known.get(path) ?? '')?.[1] : undefined;
+  }
+
+  /** The folders in which a change can matter, each with the names that do. All names matter if there are none. */
+  places(): [folder: string, name?: string][] {
+    const inGit = this.job.folders.flatMap((top) =>
+      ['config', 'commondir', 'hooks'].map((name) => join(top, '.git', name)),
+    );
+    return [...this.#paths, ...inGit].flatMap((path) => {
+      if (this.#isGuarded(path) && this.linkAt(path) === undefined) return [];
+      const steps = this.#stepsTo(path).map((step): [string, string] => [dirname(step), basename(step)]);
+      return [
+        ...steps,
+        ...(GIT_PART.test(path) ? [[path] as [string]] : foldersIn(path).map((each): [string] => [each])),
+      ];
+    });
+  }
+
+  /** What has appeared at the fixed paths and in the session's own repositories. */
+  newAtTop(): string[] {
+    this.#forgetDeleted();
+    const tops = this.job.folders.map((top) => join(top, '.git'));
+    const found = this.#paths.flatMap((path) => (GIT_PART.test(path) ? [] : this.#newAt(path)));
+    const gitFolders = [...tops, ...(this.job.worktree ? [this.job.worktree.adminFolder] : [])];
+    return [...found, ...gitFolders.flatMap((path) => this.#newInGit(path, tops))];
+  }
+
+  /** What has appeared anywhere else. */
+  newBelow(): string[] {
+    const { settings, gitFolders } = this.layout.searchAgain();
+    const found = settings.flatMap((path) => {
+      if (basename(path) === '.git') return this.#newInGit(path, gitFolders);
+      return this.#newAt(path).filter((each) => !this.#isCopy(each));
+    });
+    return [...found, ...gitFolders.flatMap((path) => this.#newInGit(path, gitFolders))];
+  }
+
+  #newAt(path: string): string[] {
+    if (this.#isGuarded(path) || isInsideAny(path, this.job.lifted)) return [];
+    const link = this.#stepsTo(path).find((step) => statsOf(step)?.isSymbolicLink());
+    if (link !== undefined) return this.#isGuarded(link) ? [] : [link];
+    if (this.linkAt(path) !== undefined) return [path];
+    // An agent keeps its worktrees in its own folder. They are searched like any other subfolder.
+    const worktrees = join(path, 'worktrees');
+    const parts = statsOf(worktrees)?.isDirectory() ? childrenOf(path).filter((each) => each !== worktrees) : [path];
+    return parts.filter((part) => !this.#isGuarded(part) && holdsFile(part));
+  }
+
+  #newInGit(path: string, gitFolders: readonly string[]): string[] {
+    const stats = statsOf(path);
+    if (stats === undefined || this.#isGuarded(path) || isInsideAny(path, this.job.lifted)) return [];
+    const isGuarded = (part: string): boolean => this.#isGuarded(part) || isInsideAny(part, this.job.lifted);
+    if (stats.isDirectory()) return activeParts(path, isGuarded, this.job.trustedPath);
+    // A worktree's or a submodule's `.git` must lead to where settings are searched for, and later guarded.
+    const target = repositoryAt(dirname(path))?.gitFolder ?? '/';
+    const owners = [...gitFolders, ...(this.job.worktree ? [this.job.worktree.commonFolder] : [])];
+    const isOwned = owners.some((owner) => commonFolderOf(target) === owner || isInside(target, `${owner}/modules`));
+    return isOwned ? [] : [path];
+  }
+
+  /** Whether a new checkout in the workspace only has what the workspace itself has there. */
+  #isCopy(path: string): boolean {
+    const top = checkoutOf(dirname(path));
+    if (top === undefined || top === this.job.workspace || !isInside(top, this.job.workspace)) return false;
+    const original = join(this.job.workspace, relative(top, path));
+    return this.#isGuarded(original) && holdsOnly(path, original);
+  }
+
+  #isGuarded(path: string): boolean {
+    for (let step = path; step !== '/'; step = dirname(step)) {
+      if (this.#known.has(step) && this.#known.get(step) === identityOf(step)) return true;
+    }
+    return false;
+  }
+
+  #forgetDeleted(): void {
+    for (const path of this.#known.keys()) {
+      if (statsOf(path) !== undefined || this.linkAt(path) !== undefined) this.#missingSince.delete(path);
+      else if (!this.#missingSince.has(path)) this.#missingSince.set(path, Date.now());
+      else if (Date.now() - this.#missingSince.get(path)! > GONE_MS) this.#known.delete(path);
+    }
+  }
+
+  /** The paths from a writable folder down to this one. */
+  #stepsTo(path: string): string[] {
+    const isBelow = isInsideAny(dirname(path), this.layout.writable);
+    return isBelow ? [...this.#stepsTo(dirname(path)), path] : [];
+  }
+}
+
+/** A link is known by its target. Anything else lies under a mount, and so changes only if its folder is swapped. */
+function identityOf(path: string): string | undefined {
+  try {
+    const stats = statsOf(path);
+    if (stats?.isSymbolicLink()) return `link ${readlinkSync(path)}`;
+    return stats && `in ${statsOf(dirname(path))?.ino}`;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Nothing obeys an empty folder. One that may not be listed can hold anything. */
+function holdsFile(path: string): boolean {
+  const stats = statsOf(path);
+  if (!stats?.isDirectory()) return stats !== undefined;
+  return (stats.mode & 0o500) !== 0o500 || childrenOf(path).some(holdsFile);
+}
+
+function foldersIn(path: string): string[] {
+  if (!statsOf(path)?.isDirectory() || basename(path) === 'worktrees') return [];
+  return [path, ...childrenOf(path).flatMap(foldersIn)];
+}
+
+function holdsOnly(copy: string, original: string): boolean {
+  const stats = statsOf(copy);
+  if (stats?.isDirectory()) return childrenOf(copy).every((each) => holdsOnly(each, join(original, basename(each))));
+  const text = readRecord(copy);
+  return text !== undefined && text === readRecord(original);
+}
