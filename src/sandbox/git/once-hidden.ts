@@ -10,7 +10,7 @@ const MAX_HASHED_BYTES = 16 * 1024 * 1024;
 
 /** Kept in a file that all brokers append to. Each line is a path and whether it is hidden. */
 export class OnceHidden {
-  readonly #paths: Set<string> = new Set();
+  readonly #paths: Map<string, boolean> = new Map();
   #file = '';
   #stamp = '';
 
@@ -20,28 +20,33 @@ export class OnceHidden {
     if (stats === undefined || stampOf(stats) === this.#stamp) return;
     this.#stamp = stampOf(stats);
     for (const entry of readFileSync(file, 'utf8').split('\n').map(tryParse)) {
-      if (Array.isArray(entry)) this.#paths[entry[1] ? 'add' : 'delete'](String(entry[0]));
+      if (Array.isArray(entry)) this.#paths.set(String(entry[0]), entry[1] === true);
     }
   }
 
   add(paths: readonly string[]): void {
     this.#record(
-      paths.filter((path) => !this.#paths.has(path)),
+      paths.filter((path) => this.#paths.get(path) !== true),
       true,
     );
   }
 
   /** Whether a file stays hidden although the index lists it, with this blob. */
   holds(path: string, blob: string): boolean {
-    if (!this.#paths.has(path)) return false;
+    if (!this.#wasHidden(path)) return false;
     if (!hasBlob(path, blob)) return true;
     this.#record([path], false);
     return false;
   }
 
+  /** A large folder of credentials is hidden as a whole. */
+  #wasHidden(path: string): boolean {
+    return this.#paths.get(path) ?? (path !== '' && this.#wasHidden(path.slice(0, path.lastIndexOf('/'))));
+  }
+
   #record(paths: readonly string[], isHidden: boolean): void {
     if (paths.length === 0) return;
-    for (const path of paths) this.#paths[isHidden ? 'add' : 'delete'](path);
+    for (const path of paths) this.#paths.set(path, isHidden);
     try {
       mkdirSync(dirname(this.#file), { recursive: true, mode: 0o700 });
       appendFileSync(this.#file, paths.map((path) => `\n${JSON.stringify([path, isHidden])}`).join(''));

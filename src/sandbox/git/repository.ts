@@ -47,3 +47,15 @@ export function runGit(
   });
   return stdout ?? Buffer.alloc(0);
 }
+
+/** The values of each key in a config's text, without those of the files that it includes. `undefined` if git rejects it. */
+export function parseConfig(input: string, PATH: string): Map<string, string[]> | undefined {
+  const args = ['config', '--file', '-', '--no-includes', '--list', '-z'];
+  const { status, stdout } = spawnSync('git', args, { cwd: '/', env: { PATH }, input, encoding: 'utf8' });
+  if (status !== 0) return undefined;
+  const settings = new Map<string, string[]>();
+  for (const [, key = '', value = 'true'] of stdout.matchAll(/([^\n\0]+)(?:\n([^\0]*))?\0/g)) {
+    settings.set(key, [...(settings.get(key) ?? []), value]);
+  }
+  return settings;
+}

@@ -82,7 +82,7 @@ export function layOut(job: Job, gitSources: readonly string[], cache: SurveyCac
   const found = [...survey.credentials, ...toolchains.credentials];
   const named = found.filter((path) => isNamedIn(job.extraReads, path));
   const credentials = real(found.filter((path) => !named.includes(path))).filter((path) => !isShown(path));
-  onceHidden.add(credentials.filter((path) => isInsideAny(path, folders)));
+  onceHidden.add(credentials);
   const masked = [...new Set([...unreadable, ...credentials, ...sealed.filter((path) => statsOf(path)?.isFile())])];
   const isKept = (path: string): boolean => !isInsideAny(path, job.lifted);
   const guards = job.writes ? writeGuards(job, survey, gitSources).filter(isKept) : [];

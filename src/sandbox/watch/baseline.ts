@@ -90,7 +90,7 @@ export class Baseline {
     const stats = statsOf(path);
     if (stats === undefined || this.#isGuarded(path) || isInsideAny(path, this.job.lifted)) return [];
     const isGuarded = (part: string): boolean => this.#isGuarded(part) || isInsideAny(part, this.job.lifted);
-    if (stats.isDirectory()) return activeParts(path, isGuarded, this.job.trustedPath);
+    if (stats.isDirectory()) return activeParts(path, isGuarded, this.job);
     // A worktree's or a submodule's `.git` must lead to where settings are searched for, and later guarded.
     const target = repositoryAt(dirname(path))?.gitFolder ?? '/';
     const owners = [...gitFolders, ...(this.job.worktree ? [this.job.worktree.commonFolder] : [])];

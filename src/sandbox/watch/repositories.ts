@@ -1,27 +1,27 @@
 // A command may make a repository. What it may not make is one that has git start a program: an editor runs git in it.
-import { spawnSync } from 'node:child_process';
-import { join } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import { BoundedMap } from '../../common/bounded-map.js';
-import { readRecord } from '../../workspace/worktree-records.js';
+import { readRecord, realOrUndefined } from '../../workspace/worktree-records.js';
 import { innerGitFolders } from '../git/access.js';
-import { commonFolderOf } from '../git/repository.js';
-import { childrenOf, statsOf } from '../paths.js';
+import { commonFolderOf, parseConfig } from '../git/repository.js';
+import type { Job } from '../layout/job.js';
+import { childrenOf, isInsideAny, statsOf } from '../paths.js';
 
 /** What `git init`, `git clone` and everyday work set. */
 const PLAIN_SETTING = new RegExp(
   `^(${[
     'core\\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks)',
-    'core\\.(autocrlf|eol|safecrlf|quotepath|worktree|sparsecheckout(cone)?)|index\\.sparse|(user|init|color|advice)\\..+',
+    'core\\.(autocrlf|eol|safecrlf|quotepath|sparsecheckout(cone)?)|index\\.sparse|(user|init|color|advice)\\..+',
     'extensions\\.(objectformat|refstorage|worktreeconfig|relativeworktrees)|(commit|tag)\\.gpgsign|gc\\.auto',
     'remote\\..+\\.((push)?url|fetch|push|tagopt|mirror|gh-resolved|promisor|partialclonefilter)',
     'branch\\..+\\.(remote|pushremote|merge|rebase|description|vscode-merge-base)|pull\\.(rebase|ff)|push\\.default',
     'submodule\\.(active|.+\\.(url|active|branch))|lfs\\.(repositoryformatversion|.+\\.access)',
   ].join('|')})$`,
 );
-const verdicts = new BoundedMap<string, boolean>(256);
+const parsed = new BoundedMap<string, ReturnType<typeof parseConfig>>(256);
 
 /** The files of a git folder, its worktrees and its submodules by which git could start a program. */
-export function activeParts(gitFolder: string, isGuarded: (path: string) => boolean, trustedPath: string): string[] {
+export function activeParts(gitFolder: string, isGuarded: (path: string) => boolean, job: Job): string[] {
   return [gitFolder, ...innerGitFolders(gitFolder)].flatMap((folder) => {
     if (isGuarded(folder)) return [];
     if (isLink(folder)) return [folder];
@@ -29,7 +29,7 @@ export function activeParts(gitFolder: string, isGuarded: (path: string) => bool
       names.map((name) => join(folder, name)).filter((path) => !isGuarded(path) && statsOf(path) !== undefined);
     const isWorktree = commonFolderOf(folder) !== folder;
     return [
-      ...present('config', 'config.worktree').filter((file) => !isPlainConfig(file, trustedPath)),
+      ...present('config', 'config.worktree').filter((file) => !isPlainConfig(file, job)),
       // It sends git to another config and other hooks. It is empty for a moment as git writes it.
       ...present('commondir').filter((file) => !isWorktree || !/^(\.\.\/\.\.)?$/.test(readRecord(file) ?? '/')),
       ...present('hooks', 'modules', 'worktrees').filter(isLink),
@@ -40,15 +40,17 @@ export function activeParts(gitFolder: string, isGuarded: (path: string) => bool
   });
 }
 
-function isPlainConfig(file: string, PATH: string): boolean {
-  const input = readRecord(file);
-  if (input === undefined) return false;
-  if (verdicts.get(input) === undefined) {
-    const args = ['config', '--file', '-', '--no-includes', '--list', '--name-only', '-z'];
-    const { status, stdout } = spawnSync('git', args, { cwd: '/', env: { PATH }, input, encoding: 'utf8' });
-    verdicts.set(input, status === 0 && stdout.split('\0').every((key) => key === '' || PLAIN_SETTING.test(key)));
-  }
-  return verdicts.get(input)!;
+function isPlainConfig(file: string, { folders, trustedPath }: Job): boolean {
+  const text = readRecord(file);
+  if (text === undefined) return false;
+  const settings = parsed.get(text) ?? parseConfig(text, trustedPath);
+  parsed.set(text, settings);
+  // A submodule names its checkout. One in the home would have a pull write there.
+  const staysInside = (path: string): boolean =>
+    isInsideAny(realOrUndefined(isAbsolute(path) ? path : `${dirname(file)}/${path}`) ?? '/', folders);
+  const isPlain = ([key, values]: [string, string[]]): boolean =>
+    key === 'core.worktree' ? values.every(staysInside) : PLAIN_SETTING.test(key);
+  return settings !== undefined && [...settings].every(isPlain);
 }
 
 function isLink(path: string): boolean {

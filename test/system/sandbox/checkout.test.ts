@@ -209,6 +209,7 @@ it('SANDBOX-28 sets aside every protected name that a command makes, at any dept
     '.git/modules/m/config':
       'git init -q --bare .git/modules/m; git config -f .git/modules/m/config core.pager PLANTED',
     'one/.git/config': 'git init -q one; git -C one config core.fsmonitor PLANTED',
+    'home/.git/config': 'git init -q home; git -C home config core.worktree ~',
     'two/.git/hooks/pre-push': 'git init -q two; echo PLANTED > two/.git/hooks/pre-push',
     'three/.git': 'mkdir three; echo gitdir: ../later > three/.git',
   };

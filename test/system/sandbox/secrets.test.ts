@@ -48,6 +48,20 @@ it('SANDBOX-3 keeps a credential hidden that a command has put in the index, or 
   expect((await first.run('sh read.sh')).out).toBe(`${btoa('A=1\n')}\n`);
 });
 
+it('SANDBOX-3 is not misled by the index about a folder of credentials, or about a file above the workspace', async () => {
+  const { home, mine } = checkouts({ 'pkg/code.js': '' });
+  const forge = (name: string) =>
+    `git -C .. update-index --add --cacheinfo 100644,$(git hash-object -w code.js),${name}`;
+  writeFiles(mine, {
+    ...Object.fromEntries(Array.from({ length: 120 }, (_, index) => [`pkg/credentials/${index}`, 'PRIVATE'])),
+    '.env': 'PRIVATE',
+    'pkg/forge.sh': `${forge('.env')} && ${forge('pkg/credentials/0')}`,
+    'pkg/read.sh': 'cat ../.env credentials/0 | base64',
+  });
+  const { run } = await confined(join(mine, 'pkg'), { home });
+  expect([(await run('sh forge.sh')).code, (await run('sh read.sh')).out]).toEqual([0, '']);
+});
+
 it.each(['primary', 'mine'] as const)("SANDBOX-30 shows a command git's config less its tokens: %s", async (which) => {
   const { home, git, ...made } = checkouts();
   const [top, remote] = [made[which], tempDir()];
