@@ -36,12 +36,14 @@ it('UNDO-6 a confined command sees what is too large read-only, and one with a p
 
 it('UNDO-1 SANDBOX-26 undoes a switch that has changed a protected file and a tracked credential', async () => {
   const commit = (text: string) => `echo ${text} | tee .husky/pre-commit > key.pem; git add -A; git commit -qm ${text}`;
-  const place = project(`mkdir .husky; ${commit('old')}; git switch -qc feat; ${commit('new')}; git switch -q -`);
+  const place = project(
+    `git init -q; mkdir .husky; ${commit('old')}; git switch -qc feat; ${commit('new')}; git switch -q -`,
+  );
   const before = place.state();
   const { turn, run, answerAll } = await confined(place.cwd, { home: place.home });
   answerAll('allow_once');
   expect((await run('git switch -q feat && cat .husky/pre-commit key.pem')).out).toBe('new\nnew\n');
   await turn.end();
-  place.undo();
+  await place.undo();
   expect(place.state()).toEqual(before);
 });
