@@ -16,7 +16,7 @@ async function modern(run: (args: any) => any, options = {}, setup = {}) {
     return server;
   });
   const rig = await embed({ gate: ['work'], ...options }, setup);
-  const { servers } = await rig.open([(await serveFetch('work', handler)).entry]);
+  const { servers } = await rig.open([(await serveFetch('work', handler)).entry], { cwd: tempDir() });
   const client = await statelessClient(servers[0]);
   expect(client.getNegotiatedProtocolVersion()).toBe('2026-07-28');
   return { rig, handler, client, entry: servers[0] };
