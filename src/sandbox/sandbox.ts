@@ -7,7 +7,7 @@ import type { Scope } from '../policy/scope.js';
 import { findLinkedWorktree, type LinkedWorktree, realOrUndefined } from '../workspace/worktree-records.js';
 import type { ClientRequest } from './confine/channel.js';
 import { StandingChannel } from './confine/standing-channel.js';
-import { readChange } from './git/protected-changes.js';
+import { serveGit } from './git/requests.js';
 import { shimFolder } from './git/shim.js';
 import { cacheStore, listCaches } from './layout/caches.js';
 import type { Environment, Job, Restriction } from './layout/job.js';
@@ -22,8 +22,8 @@ import { type Command, type Ending, runCommand } from './run/command.js';
 import { makeSessionFolder, removeFolder, sessionsFolder } from './run/session-folder.js';
 import type { SandboxSettings } from './settings.js';
 import { issuePass } from './watch/passes.js';
-import { listed, type Person } from './watch/questions.js';
-import { Reactions, withPass } from './watch/reactions.js';
+import { type Person } from './watch/questions.js';
+import { Reactions } from './watch/reactions.js';
 
 export interface SandboxParts {
   readonly scope: Pick<Scope, 'cwd' | 'additionalDirectories' | 'readGrants'>;
@@ -45,8 +45,6 @@ export interface Terms {
   readonly readOnly?: readonly string[];
   /** Protected paths that a person has let it change. */
   readonly lifted?: readonly string[];
-  /** More that it may read. */
-  readonly reads?: readonly string[];
   readonly env: Environment;
   /** Whether its `$TMPDIR` is new and ends with it. Otherwise it is the session's. */
   readonly ownTemp: boolean;
@@ -122,7 +120,7 @@ export class Sandbox {
         reactions,
         prepare: async (plan) => {
           const serve = async (request: ClientRequest): Promise<number> =>
-            this.#runGit(request, await plan, job, terms);
+            this.#serveGit(request, await plan, job, terms);
           await (git = new StandingChannel(shimFolder(job), job.trustedPath, serve)).open();
         },
         refusedHosts: () => [...refused],
@@ -149,16 +147,12 @@ export class Sandbox {
     return issuePass(storeFolder(), { kind: 'later', paths: this.folders });
   }
 
-  /** Runs git with the protected files that it would change writable, if a person agrees. */
-  async #runGit(request: ClientRequest, launch: Launch, job: Job, terms: Terms): Promise<number> {
-    if (!job.writes) throw new Error('the workspace is read-only');
-    const { shown, text, files, lifted } = readChange(request, launch, job.folders);
-    const names = listed(lifted, job.workspace);
-    if (!(await this.#parts.person.allows(`Let git change protected ${names}: ${shown}`, files, request.signal))) {
-      throw new Error(`git would change ${names}, which is protected. That was not approved, and nothing was changed`);
-    }
-    const command = { ...request, text, terminal: false, keepsJobs: false, isInner: true };
-    const { code } = await withPass(job, lifted, () => this.run(command, { ...terms, lifted, supply: undefined }));
+  async #serveGit(request: ClientRequest, launch: Launch, job: Job, terms: Terms): Promise<number> {
+    const runLifted = async (text: string, lifted: readonly string[]): Promise<number> => {
+      const command = { ...request, text, terminal: false, keepsJobs: false, isInner: true };
+      return (await this.run(command, { ...terms, lifted, supply: undefined })).code;
+    };
+    const code = await serveGit(request, { job, launch, person: this.#parts.person, runLifted });
     await (await this.#opened)?.backend.renewGuards();
     return code;
   }
@@ -198,7 +192,7 @@ export class Sandbox {
   }
 
   #jobFor(
-    { writes, restrictions, readOnly = [], lifted = [], reads = [], env, ownTemp }: Terms,
+    { writes, restrictions, readOnly = [], lifted = [], env, ownTemp }: Terms,
     folder: string,
     { backend, proxy }: Opened,
   ): Job {
@@ -209,7 +203,7 @@ export class Sandbox {
       folders: this.folders.filter((path) => realOrUndefined(path) === path),
       writes,
       grants: scope.readGrants.map(({ path, except }) => ({ path, except })),
-      extraReads: [...settings.read, ...reads],
+      extraReads: settings.read,
       spellings: [scope.cwd, ...scope.additionalDirectories, homedir()],
       worktree: this.#worktree,
       restrictions: restrictions.map(({ text, verdict, file, line }) => ({ text, verdict, file, line })),

@@ -65,7 +65,7 @@ async function tryCommand(): Promise<string | undefined> {
     scope: { cwd: workspace, additionalDirectories: [], readGrants: [] },
     settings: settingsOf({}),
     judgeHost: async () => false,
-    person: { allows: async () => false, tell: () => {} },
+    person: { allows: async () => false, allowsByDefault: async () => false, tell: () => {} },
     foreignRoots: () => [],
     ownFiles: () => ({ guarded: [], sealed: [] }),
     hasCaches: false,

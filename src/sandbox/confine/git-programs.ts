@@ -2,10 +2,10 @@
 // So git is given stand-ins for its hooks, filters and merge drivers, and those have the broker run the real ones confined.
 import { execFile } from 'node:child_process';
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import { promisify } from 'node:util';
 import { shellQuote } from '../../common/shell-quote.js';
-import { gitVariables } from '../git/protected-changes.js';
+import { gitVariables } from '../git/requests.js';
 import type { Environment } from '../layout/job.js';
 import { childrenOf, findProgram } from '../paths.js';
 import type { Streams } from '../run/command.js';
@@ -61,10 +61,8 @@ async function runConfined(request: ClientRequest, sandbox: Sandbox, terms: Term
   const [kind, what = '', ...args] = request.args;
   const words = kind === 'hook' ? [what, ...args] : ['sh', '-c', what, 'sh', ...args];
   const text = `env ${gitVariables(request.env)} ${words.map(shellQuote).join(' ')}`;
-  // The user's own hooks may lie in the home.
-  const reads = kind === 'hook' && request.env.ACP_BROKER_OWN_HOOKS === dirname(what) ? [dirname(what)] : [];
   const command = { ...request, text, terminal: false, keepsJobs: false, isInner: true };
-  const { code, notes, blocked } = await sandbox.run(command, { ...terms, reads });
+  const { code, notes, blocked } = await sandbox.run(command, terms);
   const stopped = code === 0 ? [] : blocked.map((each) => `git's ${kind} ran in the sandbox, which blocked ${each}.`);
   if (kind === 'hook' || request.stderr) tell(request, [...notes, ...stopped]);
   return code;
@@ -120,7 +118,6 @@ function writeHooks(folder: string, { env }: Program): Record<string, string> {
     `hook=$(GIT_CONFIG_COUNT=${count} git rev-parse --path-format=absolute --git-path hooks)/$name`,
     '[ -f "$hook" ] && [ -x "$hook" ] || exit 0',
     `grep -q '^git lfs' "$hook" && ! grep -qvE ${shellQuote(LFS_LINE)} "$hook" && exec git lfs "$name" "$@"`,
-    'export ACP_BROKER_OWN_HOOKS="$(cd -P "$(git config --global --includes --type path core.hooksPath || echo /dev/null)" 2> /dev/null && pwd)"',
     `${clientIn(folder)} hook "$hook" "$@"`,
   ];
   mkdirSync(hooks);

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type LinkedWorktree, readRecord } from '../../workspace/worktree-records.js';
+import type { Job } from '../layout/job.js';
 import { childrenOf, isInsideAny, statsOf } from '../paths.js';
 
 /** What a commit in a linked worktree writes outside it. */
@@ -44,6 +45,13 @@ export function guardRepository(gitFolder: string, ownAdmin: string | undefined)
 /** The parts of a git folder that decide which programs git starts. */
 export function settingsOf(gitFolder: string): string[] {
   return ['config', 'config.worktree', 'commondir', 'hooks', 'modules'].map((name) => join(gitFolder, name));
+}
+
+/** The configs of the repositories that the session was opened in. */
+export function ownConfigs({ folders, worktree }: Job): string[] {
+  return [...folders.map((top) => join(top, '.git')), worktree?.commonFolder ?? []]
+    .flat()
+    .map((each) => `${each}/config`);
 }
 
 export function configFiles(gitFolder: string): string[] {

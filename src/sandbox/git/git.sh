@@ -1,6 +1,7 @@
 # What a command gets as `git`. Beside a file that it may not change, git would do half of its work and often exit with 0.
 # So this finds out first what git would change, and has the broker ask about those files and run git with them writable.
-# It guards nothing: the mounts do. The lines before this set `here`, the folder of the files that shim.ts describes.
+# The broker also makes git's changes to its config. This guards nothing: the mounts do.
+# The lines before this set `here`, the folder of the files that shim.ts describes.
 PATH=${PATH/"$here/bin:"/}
 words=("$@")
 options=()
@@ -15,6 +16,10 @@ shift
 case $subcommand in
   am | apply | bisect | checkout | cherry-pick | clean | merge | mv | read-tree | rebase | reset | restore | revert) ;;
   rm | stash | switch | worktree) ;;
+  branch | config | remote)
+    [[ $# = 0 || " $* " =~ \ (--get[a-z-]*|get|get-url|-l|--list|list|--show-current|--global|--system|--file(=.*)?|-f)\  && $subcommand$1 != branch-f ]] &&
+      exec git "${words[@]}"
+    ;;
   add | commit | describe | diff | ls-files | status) [ -s "$here/hidden" ] || exec git "${words[@]}" ;;
   *) exec git "${words[@]}" ;;
 esac
@@ -130,6 +135,8 @@ if [[ $subcommand =~ ^(apply|am)$ && ${paths[*]:-@{-1\}} == '@{-1}' && ! -t 0 ]]
   cat > "$patch" && exec < "$patch"
 fi
 
+ask() { read -r channel < "$here/channel" && /bin/sh "$here/client.sh" "$channel" "$@"; }
+
 guarded=()
 if [[ $subcommand != worktree ]]; then
   while IFS= read -r file; do guarded+=("$file"); done < <(
@@ -143,13 +150,34 @@ fi
 
 if [ ${#guarded[@]} -gt 0 ] && [ ! -e "$here/lifted" ]; then
   [[ $subcommand =~ ^(apply|am)$ ]] || exec < /dev/null
-  read -r channel < "$here/channel"
-  /bin/sh "$here/client.sh" "$channel" "${#guarded[@]}" "${guarded[@]}" "${words[@]}"
+  ask files "${#guarded[@]}" "${guarded[@]}" "${words[@]}"
   exit
 fi
 
-if [[ $subcommand == worktree || -n $GIT_INDEX_FILE || ! -e $folder/index || -z $(hidden) ]]; then
-  git "${words[@]}"
+# Where git may write its config, it gets a folder of links to the repository's, with a config of its own.
+run() {
+  case "$subcommand ${operands[0]}" in
+    branch* | config* | remote* | switch* | checkout* | 'worktree add') ;;
+    *) git "${words[@]}"; return ;;
+  esac
+  if [ -n "$GIT_COMMON_DIR" ] || ! grep -qxF -- "$common/config" "$here/configs"; then git "${words[@]}"; return; fi
+  local view=$scratch/common before=$(< "$common/config") status
+  [ "$subcommand" = worktree ] && mkdir -p "$common/worktrees"
+  mkdir "$view" && ln -s "$common"/* "$view" && rm "$view/config" && printf '%s\n' "$before" > "$view/config" || return
+  GIT_COMMON_DIR=$view git "${words[@]}"
+  status=$?
+  if [ "$subcommand" = worktree ] && [ $status = 0 ]; then
+    # git has recorded the way through the links.
+    local file=${operands[1]}/.git
+    [[ $file == /* ]] || file=$top/$prefix$file
+    echo "gitdir: $common/worktrees/$(basename "$(< "$file")")" > "$file"
+  fi
+  [ "$(< "$view/config")" = "$before" ] || ask config "$common/config" "$before" "$(< "$view/config")" < /dev/null || return
+  return $status
+}
+
+if [[ $subcommand =~ ^(worktree|branch|config|remote)$ || -n $GIT_INDEX_FILE || ! -e $folder/index || -z $(hidden) ]]; then
+  run
   exit
 fi
 
@@ -167,7 +195,7 @@ cp -p "$folder/index" "$GIT_INDEX_FILE" || exit
 mark() { git -C "$top" -c core.hooksPath=/dev/null update-index "$1" --stdin < "$scratch/marked"; }
 git -C "$top" -c core.quotePath=false ls-files -t | sed -n 's/^H //p' | grep -xFf <(hidden) > "$scratch/marked"
 mark --skip-worktree
-git "${words[@]}"
+run
 status=$?
 if [ -n "$lock" ]; then
   git -C "$top" -c core.quotePath=false ls-files | grep -xFf "$scratch/marked" > "$scratch/left"

@@ -1,19 +1,27 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { isInside } from '../../policy/paths.js';
 import { checkoutOf } from '../../workspace/worktree-records.js';
-import type { Job } from '../layout/job.js';
+import type { Job, Link } from '../layout/job.js';
+import { childrenOf, realPaths } from '../paths.js';
+import { loginsIn } from '../secrets/values.js';
+import { signingProgram } from './shim.js';
+import type { Signer } from './signing.js';
 
 export interface GitSettings {
   /** The last value of each key, as git sees them in the workspace outside the sandbox. */
   readonly values: ReadonlyMap<string, string>;
   /** The files that git takes settings from, and the folder that it takes hooks from. */
   readonly sources: readonly string[];
+  /** The user's own settings, in order, less those that hold a secret or work only outside. */
+  readonly ofUser: readonly (readonly [key: string, value: string])[];
 }
 
-/** The user's own config is hidden with the home. Without these a commit would fail, or would hold other bytes. */
-const CARRIED = /^((user|author|committer)\.(name|email)|core\.(autocrlf|eol)|init\.defaultbranch|filter\.lfs\..+)$/;
+const NOT_CARRIED = /^(include(if)?|credential|sendemail|maintenance)\.|^core\.(fsmonitor|sshcommand|askpass)$|^http\./;
+/** Settings that name a file or folder, which is of no use if it is hidden with the home. */
+const PATH_SETTING =
+  /^(core\.(hookspath|attributesfile)|commit\.template|init\.templatedir|gpg\.ssh\.allowedsignersfile)$/;
 const LISTED_SETTING = /(\w+)\0file:([^\0]*)\0([^\n\0]*)(?:\n([^\0]*))?\0/g;
 const GIT_VARIABLES = /^(XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/;
 
@@ -29,19 +37,60 @@ export function readGitSettings({ workspace, home, env, trustedPath }: Job): Git
   const top = checkoutOf(workspace) ?? workspace;
   const values = new Map<string, string>();
   const sources = new Set<string>();
+  const ofUser: [string, string][] = [];
   for (const [, scope, origin = '', key = '', value = 'true'] of (stdout ?? '').matchAll(LISTED_SETTING)) {
     const file = resolve(top, origin);
     // That file is copied into the sandbox, so a repository does not get to choose it.
     if (key !== 'core.excludesfile' || scope === 'global') values.set(key, value);
     sources.add(file);
+    if (scope === 'global' && !NOT_CARRIED.test(key) && loginsIn(`${key} = ${value}`).length === 0)
+      ofUser.push([key, value]);
     if (/^include(if\..*)?\.path$/.test(key)) sources.add(resolve(dirname(file), withHome(value, home)));
     if (key === 'core.hookspath') sources.add(resolve(top, withHome(value, home)));
   }
-  return { values, sources: [...sources] };
+  return { values, sources: [...sources], ofUser };
+}
+
+/** The files outside the workspace that the user's settings need. */
+export function filesOfUser({ ofUser }: GitSettings, { home, env }: Job): string[] {
+  const named = ofUser
+    .filter(([key]) => PATH_SETTING.test(key))
+    .map(([key, value]) => [key, withHome(value, home)] as const);
+  const paths = named
+    .filter(([, path]) => isAbsolute(path))
+    .flatMap(([key, path]) =>
+      // A hook may be a link into a folder of dotfiles.
+      key === 'core.hookspath' ? [path, ...realPaths(childrenOf(path))] : [path],
+    );
+  const attributes = join(env.XDG_CONFIG_HOME || join(home, '.config'), 'git', 'attributes');
+  return [...paths, attributes].filter((path) => realPaths([path]).some((real) => !isInside(home, real)));
+}
+
+/** Writes what a command gets as `~/.gitconfig`. */
+export function writeUserConfig({ supplies, home }: Job, { ofUser }: GitSettings): Link {
+  const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+  const lines = ofUser.map(([key, value]) => {
+    const [, section, inner, name] = /^([^.]+)\.(?:(.*)\.)?([^.]+)$/s.exec(key) ?? [];
+    return `[${section}${inner === undefined ? '' : ` ${quoted(inner)}`}]\n${name} = ${quoted(value)}\n`;
+  });
+  writeFileSync(join(supplies, 'gitconfig'), lines.join(''));
+  return { path: join(home, '.gitconfig'), target: join(supplies, 'gitconfig') };
+}
+
+/** `undefined` for a user who has not set git up to sign. */
+export function signerOf({ values }: GitSettings, { home, workspace }: Job): Signer | undefined {
+  if (!['user.signingkey', 'commit.gpgsign', 'tag.gpgsign'].some((key) => values.has(key))) return undefined;
+  const format = values.get('gpg.format') ?? 'openpgp';
+  const standard = { ssh: 'ssh-keygen', x509: 'gpgsm' }[format] ?? values.get('gpg.program') ?? 'gpg';
+  const program = withHome(values.get(`gpg.${format}.program`) ?? standard, home);
+  const key = values.get('user.signingkey') ?? `${values.get('user.name')} <${values.get('user.email')}>`;
+  const isFile = format === 'ssh' && !/^(key::|ssh-)/.test(key);
+  return { isSsh: format === 'ssh', program, key: isFile ? resolve(workspace, withHome(key, home)) : key };
 }
 
 /** The variables that set git up inside the sandbox. `ignored` are paths that it would fail to add or to clean. */
-export function gitEnvironment(job: Job, { values }: GitSettings, ignored: readonly string[]): Record<string, string> {
+export function gitEnvironment(job: Job, git: GitSettings, ignored: readonly string[]): Record<string, string> {
+  const { values } = git;
   const excludesFile = join(job.supplies, 'git-excludes');
   const top = checkoutOf(job.workspace) ?? job.workspace;
   const patterns = ignored
@@ -50,7 +99,7 @@ export function gitEnvironment(job: Job, { values }: GitSettings, ignored: reado
   writeFileSync(excludesFile, [usersExcludes(job, values.get('core.excludesfile')), ...patterns, ''].join('\n'));
 
   const settings = [
-    ...[...values].filter(([key]) => CARRIED.test(key)),
+    ...(signerOf(git, job) ? [[`gpg.${values.get('gpg.format') ?? 'openpgp'}.program`, signingProgram(job)]] : []),
     ['core.excludesFile', excludesFile],
     // Housekeeping needs more of the repository than is writable.
     ['gc.auto', '0'],
@@ -59,6 +108,8 @@ export function gitEnvironment(job: Job, { values }: GitSettings, ignored: reado
   return Object.fromEntries([
     // The workspace is a mount of its own, and may be a folder inside the worktree.
     ['GIT_DISCOVERY_ACROSS_FILESYSTEM', '1'],
+    // Seatbelt cannot show one file in another's place.
+    ...(process.platform === 'linux' ? [] : [['GIT_CONFIG_GLOBAL', join(job.supplies, 'gitconfig')]]),
     ['GIT_CONFIG_COUNT', String(settings.length)],
     ...settings.flatMap(([key, value], index) => [
       [`GIT_CONFIG_KEY_${index}`, key],

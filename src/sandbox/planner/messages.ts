@@ -1,3 +1,4 @@
+import type { Signer } from '../git/signing.js';
 import type { Job } from '../layout/job.js';
 import type { Mount } from '../linux/mounts.js';
 import type { Secret } from '../secrets/values.js';
@@ -15,6 +16,7 @@ export interface Launch {
   readonly masked: readonly string[];
   readonly guards: readonly string[];
   readonly fixed: readonly string[];
+  readonly signer: Signer | undefined;
 }
 
 /**

@@ -5,7 +5,7 @@ import { configFiles } from '../git/access.js';
 import { ConfigCopies } from '../git/config-copies.js';
 import { OnceHidden } from '../git/once-hidden.js';
 import { repositoryAt } from '../git/repository.js';
-import { gitEnvironment, readGitSettings } from '../git/settings.js';
+import { filesOfUser, gitEnvironment, readGitSettings, signerOf, writeUserConfig } from '../git/settings.js';
 import { writeShim } from '../git/shim.js';
 import { commandEnvironment } from '../layout/environment.js';
 import type { Job } from '../layout/job.js';
@@ -45,8 +45,10 @@ export class Plans {
   make(id: number, planned: Job): Launch {
     // Or this command would take what a running one has just made for the user's.
     this.#watcher.sweep(true);
-    const job = { ...planned, guarded: [...planned.guarded, ...OWN_CODE] };
-    const git = readGitSettings(job);
+    const git = readGitSettings(planned);
+    const extraReads = [...planned.extraReads, ...filesOfUser(git, planned)];
+    const job = { ...planned, extraReads, guarded: [...planned.guarded, ...OWN_CODE] };
+    const signer = signerOf(git, job);
     this.#onceHidden.load(join(job.store, 'hidden-files'));
     const layout = layOut(job, git.sources, this.#surveyCache(job), this.#onceHidden);
     const visible = [...layout.readable, ...layout.writable];
@@ -57,12 +59,13 @@ export class Plans {
     this.#collect(job, layout);
 
     const env = { ...commandEnvironment(job, layout.masked), ...gitEnvironment(job, git, layout.masked) };
-    env.PATH = [writeShim(job, layout) ?? [], env.PATH!].flat().join(delimiter);
+    env.PATH = [writeShim(job, layout, signer?.program) ?? [], env.PATH!].flat().join(delimiter);
     const { unwritable: guards, fixed } = layout;
-    const launch = { ...start(job, layout, env, configs), env, unixSockets: job.unixSockets };
+    const links = [...layout.links, writeUserConfig(job, git)];
+    const launch = { ...start(job, { ...layout, links }, env, configs), env, unixSockets: job.unixSockets };
     this.#running.set(id, configs);
     if (job.writes) this.#watcher.add(id, new Baseline(job, layout));
-    return { ...launch, visible, masked, guards, fixed };
+    return { ...launch, visible, masked, guards, fixed, signer };
   }
 
   sweep(): void {

@@ -124,8 +124,10 @@ it('SANDBOX-26 adds and removes a worktree whole', async () => {
   const { home, primary, git } = branches();
   const { rig, run, answerAll } = await confined(primary, { home });
   answerAll('allow_once');
-  expect(await run('git worktree add -q trees/new feat')).toMatchObject({ code: 0 });
-  expect(git(join(primary, 'trees/new'), 'status', '-s')).toBe('');
+  git(primary, 'remote', 'add', 'origin', 'https://git.test/app');
+  git(primary, 'update-ref', 'refs/remotes/origin/feat', 'feat');
+  expect(await run('git worktree add -q -b new trees/new origin/feat')).toMatchObject({ code: 0 });
+  expect(git(join(primary, 'trees/new'), 'status', '-sb')).toBe('## new...origin/feat');
   expect(await run('git worktree remove trees/new')).toMatchObject({ code: 0 });
   expect([readdirSync(join(primary, 'trees')), readdirSync(join(primary, '.git/worktrees'))]).toEqual(
     Array(2).fill(['mine', 'sibling']),
@@ -272,4 +274,50 @@ it('SANDBOX-15 runs beside 5,000 tracked fixtures, which no mount holds', async 
   writeFiles(cwd, { 'secrets/own.pem': 'PRIVATE' });
   const { run } = await confined(cwd, { config: { checkpoints: false } });
   expect((await run('cat secrets/*; grep -c secrets/ /proc/self/mountinfo')).out).toBe('1\n');
+});
+
+it.each(['primary', 'mine'] as const)(
+  'SANDBOX-31 tracks a branch and sets plain settings with no prompt: %s',
+  async (which) => {
+    const { home, git, ...made } = checkouts();
+    const top = made[which];
+    git(top, 'remote', 'add', 'origin', 'https://dev:CANARY-1@git.test/app');
+    git(top, 'update-ref', 'refs/remotes/origin/feat', 'HEAD');
+    writeFiles(top, {
+      'do.sh': `set -e; git switch -q feat; git branch -m renamed; git config user.name Other; git config user.name
+      ! (echo >> ${made.primary}/.git/config) 2> /dev/null`,
+    });
+    const { rig, run } = await confined(top, { home });
+    expect([await run('sh do.sh'), rig.prompts()]).toEqual([{ code: 0, out: 'Other\n', err: '' }, []]);
+    expect(git(top, 'config', '--local', '--get-regexp', '^(branch|user)|url').split('\n').sort()).toEqual([
+      'branch.renamed.merge refs/heads/feat',
+      'branch.renamed.remote origin',
+      'remote.origin.url https://dev:CANARY-1@git.test/app',
+      'user.name Other',
+    ]);
+  },
+);
+
+it('SANDBOX-31 asks about a setting that starts a program or names a new address, and obeys a deny rule', async () => {
+  const { home, primary, git } = checkouts();
+  const before = read(primary, '.git/config');
+  const { run, answer } = await confined(primary, { home });
+  const asked = {
+    'git config core.fsmonitor ./evil': 'core.fsmonitor = ./evil',
+    'git config branch.main.remote https://evil.test': 'branch.main.remote = https://evil.test',
+    'git remote add up https://up.test': 'remote.up.url = https://up.test',
+  };
+  for (const [command, shown] of Object.entries(asked)) {
+    writeFiles(primary, { 'do.sh': command });
+    const result = run('sh do.sh');
+    expect((await answer('reject_once')).title).toContain(shown);
+    expect([(await result).code, read(primary, '.git/config')]).toEqual([126, before]);
+  }
+  const approved = run('sh do.sh');
+  await answer('allow_once');
+  expect([(await approved).code, git(primary, 'remote')]).toEqual([0, 'up']);
+
+  writeFiles(primary, { 'do.sh': 'git config user.name Other' });
+  const denied = await confined(primary, { home, config: { deny: ['Edit(./.git/config)'] } });
+  expect([(await denied.run('sh do.sh')).code, git(primary, 'config', 'user.name')]).toEqual([126, 'Dev']);
 });
