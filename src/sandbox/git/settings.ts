@@ -28,7 +28,9 @@ const GIT_VARIABLES = /^(XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/;
 /** Without git there are no settings. */
 export function readGitSettings({ workspace, home, env, trustedPath }: Job): GitSettings {
   const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => GIT_VARIABLES.test(name)));
-  const { stdout } = spawnSync('git', ['config', '--list', '--show-scope', '--show-origin', '-z'], {
+  // A command can make the workspace itself look like a bare repository, with a `config` of its own.
+  const args = ['-c', 'safe.bareRepository=explicit', 'config', '--list', '--show-scope', '--show-origin', '-z'];
+  const { stdout } = spawnSync('git', args, {
     cwd: workspace,
     env: { ...inherited, HOME: home, PATH: trustedPath },
     encoding: 'utf8',
@@ -40,8 +42,9 @@ export function readGitSettings({ workspace, home, env, trustedPath }: Job): Git
   const ofUser: [string, string][] = [];
   for (const [, scope, origin = '', key = '', value = 'true'] of (stdout ?? '').matchAll(LISTED_SETTING)) {
     const file = resolve(top, origin);
-    // That file is copied into the sandbox, so a repository does not get to choose it.
-    if (key !== 'core.excludesfile' || scope === 'global') values.set(key, value);
+    // That file is copied into the sandbox and that program runs outside, so a repository does not get to choose them.
+    if (!/^(core\.excludesfile|gpg\.(.*\.)?program)$/.test(key) || /^(global|system)$/.test(scope!))
+      values.set(key, value);
     sources.add(file);
     if (scope === 'global' && !NOT_CARRIED.test(key) && loginsIn(`${key} = ${value}`).length === 0)
       ofUser.push([key, value]);

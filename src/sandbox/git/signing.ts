@@ -1,7 +1,7 @@
 // The broker's side of sign.sh: signs a commit or a tag outside, so that the key stays out of a command's reach.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import type { ClientRequest } from '../confine/channel.js';
@@ -28,22 +28,32 @@ export async function sign({ args, stdout, stderr, signal }: ClientRequest, sign
     throw new Error(`${signer.program} is not installed outside the workspace`);
   }
   const env = { ...job.env, PATH: job.trustedPath };
-  const child = spawn(path, argumentsFor(signer, job), { cwd: '/', env, signal });
+  const folder = mkdtempSync(join(job.supplies, '..', 'signing-'));
+  writeFileSync(join(folder, 'object'), payload);
+  const child = spawn(path, argumentsFor(signer, folder), { cwd: '/', env, signal });
   child.stdin.on('error', () => {}).end(payload);
   const [signature, status, [code]] = await Promise.all([
     buffer(child.stdout),
     buffer(child.stderr),
     once(child, 'close'),
   ]);
-  stdout.write(signature);
+  stdout.write(signer.isSsh && code === 0 ? readFileSync(join(folder, 'object.sig')) : signature);
   stderr?.write(status);
   return code === 0 ? 0 : 1;
 }
 
-function argumentsFor({ isSsh, key }: Signer, job: Job): string[] {
+/** As git itself calls each program. */
+function argumentsFor({ isSsh, key }: Signer, folder: string): string[] {
   if (!isSsh) return ['--status-fd=2', '-bsau', key];
-  if (!/^(key::|ssh-)/.test(key)) return ['-Y', 'sign', '-n', 'git', '-f', key];
-  const file = join(job.supplies, '..', 'signing-key.pub');
-  writeFileSync(file, `${key.replace(/^key::/, '')}\n`);
-  return ['-Y', 'sign', '-n', 'git', '-f', file, '-U'];
+  const isInAgent = /^(key::|ssh-)/.test(key);
+  if (isInAgent) writeFileSync(join(folder, 'key.pub'), `${key.replace(/^key::/, '')}\n`);
+  return [
+    '-Y',
+    'sign',
+    '-n',
+    'git',
+    '-f',
+    ...(isInAgent ? [join(folder, 'key.pub'), '-U'] : [key]),
+    join(folder, 'object'),
+  ];
 }

@@ -44,7 +44,7 @@ it.each(['ssh', 'openpgp'])('SANDBOX-32 signs with a key that stays out of reach
   });
   const { rig, run } = await confined(mine, { home });
   expect(await run('git commit -q --allow-empty -m Signed && git tag -s -m One v1')).toMatchObject({ code: 0 });
-  git(mine, 'verify-tag', '--raw', 'v1');
+  sh(`git -C ${mine} verify-tag v1`);
   expect([git(mine, 'log', '-1', '--format=%G? %s'), rig.prompts()]).toEqual(['G Signed', []]);
   expect(await run('sh misuse.sh')).toMatchObject({ out: '', err: expect.stringContaining('only a commit or a tag') });
 });
