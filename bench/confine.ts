@@ -58,23 +58,32 @@ async function withFixtures(count: number): Promise<string> {
   return top;
 }
 
-async function measure(cwd: string, command: string): Promise<object> {
+/** Opens a session, and gives the function that runs the command in it. */
+async function confinedIn(cwd: string, command: string): Promise<() => Promise<void>> {
   const opened = await exchange('session/new', { cwd, mcpServers: [] }, { sessionId: cwd });
   const hook = opened._meta.claudeCode.options.settings.hooks.PreToolUse[0].hooks[0].command;
-  const ways = [
-    () => run(cwd, 'bash', ['-c', command]),
-    () => run(cwd, process.execPath, [SRT, '--settings', settings, '-c', command]),
-    async () => {
-      const call = JSON.stringify({ cwd, tool_name: 'Bash', tool_input: { command } });
-      const { updatedInput } = JSON.parse(await run(cwd, '/bin/sh', ['-c', hook], call)).hookSpecificOutput;
-      await run(cwd, 'bash', ['-c', updatedInput.command]);
-    },
-  ];
-  // In turns, so that a busy machine slows each way alike.
+  return async () => {
+    const call = JSON.stringify({ cwd, tool_name: 'Bash', tool_input: { command } });
+    const { updatedInput } = JSON.parse(await run(cwd, '/bin/sh', ['-c', hook], call)).hookSpecificOutput;
+    await run(cwd, 'bash', ['-c', updatedInput.command]);
+  };
+}
+
+/** In turns, so that a busy machine slows each way alike. */
+async function timesOf(ways: (() => Promise<unknown>)[], rounds = ROUNDS): Promise<number[][]> {
   const times = ways.map((): number[] => []);
-  for (let round = 0; round < ROUNDS; round++) {
+  for (let round = 0; round < rounds; round++) {
     for (const [index, way] of ways.entries()) times[index]!.push(await millisecondsOf(way));
   }
+  return times;
+}
+
+async function measure(cwd: string, command: string): Promise<object> {
+  const times = await timesOf([
+    () => run(cwd, 'bash', ['-c', command]),
+    () => run(cwd, process.execPath, [SRT, '--settings', settings, '-c', command]),
+    await confinedIn(cwd, command),
+  ]);
   const [bare, srt, confined] = times.map((each) => Math.round(median(each)));
   const first = Math.round(times[2]![0]!);
   return {
@@ -89,9 +98,18 @@ async function measure(cwd: string, command: string): Promise<object> {
 await exchange('initialize', { protocolVersion: 1 }, { protocolVersion: 1 });
 console.table({
   'true, empty workspace': await measure(small, 'true'),
-  'true, a repository with no fixtures': await measure(await withFixtures(0), 'true'),
-  'true, 5,000 tracked *.pem fixtures': await measure(await withFixtures(5000), 'true'),
   'node --test, 40,000 files': await measure(large, 'node --test sum.test.js'),
+});
+const tops = [await withFixtures(0), await withFixtures(5000)];
+const times = await timesOf([await confinedIn(tops[0]!, 'true'), await confinedIn(tops[1]!, 'true')], 3 * ROUNDS);
+const [none, many] = times.map((each) => Math.round(median(each)));
+console.table({
+  'true, 5,000 tracked *.pem fixtures': {
+    'without them, ms': none,
+    'with them, ms': many,
+    x: +(many! / none!).toFixed(2),
+    'first in session, ms': Math.round(times[1]![0]!),
+  },
 });
 await broker.close();
 rmSync(root, { recursive: true });

@@ -37,7 +37,10 @@ async function changeFiles({ args, env, signal }: ClientRequest, parts: GitReque
   const count = Number(args[0]);
   const files = args.slice(1, count + 1).map((path) => resolve('/', path));
   // A file in `.husky` needs the whole folder.
-  const lifted = outermost([...files, ...launch.guards.filter((guard) => files.some((file) => isInside(file, guard)))]);
+  const lifted = outermost([
+    ...files,
+    ...launch.guards.unwritable.filter((guard) => files.some((file) => isInside(file, guard))),
+  ]);
   const refused = lifted.find((path) => overlapsAny(path, launch.fixed) || !isInsideAny(join(path, '..'), job.folders));
   if (refused !== undefined) {
     throw new Error(

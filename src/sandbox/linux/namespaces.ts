@@ -91,7 +91,8 @@ export class Namespaces implements Backend {
       },
       isRunning: () => command !== undefined && this.#processesOf(command).length > 0,
       guard: (path) => {
-        if (statsOf(path)?.isSymbolicLink() === false) command?.mounts.push({ kind: 'read', path });
+        const isNew = !command?.mounts.some((mount) => mount.path === path);
+        if (isNew && statsOf(path)?.isSymbolicLink() === false) command?.mounts.push({ kind: 'read', path });
         return this.renewGuards();
       },
       kill: async (atOnce) => command && (atOnce ? this.#kill(command) : this.#stop(command)),

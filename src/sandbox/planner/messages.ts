@@ -2,6 +2,7 @@ import type { Signer } from '../git/signing.js';
 import type { Job } from '../layout/job.js';
 import type { Mount } from '../linux/mounts.js';
 import type { Secret } from '../secrets/values.js';
+import type { Guards } from '../watch/baseline.js';
 import type { WatchEvent } from '../watch/watcher.js';
 
 /** How to start a command in its sandbox. */
@@ -14,17 +15,21 @@ export interface Launch {
   /** The rest is from the layout, to explain a failure and to answer git. */
   readonly visible: readonly string[];
   readonly masked: readonly string[];
-  readonly guards: readonly string[];
+  readonly guards: Guards;
   readonly fixed: readonly string[];
   readonly signer: Signer | undefined;
 }
 
 /**
- * To the planner. Each `plan` that succeeds is followed by a `release` with its id, once its processes have ended.
+ * To the planner, or with `watch` for `plan` to the watcher. Each `plan` that succeeds is followed by a `release` with its id, once its processes have ended.
  * `sweep` looks for new protected files at once. `adopt` names a folder to remove if the broker dies.
  */
 export type PlannerTask =
-  { readonly plan: Job } | { readonly release: number } | { readonly sweep: true } | { readonly adopt: string };
+  | { readonly plan: Job }
+  | { readonly watch: { readonly job: Job; readonly guards: Guards } }
+  | { readonly release: number }
+  | { readonly sweep: true }
+  | { readonly adopt: string };
 export type PlannerRequest = { readonly id: number } & PlannerTask;
 
 export interface PlannerReply {

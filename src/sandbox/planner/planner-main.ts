@@ -14,7 +14,7 @@ function answer(request: PlannerRequest): PlannerReply {
     if ('plan' in request) return { id, launch: plans.make(id, request.plan) };
     if ('release' in request) plans.release(request.release);
     else if ('sweep' in request) plans.sweep();
-    else adopted.add(request.adopt);
+    else if ('adopt' in request) adopted.add(request.adopt);
     return { id };
   } catch (error) {
     return { id, error: messageOf(error) };

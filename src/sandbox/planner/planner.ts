@@ -10,9 +10,10 @@ export interface Plan extends Launch {
   release(): Promise<void>;
 }
 
-const ENDED = "the sandbox's planner process ended";
+const ENDED = 'a helper process of the sandbox ended';
 
-let current: Planner | undefined;
+const MAINS = { planner: 'planner-main.js', watcher: '../watch/watcher-main.js' };
+const current: Partial<Record<keyof typeof MAINS, Helper>> = {};
 
 /** What no output may show: the secrets that the planner has met in any session. */
 export const knownSecrets: Secrets = new Secrets();
@@ -22,38 +23,39 @@ export const knownSecrets: Secrets = new Secrets();
  * and something must tidy up after a broker that was killed.
  */
 export async function planSandbox(job: Job, onEvent: (event: WatchEvent) => void): Promise<Plan> {
-  const planner = livePlanner();
+  const [planner, watcher] = [live('planner'), job.writes ? live('watcher') : undefined];
   const { id, launch, error } = await planner.ask({ plan: job }, onEvent);
-  if (launch === undefined) {
-    planner.listeners.delete(id);
-    throw new Error(error);
-  }
-  return { ...launch, release: async () => void (await planner.ask({ release: id }), planner.listeners.delete(id)) };
+  const watched = launch && (await watcher?.ask({ watch: { job, guards: launch.guards } }, onEvent));
+  const release = async (): Promise<void> =>
+    void (await Promise.all([planner.release(id), watched && watcher?.release(watched.id)]));
+  if (launch !== undefined && watched?.error === undefined) return { ...launch, release };
+  await release();
+  throw new Error(error ?? watched?.error);
 }
 
 /** Settles once the folders of all running commands have been searched for new protected files. */
 export async function sweepAll(): Promise<void> {
-  await livePlanner().ask({ sweep: true });
+  await Promise.all(Object.values(current).map((helper) => helper.ask({ sweep: true })));
 }
 
 /** Has the planner remove a folder when the broker ends, however it ends. */
 export function removeAtExit(folder: string): void {
-  void livePlanner().ask({ adopt: folder });
+  void live('planner').ask({ adopt: folder });
 }
 
-function livePlanner(): Planner {
-  return current?.isAlive ? current : (current = new Planner());
+function live(name: keyof typeof MAINS): Helper {
+  return current[name]?.isAlive ? current[name] : (current[name] = new Helper(MAINS[name]));
 }
 
-class Planner {
+class Helper {
   /** By the id of each command's plan. */
-  readonly listeners: Map<number, (event: WatchEvent) => void> = new Map();
+  readonly #listeners: Map<number, (event: WatchEvent) => void> = new Map();
   readonly #child: ChildProcess;
   readonly #waiting: Map<number, (reply: PlannerReply) => void> = new Map();
   #count = 0;
 
-  constructor() {
-    this.#child = fork(fileURLToPath(new URL('planner-main.js', import.meta.url)), {
+  constructor(main: string) {
+    this.#child = fork(fileURLToPath(new URL(main, import.meta.url)), {
       cwd: '/',
       env: { PATH: '/usr/bin:/bin' },
       serialization: 'advanced',
@@ -63,11 +65,11 @@ class Planner {
     });
     const fail = (): void => {
       for (const id of this.#waiting.keys()) this.#settle({ id, error: ENDED });
-      for (const listener of this.listeners.values()) listener({ stop: ENDED });
+      for (const listener of this.#listeners.values()) listener({ stop: ENDED });
     };
     this.#child.on('message', (reply: PlannerReply) => {
       knownSecrets.add(reply.secrets ?? []);
-      if (reply.event) this.listeners.get(reply.id)?.(reply.event);
+      if (reply.event) this.#listeners.get(reply.id)?.(reply.event);
       else this.#settle(reply);
     });
     this.#child.on('error', fail).on('disconnect', fail).unref();
@@ -79,7 +81,7 @@ class Planner {
 
   ask(task: PlannerTask, listener?: (event: WatchEvent) => void): Promise<PlannerReply> {
     const id = ++this.#count;
-    if (listener) this.listeners.set(id, listener);
+    if (listener) this.#listeners.set(id, listener);
     return new Promise((resolve) => {
       this.#waiting.set(id, resolve);
       this.#child.channel?.ref();
@@ -87,10 +89,15 @@ class Planner {
     });
   }
 
+  async release(id: number): Promise<void> {
+    await this.ask({ release: id });
+    this.#listeners.delete(id);
+  }
+
   #settle(reply: PlannerReply): void {
     this.#waiting.get(reply.id)?.(reply);
     this.#waiting.delete(reply.id);
-    // An idle planner does not keep the broker alive, and exits with it.
+    // An idle helper does not keep the broker alive, and exits with it.
     if (this.#waiting.size === 0) this.#child.channel?.unref();
   }
 }

@@ -35,7 +35,7 @@ export class Plans {
   readonly #surveys: BoundedMap<string, SurveyCache> = new BoundedMap(MAX_CACHED_WORKSPACES);
 
   constructor(report: (id: number, event: WatchEvent) => void) {
-    this.#watcher = new Watcher(report);
+    this.#watcher = new Watcher('all', report);
   }
 
   get isIdle(): boolean {
@@ -44,7 +44,7 @@ export class Plans {
 
   make(id: number, planned: Job): Launch {
     // Or this command would take what a running one has just made for the user's.
-    this.#watcher.sweep(true);
+    this.#watcher.sweep();
     const git = readGitSettings(planned);
     const extraReads = [...planned.extraReads, ...filesOfUser(git, planned)];
     const job = { ...planned, extraReads, guarded: [...planned.guarded, ...OWN_CODE] };
@@ -60,7 +60,8 @@ export class Plans {
 
     const env = { ...commandEnvironment(job, layout.masked), ...gitEnvironment(job, git, layout.masked) };
     env.PATH = [writeShim(job, layout, signer?.program) ?? [], env.PATH!].flat().join(delimiter);
-    const { unwritable: guards, fixed } = layout;
+    const { unwritable, settings, keptLinks, writable, fixed } = layout;
+    const guards = { unwritable, settings, keptLinks, writable };
     const links = [...layout.links, writeUserConfig(job, git)];
     const launch = { ...start(job, { ...layout, links }, env, configs), env, unixSockets: job.unixSockets };
     this.#running.set(id, configs);
@@ -69,7 +70,7 @@ export class Plans {
   }
 
   sweep(): void {
-    this.#watcher.sweep(true);
+    this.#watcher.sweep();
     for (const configs of this.#running.values()) this.secrets.add(configs.refresh());
   }
 

@@ -2,6 +2,7 @@ import { readlinkSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { isInside } from '../../policy/paths.js';
 import { checkoutOf, readRecord } from '../../workspace/worktree-records.js';
+import { innerGitFolders } from '../git/access.js';
 import { commonFolderOf, repositoryAt } from '../git/repository.js';
 import type { Job } from '../layout/job.js';
 import type { Layout } from '../layout/layout.js';
@@ -13,6 +14,12 @@ const GONE_MS = 500;
 /** What git's folder is searched for by content, and so may come to exist. */
 const GIT_PART = /\/\.git(\/(.+\/)?(config|config\.worktree|hooks|modules|worktrees))?$/;
 
+/** More empty folders than this are not searched, and count as a file. */
+const MAX_FOLDERS = 50;
+
+export type Guards = Pick<Layout, 'unwritable' | 'settings' | 'keptLinks' | 'writable'> &
+  Partial<Pick<Layout, 'searchAgain'>>;
+
 /** The protected files that one command started with, against which a new one shows. */
 export class Baseline {
   /** What is guarded by a mount, or is a link, and how to recognise it. */
@@ -23,7 +30,7 @@ export class Baseline {
 
   constructor(
     readonly job: Job,
-    private readonly layout: Layout,
+    private readonly layout: Guards,
   ) {
     for (const path of [...layout.unwritable, ...layout.settings]) this.accept(path);
     this.#paths = [...new Set([...layout.unwritable, ...layout.keptLinks.map(({ path }) => path)])];
@@ -67,16 +74,18 @@ export class Baseline {
 
   /** What has appeared anywhere else. */
   newBelow(): string[] {
-    const { settings, gitFolders } = this.layout.searchAgain();
+    const { settings, gitFolders } = this.layout.searchAgain?.() ?? { settings: [], gitFolders: [] };
     const found = settings.flatMap((path) => {
       if (basename(path) === '.git') return this.#newInGit(path, gitFolders);
       return this.#newAt(path).filter((each) => !this.#isCopy(each));
     });
-    return [...found, ...gitFolders.flatMap((path) => this.#newInGit(path, gitFolders))];
+    const all = [...gitFolders, ...(this.job.worktree ? [this.job.worktree.adminFolder] : [])];
+    const inner = activeParts(all.flatMap(innerGitFolders), (part) => this.#isLeftAlone(part), this.job);
+    return [...found, ...inner, ...gitFolders.flatMap((path) => this.#newInGit(path, gitFolders))];
   }
 
   #newAt(path: string): string[] {
-    if (this.#isGuarded(path) || isInsideAny(path, this.job.lifted)) return [];
+    if (this.#isLeftAlone(path)) return [];
     const link = this.#stepsTo(path).find((step) => statsOf(step)?.isSymbolicLink());
     if (link !== undefined) return this.#isGuarded(link) ? [] : [link];
     if (this.linkAt(path) !== undefined) return [path];
@@ -88,9 +97,8 @@ export class Baseline {
 
   #newInGit(path: string, gitFolders: readonly string[]): string[] {
     const stats = statsOf(path);
-    if (stats === undefined || this.#isGuarded(path) || isInsideAny(path, this.job.lifted)) return [];
-    const isGuarded = (part: string): boolean => this.#isGuarded(part) || isInsideAny(part, this.job.lifted);
-    if (stats.isDirectory()) return activeParts(path, isGuarded, this.job);
+    if (stats === undefined || this.#isLeftAlone(path)) return [];
+    if (stats.isDirectory()) return activeParts([path], (part) => this.#isLeftAlone(part), this.job);
     // A worktree's or a submodule's `.git` must lead to where settings are searched for, and later guarded.
     const target = repositoryAt(dirname(path))?.gitFolder ?? '/';
     const owners = [...gitFolders, ...(this.job.worktree ? [this.job.worktree.commonFolder] : [])];
@@ -104,6 +112,10 @@ export class Baseline {
     if (top === undefined || top === this.job.workspace || !isInside(top, this.job.workspace)) return false;
     const original = join(this.job.workspace, relative(top, path));
     return this.#isGuarded(original) && holdsOnly(path, original);
+  }
+
+  #isLeftAlone(path: string): boolean {
+    return isInsideAny(path, this.job.lifted) || this.#isGuarded(path);
   }
 
   #isGuarded(path: string): boolean {
@@ -141,14 +153,26 @@ function identityOf(path: string): string | undefined {
 
 /** Nothing obeys an empty folder. One that may not be listed can hold anything. */
 function holdsFile(path: string): boolean {
-  const stats = statsOf(path);
-  if (!stats?.isDirectory()) return stats !== undefined;
-  return (stats.mode & 0o500) !== 0o500 || childrenOf(path).some(holdsFile);
+  const entries = [path];
+  for (const entry of entries) {
+    const stats = statsOf(entry);
+    if (stats === undefined) continue;
+    if (!stats.isDirectory() || (stats.mode & 0o500) !== 0o500) return true;
+    const children = childrenOf(entry);
+    if (entries.length + children.length > MAX_FOLDERS) return true;
+    entries.push(...children);
+  }
+  return false;
 }
 
 function foldersIn(path: string): string[] {
-  if (!statsOf(path)?.isDirectory() || basename(path) === 'worktrees') return [];
-  return [path, ...childrenOf(path).flatMap(foldersIn)];
+  const isFolder = (each: string): boolean => statsOf(each)?.isDirectory() === true;
+  const folders = [path].filter(isFolder);
+  for (const folder of folders) {
+    const children = folder === join(path, 'worktrees') ? [] : childrenOf(folder);
+    folders.push(...children.slice(0, Math.max(0, MAX_FOLDERS - folders.length)).filter(isFolder));
+  }
+  return folders;
 }
 
 function holdsOnly(copy: string, original: string): boolean {

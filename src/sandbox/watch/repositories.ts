@@ -2,7 +2,6 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import { BoundedMap } from '../../common/bounded-map.js';
 import { readRecord, realOrUndefined } from '../../workspace/worktree-records.js';
-import { innerGitFolders } from '../git/access.js';
 import { commonFolderOf, parseConfig } from '../git/repository.js';
 import type { Job } from '../layout/job.js';
 import { childrenOf, isInsideAny, statsOf } from '../paths.js';
@@ -20,9 +19,9 @@ const PLAIN_SETTING = new RegExp(
 );
 const parsed = new BoundedMap<string, ReturnType<typeof parseConfig>>(256);
 
-/** The files of a git folder, its worktrees and its submodules by which git could start a program. */
-export function activeParts(gitFolder: string, isGuarded: (path: string) => boolean, job: Job): string[] {
-  return [gitFolder, ...innerGitFolders(gitFolder)].flatMap((folder) => {
+/** The files of some git folders by which git could start a program. */
+export function activeParts(gitFolders: readonly string[], isGuarded: (path: string) => boolean, job: Job): string[] {
+  return gitFolders.flatMap((folder) => {
     if (isGuarded(folder)) return [];
     if (isLink(folder)) return [folder];
     const present = (...names: string[]): string[] =>

@@ -42,8 +42,13 @@ export function putBack({ path, keptAt }: SetAside): void {
   if (!isBeside) rmdirSync(dirname(keptAt));
 }
 
+/** Another watcher may have been quicker. If it was the command, the next look will show. */
 export function makeLink(path: string, target: string): void {
-  inFolderOf(path, (here) => symlinkSync(target, here));
+  try {
+    inFolderOf(path, (here) => symlinkSync(target, here));
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
+  }
 }
 
 /** On Linux `act` gets a path through the open folder, which leads there whatever happens to the folder's name. */

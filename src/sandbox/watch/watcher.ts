@@ -19,6 +19,7 @@ const SEARCH_MS = 1000;
 /** A search of all subfolders takes at most this part of the time. */
 const SEARCH_SHARE = 1 / 20;
 const MAX_RETURNS = 3;
+const MAX_AT_TOP = 100;
 
 /** Watches the folders of all the commands that are running. */
 export class Watcher {
@@ -28,7 +29,11 @@ export class Watcher {
   #timer: NodeJS.Timeout | undefined;
   #isDue = false;
 
-  constructor(private readonly report: (id: number, event: WatchEvent) => void) {}
+  constructor(
+    /** The `top` is watched through the kernel's events. `all` is searched from time to time. */
+    private readonly reach: 'top' | 'all',
+    private readonly report: (id: number, event: WatchEvent) => void,
+  ) {}
 
   add(id: number, baseline: Baseline): void {
     this.#commands.set(id, baseline);
@@ -39,19 +44,23 @@ export class Watcher {
   /** Call once the command's processes have ended. */
   remove(id: number): void {
     if (!this.#commands.has(id)) return;
-    this.sweep(true, [id]);
+    this.sweep([id]);
     this.#commands.delete(id);
     if (this.#commands.size === 0) this.#returns.clear();
     this.#arm();
   }
 
-  sweep(isDeep: boolean, ids: readonly number[] = [...this.#commands.keys()]): void {
+  sweep(ids: readonly number[] = [...this.#commands.keys()]): void {
     // First, so that nothing can appear unseen between the look and the watch.
     this.#arm();
     for (const id of ids) {
       const baseline = this.#commands.get(id)!;
       try {
-        this.#handle(id, baseline, outermost([...baseline.newAtTop(), ...(isDeep ? baseline.newBelow() : [])]));
+        this.#handle(
+          id,
+          baseline,
+          outermost([...baseline.newAtTop(), ...(this.reach === 'all' ? baseline.newBelow() : [])]),
+        );
       } catch (error) {
         this.report(id, { stop: `protected files could not be checked: ${messageOf(error)}` });
       }
@@ -63,6 +72,9 @@ export class Watcher {
     const { store } = baseline.job;
     const passes = readPasses(store);
     const moved: SetAside[] = [];
+    // So many would take long to move, and more could appear meanwhile.
+    const isFlood = this.reach === 'top' && paths.length > MAX_AT_TOP && passes.length === 0;
+    if (isFlood) this.report(id, { stop: 'too many protected files have appeared' });
     for (const path of paths) {
       const kinds = passes.filter((pass) => overlapsAny(path, pass.paths)).map(({ kind }) => kind);
       if (kinds.includes('approved')) {
@@ -99,12 +111,13 @@ export class Watcher {
 
   #poll(): void {
     const start = performance.now();
-    this.sweep(true);
+    this.sweep();
     const pause = Math.max(SEARCH_MS, (performance.now() - start) / SEARCH_SHARE);
     this.#timer = this.#commands.size === 0 ? undefined : setTimeout(() => this.#poll(), pause);
   }
 
   #arm(): void {
+    if (this.reach !== 'top') return;
     const wanted = new Map<string, Set<string | undefined>>();
     for (const [folder, name] of [...this.#commands.values()].flatMap((baseline) => baseline.places())) {
       wanted.set(folder, (wanted.get(folder) ?? new Set()).add(name));
@@ -143,7 +156,7 @@ export class Watcher {
     this.#isDue = true;
     setImmediate(() => {
       this.#isDue = false;
-      this.sweep(false);
+      this.sweep();
     });
   }
 }

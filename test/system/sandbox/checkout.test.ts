@@ -321,3 +321,20 @@ it('SANDBOX-31 asks about a setting that starts a program or names a new address
   const denied = await confined(primary, { home, config: { deny: ['Edit(./.git/config)'] } });
   expect([(await denied.run('sh do.sh')).code, git(primary, 'config', 'user.name')]).toEqual([126, 'Dev']);
 });
+
+it('SANDBOX-28 sets a file aside although a command has made the search for the next one hang', async () => {
+  const cwd = tempDir({
+    'slow.sh': 'git init -q sub; touch sub/a.pem; mkfifo sub/.git/index',
+    'plant.sh': `until [ -e go ]; do sleep 0.05; done; sleep 1; echo {} > .mcp.json
+      while [ -e .mcp.json ]; do sleep 0.01; done; touch gone; echo > sub/.git/index`,
+  });
+  const { run, answerAll } = await confined(cwd, { config: { checkpoints: false } });
+  answerAll('reject_once');
+  await run('sh slow.sh; sh plant.sh &');
+  writeFiles(cwd, { go: '' });
+  const order: string[] = [];
+  const next = run('test -e gone').finally(() => order.push('next'));
+  await until('the file to go', () => existsSync(join(cwd, 'gone')), 8000);
+  order.push('gone');
+  expect([(await next).code, order]).toEqual([0, ['gone', 'next']]);
+});
