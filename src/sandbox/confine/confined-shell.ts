@@ -27,6 +27,13 @@ const PLANNING = 'In plan mode the workspace is read-only.';
 /** An approved command may never start, as when the agent's own rule denies it. Its channel goes after this many more. */
 const MAX_IDLE_CHANNELS = 32;
 
+/** What the agent's own settings say. */
+export interface OwnRules {
+  /** Its deny rules for paths. */
+  denials(): Restriction[];
+  mayAsk(): boolean;
+}
+
 /** Decides on the commands of one session's own shell, and replaces each with one that runs it in the sandbox. */
 export class ConfinedShell {
   readonly #sandbox: Sandbox;
@@ -37,8 +44,7 @@ export class ConfinedShell {
     private readonly sandboxes: Sandboxes,
     private readonly replacements: Replacements,
     private readonly agent: 'claude' | 'codex',
-    /** The agent's own deny rules for paths. */
-    private readonly ownDenials: () => Restriction[],
+    private readonly own: OwnRules,
   ) {
     this.#sandbox = sandboxes.of(session);
   }
@@ -60,7 +66,9 @@ export class ConfinedShell {
     );
     this.#keep(channel);
     const command = replacementFor(action.command, folder, this.agent);
-    if (call.toolCallId !== undefined) this.replacements.add(this.session, call.toolCallId, action.command, command);
+    const onlyLooks = call.planning && skipPrompt && !this.own.mayAsk();
+    if (call.toolCallId !== undefined)
+      this.replacements.add(this.session, call.toolCallId, { original: action.command, command, onlyLooks });
     return { kind: 'replace', command, skipPrompt };
   }
 
@@ -87,7 +95,7 @@ export class ConfinedShell {
     const { folders } = this.#sandbox;
     const terms = {
       writes: !call.planning,
-      restrictions: [...this.sandboxes.restrictionsFor(this.session, approval), ...this.ownDenials()],
+      restrictions: [...this.sandboxes.restrictionsFor(this.session, approval), ...this.own.denials()],
       readOnly: approval.readOnly,
       env,
       ownTemp: false,

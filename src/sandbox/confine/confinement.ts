@@ -5,10 +5,9 @@ import { UsageError } from '../../common/errors.js';
 import { at } from '../../common/json.js';
 import type { FeatureContext } from '../../feature.js';
 import { type HookAnswer, type HookedCommand, hooksOf } from '../../hooks/index.js';
-import type { Restriction } from '../layout/job.js';
 import type { Sandboxes } from '../sandboxes.js';
-import { claudeDenials } from './claude-denials.js';
-import { ConfinedShell } from './confined-shell.js';
+import { claudeDenials, claudeMayAsk } from './claude-denials.js';
+import { ConfinedShell, type OwnRules } from './confined-shell.js';
 import { Replacements } from './replacements.js';
 
 export const NOT_CONFINED = 'commands are not confined, and are decided as without confine';
@@ -46,9 +45,12 @@ export class Confinement {
     this.check(session);
     const hostOptions = at(request.value, 'params', '_meta', 'claudeCode', 'options');
     const env = this.context.agent.env ?? process.env;
-    const ownDenials = (): Restriction[] =>
-      this.#agent === 'claude' ? claudeDenials(session.cwd, hostOptions, env) : [];
-    this.#shells.set(session, new ConfinedShell(session, this.sandboxes, this.replacements, this.#agent, ownDenials));
+    const isClaude = this.#agent === 'claude';
+    const own: OwnRules = {
+      denials: () => (isClaude ? claudeDenials(session.cwd, hostOptions, env) : []),
+      mayAsk: () => !isClaude || claudeMayAsk(session.cwd, hostOptions, env),
+    };
+    this.#shells.set(session, new ConfinedShell(session, this.sandboxes, this.replacements, this.#agent, own));
   }
 
   close(session: Session): void {
@@ -75,14 +77,22 @@ export class Confinement {
     return this.#obstacle(session) === undefined ? this.#shells.get(session)!.handle(call) : undefined;
   }
 
-  /** Codex asks again when the model wants to leave Codex's own sandbox, and for the likes of `rm -rf`. */
-  #expectRequest(session: Session, id: RequestId, toolCallId: string): void {
+  /**
+   * Codex asks again when the model wants to leave Codex's own sandbox, and for the likes of `rm -rf`. Claude does in plan
+   * mode, since it cannot see that the replacement only reads.
+   */
+  #expectRequest(session: Session, id: RequestId, toolCallId: string, onlyLooks: boolean): void {
     // Where one of the user's Codex rules says to ask, it offers no "always", and that question stands.
     const matches = ({ action, request }: Call): boolean => {
       const offersAlways = request.agentPrompt?.options.some(({ kind }) => kind === 'allow_always') === true;
-      return offersAlways && action.kind === 'shell' && request.agentId === id && request.toolCallId === toolCallId;
+      return (
+        (offersAlways || onlyLooks) &&
+        action.kind === 'shell' &&
+        request.agentId === id &&
+        request.toolCallId === toolCallId
+      );
     };
-    if (this.#agent === 'codex')
+    if (this.#agent === 'codex' || onlyLooks)
       this.context.authorizer.expectApproved(session, { matches, grounds: APPROVED_AT_HOOK });
   }
 }

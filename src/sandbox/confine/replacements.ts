@@ -13,6 +13,8 @@ const CALL_PATHS = [['update'], ['toolCall'], ['subject', 'toolCall'], ['subject
 interface Replacement {
   readonly original: string;
   readonly command: string;
+  /** It runs in plan mode, where it can change nothing, and no rule of the agent's could ask about it. */
+  readonly onlyLooks: boolean;
 }
 
 /** The commands that were replaced, by session and tool call. The host and the policy see them as the model wrote them. */
@@ -22,12 +24,12 @@ export class Replacements {
   constructor(
     private readonly sessions: SessionsView,
     /** Hears of each request for permission to run a replacement, and nothing else. */
-    private readonly onRequest: (session: Session, id: RequestId, toolCallId: string) => void,
+    private readonly onRequest: (session: Session, id: RequestId, toolCallId: string, onlyLooks: boolean) => void,
   ) {}
 
-  add(session: Session, toolCallId: string, original: string, command: string): void {
+  add(session: Session, toolCallId: string, replacement: Replacement): void {
     if (!this.#bySession.has(session)) this.#bySession.set(session, new BoundedMap(MAX_REMEMBERED));
-    this.#bySession.get(session)!.set(toolCallId, { original, command });
+    this.#bySession.get(session)!.set(toolCallId, replacement);
   }
 
   /** The text of an agent's frame with the model's command in place of its replacement, if it holds one. */
@@ -43,7 +45,7 @@ export class Replacements {
     const isCommand = (shown: string | undefined): boolean => shown === command || unquoted(shown) === command;
     const isRequest = method === 'session/request_permission' && requestId !== undefined;
     const asked = stringAt(call, 'rawInput', 'command') ?? stringAt(call, 'command');
-    if (isRequest && isCommand(asked)) this.onRequest(session!, requestId, id);
+    if (isRequest && isCommand(asked)) this.onRequest(session!, requestId, id, replacement.onlyLooks);
     return JSON.stringify(value, (key, shown: unknown) => {
       if (typeof shown !== 'string') return shown;
       // The policy judges `command`, so that changes only as a whole. Elsewhere an error message may quote it.

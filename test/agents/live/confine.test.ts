@@ -225,6 +225,13 @@ it('CONFINE-7 gives a command of Codex a terminal if the model asks for one', as
   expect(read('seen')).toBe('terminal\n');
 });
 
+it("CONFINE-11 leaves Claude's own ask rule its prompt in plan mode", async () => {
+  const home = { '.claude/settings.json': JSON.stringify({ permissions: { ask: ['Bash(node *)'] } }) };
+  const { host, sessionId, turn } = await start(CLAUDE, { home });
+  await host.setMode(sessionId, 'plan');
+  expect((await turn(['node --version'], 'reject_once')).prompts).toHaveLength(1);
+});
+
 it('CONFINE-7 sends Codex to its patch tool when it gives a patch as a shell command', async () => {
   const { turn, read, agent } = await start(CODEX);
   const tool = agent.write('patched');
