@@ -1,4 +1,4 @@
-import type { Mount, MountPlan } from './mounts.js';
+import { BLOCKER, type Mount, type MountPlan } from './mounts.js';
 
 /** bubblewrap takes 9,000 arguments. */
 const MAX_ARGUMENTS = 8900;
@@ -29,7 +29,7 @@ export function bubblewrapOptions({ mounts, links }: MountPlan, env: Readonly<Re
 
 function optionsFor({ kind, path, source = path, pins = new Set() }: Mount): string[] {
   if (kind === 'read') return ['--ro-bind', source, path];
-  if (kind === 'blocked') return ['--ro-bind', '/dev/null', path];
+  if (kind === 'blocked') return ['--ro-bind', BLOCKER, path];
   if (kind === 'empty' || kind === 'memory') return ['--tmpfs', path];
   const bind = ['--bind', source, path];
   if (pins.size === 0) return bind;

@@ -17,6 +17,9 @@ export interface Mount {
   readonly pins?: Set<string>;
 }
 
+/** What lies on a `blocked` file. With `/dev/null`, a server that watches `.env` would restart at every write to that. */
+export const BLOCKER = '/dev/full';
+
 export interface MountPlan {
   readonly mounts: readonly Mount[];
   readonly links: readonly Link[];

@@ -11,7 +11,7 @@ import { statsOf } from '../paths.js';
 import type { Launch } from '../planner/messages.js';
 import type { Backend, SandboxProcess, Stdio } from '../run/backend.js';
 import { findLost, findMisplaced } from './mount-check.js';
-import type { Mount } from './mounts.js';
+import { BLOCKER, type Mount } from './mounts.js';
 import { readReport } from './report.js';
 import { seccompFilter } from './seccomp.js';
 
@@ -137,15 +137,7 @@ export class Namespaces implements Backend {
     const { nsenter, mount = '/bin/mount' } = this.programs;
     const lost = findLost(command.mounts, mountsOf(processFolder)).filter(({ path }) => statsOf(path) !== undefined);
     for (const { kind, path, source = path } of lost) {
-      const bind = [
-        mount,
-        '--no-mtab',
-        '--rbind',
-        '-o',
-        'ro,nosuid,nodev',
-        kind === 'read' ? source : '/dev/null',
-        path,
-      ];
+      const bind = [mount, '--no-mtab', '--rbind', '-o', 'ro,nosuid,nodev', kind === 'read' ? source : BLOCKER, path];
       const args = [...this.#entry(), `--mount=${processFolder}/ns/mnt`, ...bind];
       await promisify(execFile)(nsenter, args, { env: {} }).catch(async () => {
         if (namespaceOf(processFolder, 'mnt') !== undefined && statsOf(path)) await this.#kill(command);

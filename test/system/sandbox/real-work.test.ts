@@ -165,3 +165,13 @@ it('SANDBOX-19 can remember a host for the project', async () => {
   const second = await confined(cwd, setup);
   expect([(await second.run('curl -sf http://docs.test/')).code, second.rig.prompts()]).toEqual([0, []]);
 });
+
+it('SANDBOX-33 does not wake a server that watches a hidden .env', async () => {
+  const server = `for (const name of ['.env', 'last']) fs.watch(name, () => fs.appendFileSync('seen', name)); fs.writeFileSync('seen', '')`;
+  const cwd = tempDir({ '.env': 'PRIVATE', last: '' });
+  const { run } = await confined(cwd);
+  await run(`node -e "${server}" & until [ -e seen ]; do sleep 0.05; done`);
+  expect(
+    (await run('echo noise > /dev/null; echo >> last; until grep -q last seen; do sleep 0.05; done; cat seen')).out,
+  ).toBe('last');
+});
