@@ -7,7 +7,6 @@ import type { Job, Link } from '../layout/job.js';
 import { childrenOf, realPaths } from '../paths.js';
 import { loginsIn } from '../secrets/values.js';
 import { signingProgram } from './shim.js';
-import type { Signer } from './signing.js';
 
 export interface GitSettings {
   /** The last value of each key, as git sees them in the workspace outside the sandbox. */
@@ -16,6 +15,14 @@ export interface GitSettings {
   readonly sources: readonly string[];
   /** The user's own settings, in order, less those that hold a secret or work only outside. */
   readonly ofUser: readonly (readonly [key: string, value: string])[];
+}
+
+/** From the user's git config. A command has no say in any of it. */
+export interface Signer {
+  readonly isSsh: boolean;
+  readonly program: string;
+  /** A key's id, an SSH key's file, or a public SSH key that an agent holds. */
+  readonly key: string;
 }
 
 const NOT_CARRIED = /^(include(if)?|credential|sendemail|maintenance)\.|^core\.(fsmonitor|sshcommand|askpass)$|^http\./;

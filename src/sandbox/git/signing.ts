@@ -8,14 +8,7 @@ import type { ClientRequest } from '../confine/channel.js';
 import type { Job } from '../layout/job.js';
 import { isPlantable } from '../layout/search-path.js';
 import { findProgram } from '../paths.js';
-
-/** From the user's git config. A command has no say in any of it. */
-export interface Signer {
-  readonly isSsh: boolean;
-  readonly program: string;
-  /** A key's id, an SSH key's file, or a public SSH key that an agent holds. */
-  readonly key: string;
-}
+import type { Signer } from './settings.js';
 
 const GIT_OBJECT = /^(tree|object) [\da-f]{40,64}\n/;
 

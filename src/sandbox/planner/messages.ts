@@ -1,4 +1,4 @@
-import type { Signer } from '../git/signing.js';
+import type { Signer } from '../git/settings.js';
 import type { Job } from '../layout/job.js';
 import type { Mount } from '../linux/mounts.js';
 import type { Secret } from '../secrets/values.js';
