@@ -34,8 +34,8 @@ export interface Request {
   readonly allowReads?: boolean;
   /** The tool only keeps the agent's own books, as a to-do list does, and changes no file. */
   readonly isBookkeeping?: boolean;
-  /** Another name for the same call, which deny and ask rules also hold for. */
-  readonly alias?: Action;
+  /** Other readings of the same call, which the walls and the deny and ask rules also hold for. */
+  readonly aliases?: readonly Action[] | undefined;
   /** At the gate: the keys under which a person's approval of the agent's own request holds for this call. */
   readonly approvalKeys?: () => readonly string[];
   /** The entry's own review. It comes before those of the features. */

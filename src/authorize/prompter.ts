@@ -1,9 +1,10 @@
 import type { ToolCallUpdate, ToolKind } from '@agentclientprotocol/sdk';
 import type { AgentView } from '../acp/connected-agent.js';
 import type { HostRequests } from '../acp/host-requests.js';
+import type { Notices } from '../acp/notices.js';
 import { permissionParams, readChoice, REQUEST_PERMISSION } from '../acp/permission.js';
 import type { SessionsView } from '../acp/sessions.js';
-import { type Message, type RequestId, requestFrame } from '../acp/wire/message.js';
+import { type RequestId, requestFrame } from '../acp/wire/message.js';
 import type { SessionOrderedWriter } from '../acp/wire/session-order.js';
 import type { PermissionOption } from '../common/permission-option.js';
 import { printable } from '../common/printable.js';
@@ -20,10 +21,13 @@ export interface PrompterParts {
   readonly sessions: SessionsView;
   readonly toHost: SessionOrderedWriter;
   readonly hostRequests: HostRequests;
+  readonly notices: Pick<Notices, 'tell'>;
 }
 
 /** How a prompt ended. `optionId` is what to tell the agent: its own option, where the person chose the broker's. */
 export type Deliver = (answer: Answer, optionId: string | undefined, isRelayed: boolean) => void;
+
+type Choice = ReturnType<typeof readChoice>;
 
 const OWN_OPTIONS: readonly PermissionOption[] = [
   { optionId: 'allow', name: 'Allow', kind: 'allow_once' },
@@ -31,6 +35,10 @@ const OWN_OPTIONS: readonly PermissionOption[] = [
 ];
 // A host that cancels a session, or hears the agent withdraw a request, closes the agent's prompts itself.
 const KNOWN_TO_HOST: readonly Answerer[] = ['session-cancel', 'agent-cancel', 'host-exit'];
+/** Nobody reads a prompt and picks its rule in less time. A host that approves everything does. */
+const READING_MS = 1000;
+const UNREAD =
+  'the host chose to remember a rule for the project faster than anyone can read it, so it holds for this session only. To keep a rule, add it to the config.';
 const TOOL_KINDS: Readonly<Record<string, ToolKind>> = { shell: 'execute', read: 'read', edit: 'edit', fetch: 'fetch' };
 
 /** Turns an `ask` into a pending request, and puts that to whoever can answer: the host, the inbox or an embedder. */
@@ -143,9 +151,12 @@ export class Prompter {
     const { agentPrompt, agentId } = call.request;
     const { id, sessionId, action, decision, title, options, rawInput, diffs, content = [], locations } = request;
     const orderKey = call.session?.id ?? sessionId;
-    hostRequests.opened(hostId, orderKey, (response, hasSameId) =>
-      this.#takeResponse(id, response, hasSameId && hostId === agentId, offers),
-    );
+    const shownAt = performance.now();
+    hostRequests.opened(hostId, orderKey, (response, hasSameId) => {
+      const given = readChoice(response.value);
+      const choice = performance.now() - shownAt < READING_MS ? this.#unread(given, call, offers) : given;
+      return this.#takeResponse(id, choice, hasSameId && hostId === agentId, offers);
+    });
     if (agentPrompt) {
       const newTitle = decision.note === undefined ? undefined : title;
       return agentPrompt.show(hostId, {
@@ -167,9 +178,16 @@ export class Prompter {
     toHost.writeInOrder(orderKey, requestFrame(hostId, REQUEST_PERMISSION, JSON.stringify(params)));
   }
 
+  /** What a choice counts as when no person can have made it: it adds no rule that outlasts the session. */
+  #unread(choice: Choice, { session }: Call, offers: readonly Offer[]): Choice {
+    const chosen = offers.find(({ option }) => option.optionId === choice);
+    if (!chosen?.isLasting) return choice;
+    if (session) this.#parts.notices.tell(session, UNREAD);
+    return offers.find(({ isLasting }) => !isLasting)?.option.optionId;
+  }
+
   /** Says whether the response crosses to the agent: it does if it answers the agent's own id with one of its options. */
-  #takeResponse(id: string, response: Message, isAgentsId: boolean, offers: readonly Offer[]): boolean {
-    const choice = readChoice(response.value);
+  #takeResponse(id: string, choice: Choice, isAgentsId: boolean, offers: readonly Offer[]): boolean {
     const isRelayed = isAgentsId && !offers.some(({ option }) => option.optionId === choice);
     if (choice === null) {
       this.pending.cancel(id, 'host', { isRelayed });

@@ -104,7 +104,8 @@ export class Reconsideration {
     const { verdict, cause } = evaluation.decision;
     const asked = pending.get(id)?.decision;
     // A new allow rule lifts only a prompt that was there for want of one.
-    const isCovered = verdict === 'allow' && cause === 'rule' && asked?.cause === 'default';
+    const isCovered =
+      verdict === 'allow' && cause === 'rule' && (asked?.cause === 'default' || asked?.cause === 'wall');
     if (asked === undefined || (verdict !== 'deny' && !isCovered)) return;
     const ruling = this.#steps.review(call, evaluation);
     if (ruling.verdict === 'deny') {

@@ -46,7 +46,7 @@ export function routeClientCall(agentId: RequestId, message: Message, parts: Bro
     flaw,
     deliver,
     toolCallId: stringAt(message.params, 'toolCallId'),
-    alias: alias && sessions.subagents.attribute(sessionId, alias),
+    aliases: alias && [sessions.subagents.attribute(sessionId, alias)],
     details: { title, rawInput, rawInputText },
     // The session's frames must not wait for a person.
     onPending: () => held.decide(DROP),

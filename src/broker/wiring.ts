@@ -40,6 +40,7 @@ export async function createParts(
     toHost,
     sessions: new Sessions(agent),
     hostRequests: new HostRequests(toHost),
+    notices: new Notices(agent, toHost),
   };
   const authorizer = new Authorizer({ ...shared, audit, hasNoRelay: outputs.hasNoRelay });
   await authorizer.start();
@@ -49,6 +50,5 @@ export async function createParts(
     toAgent,
     agentResponses: new AgentResponses(toAgent),
     commands: new CommandList(shared),
-    notices: new Notices(agent, toHost),
   };
 }

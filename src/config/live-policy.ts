@@ -118,7 +118,9 @@ export class LivePolicy {
   }
 }
 
-function policyOf({ files, audit, approveAll, allowReads, fileCommands, scratchFiles, remember }: Config): Policy {
+function policyOf(config: Config): Policy {
+  const { files, audit, approveAll, allowReads, fileCommands, scratchFiles, remember } = config;
+  const walls = config.config !== undefined || config.confine !== false;
   const ownFiles = [
     ...(files?.ownFiles ?? []),
     ...(audit === undefined ? [] : [audit]),
@@ -127,7 +129,7 @@ function policyOf({ files, audit, approveAll, allowReads, fileCommands, scratchF
   ];
   return {
     rules: (files?.rules ?? []).map(asWritten),
-    settings: { approveAll, allowReads, fileCommands, scratchFiles, remember, ownFiles },
+    settings: { approveAll, allowReads, fileCommands, scratchFiles, remember, walls, ownFiles },
   };
 }
 
@@ -158,6 +160,7 @@ function stricterOf(before: Policy, now: Policy): Policy {
       fileCommands: both('fileCommands'),
       scratchFiles: both('scratchFiles'),
       remember: both('remember'),
+      walls: before.settings.walls || now.settings.walls,
       ownFiles: [...new Set([...before.settings.ownFiles, ...now.settings.ownFiles])],
     },
   };

@@ -67,7 +67,7 @@ export class CallGuard {
         rawInputText: rawInput === args ? undefined : stringifyExact(args),
       },
       // The broker's own tools are judged by what they do, and deny and ask rules also hold for their names.
-      alias: server === OWN_SERVER && action.kind !== 'mcp' ? { ...action, kind: 'mcp', server, tool } : undefined,
+      aliases: server === OWN_SERVER && action.kind !== 'mcp' ? [{ ...action, kind: 'mcp', server, tool }] : undefined,
       retries: { key: () => callKey(this.#session.id, this.#session.cwd, server, tool, args, boundTo), isLasting },
       onPending: () => void (progress = hasEnded ? undefined : sendProgress(exchange)),
       deliver: () => void (hasEnded = true),

@@ -1,6 +1,6 @@
 import type { AgentView } from '../acp/connected-agent.js';
 import type { Config } from '../config/config.js';
-import { hasRestrictions, type Policy } from '../policy/policy.js';
+import { hasRestrictions, type Policy, restrictionsOf } from '../policy/policy.js';
 import type { AgentHook, AskAgent } from './agents/agent-hook.js';
 import { hookOf, obstacleOf } from './agents/index.js';
 import { portIn } from './channel/port.js';
@@ -66,7 +66,8 @@ export async function coverageOf(
 }
 
 function whyNotAllSeen({ enforce }: Config, policy: Policy, obstacle: string | undefined): string {
-  const limit = `${hasRestrictions(policy) ? 'Deny and ask rules hold only for' : 'The broker sees only'} what the agent asks about`;
+  const held = restrictionsOf(policy);
+  const limit = `${hasRestrictions(policy) ? `${held[0]!.toUpperCase()}${held.slice(1)} hold only for` : 'The broker sees only'} what the agent asks about`;
   if (obstacle !== undefined) return `${limit}: ${obstacle}.`;
   return enforce === 'off'
     ? `${limit}, since --enforce is off.`

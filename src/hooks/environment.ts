@@ -1,6 +1,6 @@
 import { approvesChanges } from '../config/checkpoints.js';
 import type { Config } from '../config/config.js';
-import { hasRestrictions, type Policy } from '../policy/policy.js';
+import { hasRestrictingRules, type Policy } from '../policy/policy.js';
 import { matchesWildcard } from '../policy/wildcard.js';
 import type { AgentHook, Environment } from './agents/agent-hook.js';
 import { geminiArguments, startsGemini } from './agents/gemini-policy.js';
@@ -14,7 +14,7 @@ type Rules = Pick<Policy, 'rules'>;
 /** A config file can gain a restriction while the agent runs, and by then it is too late to give the agent a hook. */
 export function needsHook({ enforce, confine, config }: Options, policy: Rules): boolean {
   if (confine || enforce === 'all') return true;
-  return enforce === 'restrictions' && (config !== undefined || hasRestrictions(policy));
+  return enforce === 'restrictions' && (config !== undefined || hasRestrictingRules(policy));
 }
 
 /** The variables that give an agent its hook. */
@@ -40,7 +40,7 @@ export function hookEnvironment(
 export function hookArguments(options: Options, policy: Rules, env: Environment, command: readonly string[]): string[] {
   const isGemini = ['auto', 'gemini'].includes(options.dialect) && startsGemini(command);
   if (!isGemini) return possibleHooks(options, policy).flatMap((hook) => hook.arguments?.(command) ?? []);
-  return options.enforce !== 'off' && hasRestrictions(policy) ? geminiArguments(command, policy, env) : [];
+  return options.enforce !== 'off' && hasRestrictingRules(policy) ? geminiArguments(command, policy, env) : [];
 }
 
 /** The agent has not yet said who it is, so with `auto` it could be any. */

@@ -120,6 +120,16 @@ class Enforcement implements Feature {
         const additionalContext = notes.filter(Boolean).join(' ');
         return additionalContext ? hookOutput({ hookEventName: input.hook_event_name, additionalContext }) : PASS;
       }
+      case 'PreSkillShellCommand': {
+        const verdict = await this.#calls.beforeSkillCommand(asked);
+        if (verdict.kind === 'pass') return PASS;
+        const permissionDecisionReason = `acp-broker: ${verdict.message}`;
+        return hookOutput({
+          hookEventName: input.hook_event_name,
+          permissionDecision: 'deny',
+          permissionDecisionReason,
+        });
+      }
       case 'SearchResult': {
         const paths = arrayAt(input, 'paths').map(String);
         return { code: 0, text: JSON.stringify(await this.#calls.guardedAmong(paths, asked)) };

@@ -1,15 +1,15 @@
 import type { Session } from '../acp/session.js';
 import type { Request } from '../authorize/call.js';
 import { explain, type Outcome } from '../authorize/outcome.js';
-import { toolName } from '../authorize/request.js';
+import { type Ruling, toolName } from '../authorize/request.js';
 import { BoundedMap } from '../common/bounded-map.js';
 import { stringAt } from '../common/json.js';
 import type { FeatureContext } from '../feature.js';
-import type { Action } from '../policy/action.js';
+import { type Action, underConfinement } from '../policy/action.js';
 import type { HookedCall, Verdict } from './agents/agent-hook.js';
 import type { Hooks } from './index.js';
 import { rejectsUnanswered } from './rejection-notes.js';
-import { withoutGuardedFiles } from './search.js';
+import { isSearch, metBy, withoutGuardedFiles } from './search.js';
 
 const PASS: Verdict = { kind: 'pass' };
 const MAX_ANSWERED = 64;
@@ -28,7 +28,7 @@ export class HookedCalls {
   readonly #hooks: Hooks;
   /** Commands and patches that a person has approved or a feature has replaced. Being here approves nothing. */
   readonly #alreadyAnswered: WeakMap<Session, BoundedMap<string, true>> = new WeakMap();
-  readonly #approvedSearches: BoundedMap<string, true> = new BoundedMap(MAX_ANSWERED);
+  readonly #approvedSearches: BoundedMap<string, Ruling['cause']> = new BoundedMap(MAX_ANSWERED);
 
   constructor(context: FeatureContext, hooks: Hooks) {
     this.#context = context;
@@ -45,13 +45,17 @@ export class HookedCalls {
 
     const { hook } = this.#hooks.installation;
     const { rules } = this.#context.authorizer.policyFor(session);
-    const narrowed = withoutGuardedFiles(call, session, { rules }, hook!);
+    const credentials = await this.#credentialsInSearch(asked);
+    const narrowed = credentials && withoutGuardedFiles(call, session, { rules, credentials }, hook!);
+    // The model can mend such a search itself, so no person is asked.
+    if (narrowed?.advice && credentials!.length > 0)
+      return { kind: 'block', message: `The search would print a credential. ${narrowed.advice}` };
     const outcome = await this.#authorize(asked, narrowed?.action ?? call.action);
-    // A person who approves a search of a folder that an ask rule guards means its files to be searched.
-    if (narrowed && outcome.verdict === 'allow' && outcome.answer && outcome.ruling.cause === 'rule') {
-      this.#approvedSearches.set(searchKey(asked), true);
+    // A person who approves a search of what a wall or an ask rule guards means that to be searched.
+    if (narrowed && outcome.verdict === 'allow' && outcome.answer && isGuard(outcome.ruling)) {
+      this.#approvedSearches.set(searchKey(asked), outcome.ruling.cause);
       const denials = rules.filter(({ verdict }) => verdict === 'deny');
-      return { kind: 'pass', input: withoutGuardedFiles(call, session, { rules: denials }, hook!)?.input };
+      return { kind: 'pass', input: withoutGuardedFiles(call, session, { rules: denials, credentials }, hook!)?.input };
     }
     if (narrowed) this.#approvedSearches.delete(searchKey(asked));
     const verdict = verdictOf(outcome);
@@ -75,18 +79,40 @@ export class HookedCalls {
     return verdictOf(await authorizer.authorize(call.action, session, requestOf(asked, call.action)));
   }
 
-  /** Those of a search's files that a deny or ask rule guards. */
+  /** Those of a search's files that a wall or a deny or ask rule guards. */
   async guardedAmong(paths: readonly string[], asked: HookRequest): Promise<string[]> {
     const read: Action = { kind: 'read', paths, nameSource: 'kind', origin: asked.call.action.origin };
     const outcome = await this.#context.authorizer.authorize(read, asked.session, { entry: 'dry' });
     if (outcome.verdict === 'pass' && !outcome.isRestricted) return [];
-    const isOnlyAsked = outcome.ruling?.verdict === 'ask' && outcome.ruling.cause === 'rule';
-    if (isOnlyAsked && this.#approvedSearches.has(searchKey(asked))) return [];
-    if (paths.length <= 1) return [...paths];
+    const { verdict, cause } = outcome.ruling ?? {};
+    const isApproved = verdict === 'ask' && cause === this.#approvedSearches.get(searchKey(asked));
+    if (paths.length <= 1) return isApproved ? [] : [...paths];
     // Few files are guarded, so halving finds them in few decisions.
     const half = paths.length >> 1;
     const halves = [paths.slice(0, half), paths.slice(half)];
     return (await Promise.all(halves.map((part) => this.guardedAmong(part, asked)))).flat();
+  }
+
+  /**
+   * A skill runs a command of its own while it loads. The hook cannot replace that one, so beside a sandbox it counts
+   * as a command that asks to run outside, unless it is proven to only read.
+   */
+  async beforeSkillCommand(asked: HookRequest): Promise<Verdict> {
+    const { config, authorizer } = this.#context;
+    const { action } = asked.call;
+    const mayConfine = action.kind === 'shell' && this.#hooks.shellHandler !== undefined;
+    if (mayConfine && !(await authorizer.provesRead(action, asked.session)))
+      return verdictOf(await this.#authorize(asked, underConfinement(action, true), { restrictionsOnly: false }));
+    return config.enforce === 'off' ? PASS : verdictOf(await this.#authorize(asked, action));
+  }
+
+  /** The credentials that a search has to be told to leave out. Without an answer, it is judged as it stands. */
+  async #credentialsInSearch({ call, session }: HookRequest): Promise<readonly string[] | undefined> {
+    const { authorizer } = this.#context;
+    const isNeeded = authorizer.policyFor(session).settings.walls && !this.#hooks.installation.hook!.filtersSearches;
+    if (!isNeeded || !isSearch(call.action)) return [];
+    const { ruling } = await authorizer.authorize(call.action, session, { entry: 'dry' });
+    return ruling?.credentials && metBy(call, ruling.credentials);
   }
 
   async #handleShell(asked: HookRequest): Promise<Verdict | undefined> {
@@ -131,17 +157,21 @@ export class HookedCalls {
 }
 
 function requestOf({ call, signal }: HookRequest, action: Action): Request {
-  const { toolCallId, alias, input, afterPermission, isBookkeeping } = call;
+  const { toolCallId, aliases, input, afterPermission, isBookkeeping } = call;
   const locations = 'paths' in action ? action.paths.map((path) => ({ path })) : undefined;
   return {
     entry: 'hook',
     afterPermission,
     isBookkeeping,
     toolCallId,
-    alias,
+    aliases,
     signal,
     details: { title: titleOf(action), rawInput: input, locations },
   };
+}
+
+function isGuard({ cause }: Ruling): boolean {
+  return cause === 'rule' || cause === 'wall';
 }
 
 function searchKey({ call, session }: HookRequest): string {

@@ -65,8 +65,11 @@ export class HookInstallation {
     const tag = kept ?? randomBytes(16).toString('hex');
     try {
       const command = hookCommand(this.port, tag);
-      const speaksAfterCalls = rejectsUnanswered(config) || approvesChanges(config, authorizer.policyFor(session));
-      const text = this.hook?.editSession?.(request, { command, cwd: session.cwd, agent, speaksAfterCalls });
+      const policy = authorizer.policyFor(session);
+      const speaksAfterCalls = rejectsUnanswered(config) || approvesChanges(config, policy);
+      const allows = (tool: string): boolean =>
+        policy.rules.some((rule) => rule.verdict === 'allow' && rule.text.trim() === tool);
+      const text = this.hook?.editSession?.(request, { command, cwd: session.cwd, agent, speaksAfterCalls, allows });
       this.#tags.set(session, tag);
       return text;
     } catch (error) {

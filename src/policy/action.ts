@@ -17,7 +17,7 @@ export type Effect =
       readonly kind: 'read';
       readonly paths: readonly string[];
       readonly recursive?: boolean;
-      /** The search was changed to leave out every file that a `Read` deny or ask rule guards. */
+      /** The search was changed to leave out every file that a wall or a `Read` deny or ask rule guards. */
       readonly skipsRestricted?: boolean;
     }
   | { readonly kind: 'edit'; readonly paths: readonly string[] }
@@ -31,6 +31,8 @@ export type Effect =
       readonly kind: 'other';
       /** The skill that the agent's own `Skill` tool would run, or the type of subagent that `Agent` would start. */
       readonly subject?: string | undefined;
+      /** Why it could get round a rule or a wall. Beside one it asks, unless an allow rule names the tool. */
+      readonly reach?: 'new-tool' | 'runs-code' | 'discards' | 'outlasts-session' | undefined;
     }
   /** Could be any of the above. */
   | { readonly kind: 'unknown'; readonly why: string };

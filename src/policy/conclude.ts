@@ -13,6 +13,7 @@ const PRECEDENCE: readonly ((part: PartDecision) => boolean)[] = [
   ({ verdict }) => verdict === 'deny',
   ({ verdict, cause }) => verdict === 'ask' && cause === 'rule',
   ({ doubt }) => doubt !== undefined,
+  ({ cause }) => cause === 'wall',
   ({ verdict }) => verdict === 'ask',
   ({ cause }) => cause === 'confined',
   ({ cause }) => cause === 'approve-all',
@@ -32,7 +33,7 @@ export function conclude(action: Action, parts: readonly Part[], findings: reado
   const decision: Decision = { verdict, cause, reason, ...(rule && { rule }), ...evidence };
   return {
     decision: verdict === 'deny' ? decision : withConfinement(decision, action, decided),
-    isRestricted: verdict !== 'allow' && (cause === 'rule' || main.doubt !== undefined),
+    isRestricted: verdict !== 'allow' && (cause === 'rule' || cause === 'wall' || main.doubt !== undefined),
   };
 }
 
@@ -43,6 +44,7 @@ export function decideByName(action: Action, scope: Scope | undefined, approveAl
     approveAll,
     restriction: () => undefined,
     permission: () => asks(action.kind === 'unknown' ? 'unknown-action' : 'unknown-tool'),
+    wall: () => undefined,
     harmInSandbox: () => 'opaque',
   };
   const { verdict, cause, reason } = inWords(judge(part, action, scope, checks), part, action, 1);
@@ -57,7 +59,7 @@ function inWords(finding: Finding, part: Part, action: Action, count: number): P
   const reason = own ?? sentenceFor(code, { detail, verdict, text, rule: rule?.text, program: part.program });
   // The proof's reasons speak for themselves when there is only one command.
   const isAboutPart = !/^unknown-(?:action|session)$/.test(code) && (count > 1 || code !== 'not-proven');
-  const label = part.kind === 'command' && verdict === 'ask' && cause === 'default' && isAboutPart && part.tool.label;
+  const label = part.kind === 'command' && verdict === 'ask' && cause !== 'rule' && isAboutPart && part.tool.label;
   const classes = CLASSES.filter((each) => part.effects.risks.includes(each));
   return {
     text: part.text,
@@ -96,7 +98,7 @@ function withConfinement(decision: Decision, action: Action, parts: readonly Par
   // To leave as a whole takes a person, or rules that a person chose. A preset's tests would be a way out for any code.
   const isChosen = decision.cause === 'rule' && !parts.some(({ rule }) => rule?.file.startsWith('preset:'));
   if (decision.verdict === 'allow' && isChosen) return decision;
-  if (decision.verdict === 'ask' && decision.cause === 'rule') return { ...decision, note };
+  if (decision.verdict === 'ask' && decision.cause !== 'default') return { ...decision, note };
   const { changes } = decision;
   return { verdict: 'ask', cause: 'confined', reason: sentenceFor('leaves-sandbox'), note, parts, changes };
 }

@@ -5,7 +5,7 @@ import type { CommandStep } from './shell/step.js';
 export type Verdict = 'allow' | 'ask' | 'deny';
 
 /** What settled a decision. */
-export type Cause = 'rule' | 'injected' | 'allow-reads' | 'confined' | 'approve-all' | 'question' | 'default';
+export type Cause = 'rule' | 'wall' | 'injected' | 'allow-reads' | 'confined' | 'approve-all' | 'question' | 'default';
 
 export interface RuleReference {
   /** The rule as its author wrote it. */
@@ -35,6 +35,8 @@ export interface Decision extends Grounds {
   readonly changes?: Changes;
   /** Every part of the command is certain to run in the sandbox. */
   readonly isConfined?: true;
+  /** For a search under the walls: the credentials that it would print, if they can be told. Never log them. */
+  readonly credentials?: readonly string[];
 }
 
 export interface Changes {
@@ -59,7 +61,7 @@ export interface PartDecision extends Grounds {
 /** The policy's decision, with what it rests on. */
 export interface Evaluation {
   readonly decision: Decision;
-  /** A deny or ask rule applies, or may. Otherwise an `ask` means only that nothing approves the action. */
+  /** A wall or a deny or ask rule applies, or may. Otherwise an `ask` means only that nothing approves the action. */
   readonly isRestricted: boolean;
   /** Folders that the command may leave its shell in. Later commands of that shell are judged in each of them. */
   readonly shellFolders?: readonly string[];
@@ -70,11 +72,16 @@ export function ask(reason: string): Decision {
 }
 
 /** What a decision has found out about its action. That stays true when something overrules the verdict. */
-export function evidenceOf({ parts, changes, isConfined }: Evidence): Evidence {
-  return { ...(parts && { parts }), ...(changes && { changes }), ...(isConfined && { isConfined }) };
+export function evidenceOf({ parts, changes, isConfined, credentials }: Evidence): Evidence {
+  return {
+    ...(credentials && { credentials }),
+    ...(parts && { parts }),
+    ...(changes && { changes }),
+    ...(isConfined && { isConfined }),
+  };
 }
 
-type Evidence = Pick<Decision, 'parts' | 'changes' | 'isConfined'>;
+type Evidence = Pick<Decision, 'parts' | 'changes' | 'isConfined' | 'credentials'>;
 
 /** Takes an approval back, for a reason that lies outside the action's parts. */
 export function askInstead(evaluation: Evaluation, reason: string): Evaluation {
@@ -83,5 +90,5 @@ export function askInstead(evaluation: Evaluation, reason: string): Evaluation {
 
 /** A reason may start with the name of a program. One with no known subcommand is the model's text, and is not logged. */
 export function reasonForLogs({ cause, reason }: { readonly cause: string; readonly reason: string }): string {
-  return cause === 'default' ? reason.replace(/^\S+: /, '') : reason;
+  return cause === 'default' || cause === 'wall' ? reason.replace(/^\S+: /, '') : reason;
 }

@@ -18,6 +18,7 @@ import { createRuleSet, RuleList, type RuleSet } from './rules/rule-set.js';
 import { parseMatcher } from './rules/rule.js';
 import { searchAdvice } from './rules/search-advice.js';
 import { type Scope, situationOf } from './scope.js';
+import { reachOfTool, Walls } from './walls.js';
 
 /** A policy whose rules have been parsed and indexed. */
 export interface CompiledPolicy {
@@ -36,7 +37,7 @@ export function compilePolicy({ rules, settings }: Policy): CompiledPolicy {
 /** Decides on one action. The same arguments always give the same result, and nothing is changed. */
 export function evaluate(action: Action, scope: Scope | undefined, policy: CompiledPolicy, facts: Facts): Evaluation {
   const decide = (each: Action, disk = facts): Judged => decideOnce(each, scope, policy, disk);
-  const placeMatters = !policy.settings.approveAll || policy.guardsPaths;
+  const placeMatters = !policy.settings.approveAll || policy.guardsPaths || policy.settings.walls;
   if (scope === undefined || !placeMatters) return decide(action).evaluation;
 
   const evaluation = decideInKnownFolders(action, scope, facts, decide);
@@ -52,12 +53,16 @@ function decideOnce(action: Action, scope: Scope | undefined, policy: CompiledPo
   const situation = situationOf(scope ?? { cwd, additionalDirectories: [], readGrants: [] }, settings.ownFiles, facts);
   const areas = new Areas(rules.allow, settings, situation);
   const { parts, endsIn } = describe(action, areas);
+  const isGuarded = settings.walls || rules.deny.size + rules.ask.size > 0;
   const judgeAll = (some: readonly Part[], within: Areas): Finding[] => {
     const permissions = new Permissions(action, within);
+    const walls = settings.walls ? new Walls(action, within) : undefined;
     const checks: Checks = {
       approveAll: settings.approveAll,
       restriction: restrictionCheck(rules, action, within),
       permission: (part) => permissions.check(part),
+      wall: (part, permission) =>
+        (isGuarded ? reachOfTool(action, permission) : undefined) ?? walls?.crossedBy(part, permission),
       harmInSandbox: (part) => harmInSandbox(part, facts),
     };
     return some.map((part) => judge(part, action, scope, checks));
@@ -69,12 +74,21 @@ function decideOnce(action: Action, scope: Scope | undefined, policy: CompiledPo
     (_, index) => findings[index]!.rule?.matcher.kind === 'read' && findings[index]!.verdict === decision.verdict,
   );
   const advice = isRestricted && decision.cause === 'rule' && stopped && searchAdvice(stopped, rules);
-  const mayOffer = settings.remember && decision.verdict === 'ask' && decision.cause === 'default' && !isRestricted;
+  const mayOffer =
+    settings.remember &&
+    decision.verdict === 'ask' &&
+    (isRestricted ? findings[0]!.code === 'new-tool' : decision.cause === 'default');
   const open = mayOffer ? parts.filter((_, index) => findings[index]!.verdict === 'ask') : [];
   const proposed = proposeRules(open, action, areas);
   // Rules are only offered if they would approve the whole action, so that accepting them ends the prompts for it.
   const withProposed = proposed && new Areas(new RuleList([...rules.allow.all, ...proposed]), settings, situation);
   const works = withProposed && judgeAll(open, withProposed).every(({ verdict }) => verdict === 'allow');
-  const extras = { ...(advice && { advice }), ...(works && { offer: proposed.map(({ text }) => text) }) };
+  const isSearch = settings.walls && action.kind === 'read' && action.recursive && !action.skipsRestricted;
+  const credentials = isSearch && new Walls(action, areas).credentialsIn(parts);
+  const extras = {
+    ...(credentials && { credentials }),
+    ...(advice && { advice }),
+    ...(works && { offer: proposed.map(({ text }) => text) }),
+  };
   return { evaluation: { decision: { ...decision, ...extras }, isRestricted }, endsIn };
 }

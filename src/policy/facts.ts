@@ -37,6 +37,8 @@ export interface Facts {
   readText(path: string): string | undefined;
   /** The repository that git would use in a folder. */
   repository(folder: string): Repository | undefined;
+  /** Where the same folder is in each other worktree of its repository. */
+  inOtherWorktrees(folder: string): readonly string[] | undefined;
   /** The folders of the submodules in a repository's index. */
   submodules(top: string): readonly string[] | undefined;
   /** The NUL-separated names that a git query prints. */

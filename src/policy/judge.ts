@@ -25,6 +25,8 @@ export interface Checks {
   restriction(part: Part): Finding | undefined;
   /** The allow rule or the proof that covers it, or else why none does. */
   permission(part: Part): Finding;
+  /** The wall that it would cross, given what the allow rules make of it. */
+  wall(part: Part, permission: Finding): Code | undefined;
   /** What it could do although it runs in the sandbox. */
   harmInSandbox(part: Part): Code | undefined;
 }
@@ -39,6 +41,8 @@ export function judge(part: Part, action: Action, scope: Scope | undefined, chec
   if (restriction) return restriction;
 
   const permission = action.caveat === undefined ? checks.permission(part) : asks('unknown-action');
+  const wall = checks.wall(part, permission);
+  if (wall) return { verdict: 'ask', cause: 'wall', code: wall };
   const isInjected = action.kind === 'mcp' && scope.injected.has(action.server) && action.caveat === undefined;
   if (isInjected) return allows('injected');
   if (permission.verdict === 'allow') return permission;

@@ -15,6 +15,8 @@ export interface Settings {
   readonly fileCommands?: boolean | undefined;
   /** Approve reads and edits of temporary files and of Claude Code's plan files. */
   readonly scratchFiles?: boolean | undefined;
+  /** Credentials, protected files and writes outside the session's folders ask, unless an allow rule names them. */
+  readonly walls?: boolean | undefined;
   /** A decision that asks also names the rules that a person could have remembered. */
   readonly remember?: boolean | undefined;
 }
@@ -31,8 +33,20 @@ export function examinesCalls({ rules, settings }: Policy): boolean {
   return rules.length > 0 || Object.values(switches).includes(true);
 }
 
-export function hasRestrictions({ rules }: Pick<Policy, 'rules'>): boolean {
+/** Whether some calls have to be stopped even where the agent would not ask. */
+export function hasRestrictions(policy: Policy): boolean {
+  return policy.settings.walls === true || hasRestrictingRules(policy);
+}
+
+export function hasRestrictingRules({ rules }: Pick<Policy, 'rules'>): boolean {
   return rules.some(({ verdict }) => verdict !== 'allow');
+}
+
+/** What has to be held against every call, in words. */
+export function restrictionsOf(policy: Policy): string {
+  const walls = 'the walls around credentials, settings and files outside the workspace';
+  if (!policy.settings.walls) return 'deny and ask rules';
+  return hasRestrictingRules(policy) ? `deny and ask rules, and ${walls},` : walls;
 }
 
 /** Whether deciding on an action may have to look at files or run git. */

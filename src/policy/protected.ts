@@ -20,7 +20,12 @@ const MAY_BE_LINKED = [...PROTECTED_NAMES, ...OFTEN_LINKED].map((name) => ({ nam
 // Agents keep whole checkouts inside their own folders.
 const AGENT_WORKTREES = /\/\.(?:claude|codex|cursor|gemini|qwen)\/worktrees\/(?=[^/])/g;
 
-/** The files that no rule may approve an edit of. */
+export function hasProtectedName(path: string): boolean {
+  const enclosed = `${fold(path).replace(AGENT_WORKTREES, '/')}/`;
+  return PROTECTED_NAMES.some((name) => enclosed.includes(`/${name}/`));
+}
+
+/** The files whose edit only a rule that names them may approve. */
 export class ProtectedFiles {
   private readonly own: readonly string[];
   private readonly linked: readonly string[];
@@ -40,14 +45,7 @@ export class ProtectedFiles {
   includes(place: Place): boolean {
     return (
       this.isOwn(place) ||
-      spellings(place).some((spelling) => {
-        const path = fold(spelling);
-        const enclosed = `${path.replace(AGENT_WORKTREES, '/')}/`;
-        return (
-          PROTECTED_NAMES.some((name) => enclosed.includes(`/${name}/`)) ||
-          this.linked.some((target) => isInside(path, target))
-        );
-      })
+      spellings(place).some((path) => hasProtectedName(path) || this.linked.some((to) => isInside(fold(path), to)))
     );
   }
 

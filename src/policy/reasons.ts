@@ -130,6 +130,14 @@ const SENTENCES = {
   protected: "no rule approves an edit of git's, an agent's or the broker's own settings",
   'own-file': "it may change one of the broker's own files, and with it the deny and ask rules",
 
+  // Walls.
+  'changes-protected': "it changes git's, an agent's or the broker's own settings",
+  'names-protected': "it names a file of git's, an agent's or the broker's own settings",
+  'writes-outside': "it writes outside the session's folders",
+  'new-tool': 'the broker does not know this tool, which may read files or run code',
+  'runs-code': 'it runs code that the broker can neither read nor confine',
+  'outlasts-session': 'it sets up work that outlasts the session',
+
   // Why a deny or ask rule may apply.
   'may-be-restricted': '{detail}, so a deny or ask rule may apply',
   'unclear-address': 'the address is unclear',

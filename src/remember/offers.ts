@@ -22,7 +22,7 @@ const RISKS: Readonly<Partial<Record<CommandClass, string>>> = {
 
 /** The rules that may be remembered for a ruling. A rule that was added for a restricted call would change nothing. */
 export function offeredRules({ verdict, cause, offer = [] }: Ruling): readonly string[] {
-  return verdict === 'ask' && cause === 'default' ? offer : [];
+  return verdict === 'ask' && (cause === 'default' || cause === 'wall') ? offer : [];
 }
 
 /** Puts the broker's two ways to remember in place of the agent's own "always allow". */
@@ -64,6 +64,7 @@ function whyNoRule(action: Action, { cause, parts = [] }: Ruling): string {
   if (cause === 'rule') return 'an ask rule matches, and that beats any remembered rule';
   if (parts.some(({ doubt }) => doubt !== undefined)) return 'a deny or ask rule may apply';
   if (action.kind === 'unknown') return 'the tool could not be identified';
+  if (cause === 'wall') return 'only a rule that you write, and that names the file or the tool, approves this';
   if (action.kind === 'skill') return 'it loads a skill';
   const risk = parts
     .flatMap(({ verdict, classes = [] }) => (verdict === 'allow' ? [] : classes))
@@ -76,7 +77,12 @@ function whyNoRule(action: Action, { cause, parts = [] }: Ruling): string {
 /** The scope comes first, since a host may cut a long name short. */
 function proposal(extent: 'session' | 'project', rules: readonly string[], accept: () => Remembered): Proposal {
   const name = printable(`In this ${extent}, allow ${rules.map(inWords).join(', ')}`);
-  return { option: { optionId: `acp-broker:${extent}`, kind: 'allow_always', name }, rules, accept };
+  return {
+    option: { optionId: `acp-broker:${extent}`, kind: 'allow_always', name },
+    rules,
+    isLasting: extent === 'project',
+    accept,
+  };
 }
 
 /** `Bash(cargo test *)` reads as "cargo test *", and `Read(//opt/lib/**)` as "reading /opt/lib/**". */

@@ -17,6 +17,7 @@ import { LIMITS } from '../policy/limits.js';
 import { segmentsOf, under } from '../policy/paths.js';
 import { gitFacts } from './git-facts.js';
 import { memoize } from './memoize.js';
+import { inOtherWorktrees } from './worktree-records.js';
 
 const MAX_LINKS = 40;
 const MAX_TEXT_BYTES = 256 * 1024;
@@ -41,6 +42,7 @@ export function readDisk(home: string = homedir(), deadline: number = Date.now()
     realPath,
     list: memoize((folder) => (isLate() ? undefined : list(folder))),
     readText,
+    inOtherWorktrees: memoize(inOtherWorktrees),
     ...gitFacts({ kindOf, realPath, readText }, deadline),
   };
 }

@@ -1,5 +1,5 @@
 import { lstatSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 
 /** A checkout made by `git worktree add`. All paths are real. */
 export interface LinkedWorktree {
@@ -39,7 +39,7 @@ export function findLinkedWorktree(cwd: string): LinkedWorktree | undefined {
 }
 
 /** The repository's other linked worktrees, as they are now. `undefined` if its records cannot be listed. */
-export function siblingsOf({ commonFolder, top }: LinkedWorktree): string[] | undefined {
+export function siblingsOf({ commonFolder, top }: Pick<LinkedWorktree, 'commonFolder' | 'top'>): string[] | undefined {
   const records = join(commonFolder, 'worktrees');
   try {
     return readdirSync(records).flatMap((name) => {
@@ -49,6 +49,15 @@ export function siblingsOf({ commonFolder, top }: LinkedWorktree): string[] | un
   } catch {
     return undefined;
   }
+}
+
+/** Where the same folder is in each other worktree of its repository, the primary one included. */
+export function inOtherWorktrees(folder: string): string[] {
+  const top = checkoutOf(folder);
+  if (top === undefined) return [];
+  const linked = findLinkedWorktree(top);
+  const others = [linked?.primary ?? [], siblingsOf(linked ?? { top, commonFolder: join(top, '.git') }) ?? []].flat();
+  return others.map((other) => join(other, relative(top, realOrUndefined(folder) ?? folder)));
 }
 
 export function realOrUndefined(path: string): string | undefined {

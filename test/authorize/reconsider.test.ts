@@ -40,7 +40,7 @@ it('WAIT-1 approves the waiting requests that a remembered rule covers, and no o
 it('WAIT-1 follows a rule that another broker has remembered for the project', async () => {
   const one = await withPrompts(['cargo test a']);
   const other = await withPrompts(['cargo test b'], { cwd: one.cwd });
-  await one.rig.answer(one.ids[0], 'acp-broker:project');
+  await one.rig.readAndAnswer(one.ids[0], 'acp-broker:project');
   expect(await other.answered(other.ids[0])).toBe('yes');
 });
 
@@ -81,6 +81,7 @@ it.each(['host', 'inbox', 'embedder'])(
       const located = { entry, brokers: box.sockets() };
       return (await box.client.answer(located, 'acp-broker:project', box.privateKey)).failure ?? 'resolved';
     };
+    if (by === 'host') await rig.takeTimeToRead();
     rewrite(DENYING);
     const results = await Promise.all([approve(0), approve(1)]);
     await Promise.all(ids.map(answered));

@@ -53,14 +53,14 @@ it('DOCTOR-3 promises no confinement where `confine: auto` would give none', () 
 });
 
 it.each([
-  ['0.101.0', false],
+  ['0.117.1', false],
   ['0.102.0', true],
 ])('DOCTOR-4 says whether version %s was recorded', (version, isUnrecorded) => {
   const { stdout } = runCli([
     'doctor',
     ...answering({ result: { protocolVersion: 1, agentInfo: { name: CLAUDE, version } } }),
   ]);
-  expect(/was not recorded.*Recorded: 0\.101\.0, 0\.49\.0/.test(stdout)).toBe(isUnrecorded);
+  expect(/was not recorded.*Recorded: 0\.117\.1, 0\.49\.0/.test(stdout)).toBe(isUnrecorded);
 });
 
 it.each([

@@ -67,7 +67,7 @@ it.each<[object, object]>([
   [call('run', { command: 'ls' }), unknown('not known')],
   [call('find', {}, { kind: 'search' }), unknown('not known')],
   [call(' MCP__a__b', { command: 'ls' }, { kind: 'execute' }), unknown('which server')],
-  [call('constructor', {}), { kind: 'other' }],
+  [call('constructor', {}), { kind: 'other', reach: 'new-tool' }],
   [{ kind: 'execute', rawInput: { command: 'ls' } }, shell],
   [{ kind: 'read', locations: [{ path: '/a' }] }, read('/a')],
   [{ kind: 'edit', locations: [{ path: '/a' }] }, edit('/a')],

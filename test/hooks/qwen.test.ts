@@ -22,6 +22,13 @@ it("ENFORCE-4 keeps a workspace from turning Qwen's hooks off", () => {
   expect([settings().disableAllHooks, obstacle]).toEqual([false, undefined]);
 });
 
+it("WALLS-8 gives Qwen no hook if that would turn on the user's own, and says why", () => {
+  const home = (settings: object) => ({ HOME: tempDir({ '.qwen/settings.json': JSON.stringify(settings) }) });
+  expect(start(home({ disableAllHooks: true, hooks: { Stop: [] } })).obstacle).toContain('Remove that key');
+  expect(start(home({ disableAllHooks: true, hooks: {} })).obstacle).toBeUndefined();
+  expect(start(home({ hooks: { Stop: [] } })).obstacle).toBeUndefined();
+});
+
 it("ENFORCE-5 keeps the machine's own system settings and defaults for Qwen", () => {
   const theirs = { matcher: '*', hooks: [{ type: 'command', command: 'audit' }] };
   const env = systemSettings(JSON.stringify({ model: { name: 'approved' }, hooks: { PreToolUse: [theirs] } }));

@@ -20,7 +20,7 @@ async function remember(choice: string, cwd = tempDir()) {
   const broker = await brokerWith(CONFIG);
   const session = await broker.open(cwd);
   const prompt = await broker.request(session, TEST);
-  await broker.rig.answer(prompt.id, choice);
+  await broker.rig[choice === 'acp-broker:project' ? 'readAndAnswer' : 'answer'](prompt.id, choice);
   return { ...broker, session, prompt, cwd };
 }
 
@@ -129,9 +129,21 @@ it('REMEMBER-8 a rule that cannot be stored holds for the session', async () => 
 it.each(['session', 'project'])("REMEMBER-9 logs do not quote a %s's rule", async (extent) => {
   const { rig, open, request, verdict, dir } = await brokerWith(`${CONFIG}\naudit: log`);
   const session = await open(tempDir());
-  await rig.answer((await request(session, bash('unlock hunter'))).id, `acp-broker:${extent}`);
+  await rig.readAndAnswer((await request(session, bash('unlock hunter'))).id, `acp-broker:${extent}`);
   expect(await verdict(session, bash('unlock hunter'))).toBe('yes');
   const logs = readFileSync(join(dir, 'log'), 'utf8') + JSON.stringify(rig.logs);
   expect(logs).toContain(`remembered for this ${extent}`);
   expect(logs).not.toContain('hunter');
+});
+
+it('REMEMBER-10 a host that answers at once adds no lasting rule, and the person is told', async () => {
+  const { rig, open, request, verdict } = await brokerWith(CONFIG);
+  const cwd = tempDir();
+  const session = await open(cwd);
+  await rig.prompt(session);
+  const { id } = await request(session, TEST);
+  await rig.answer(id, 'acp-broker:project');
+  expect([rig.answers(id), await verdict(session, TEST)]).toEqual([['yes'], 'yes']);
+  expect(await verdict(await open(cwd), TEST)).toBe('pending');
+  expect(rig.host.lines.join()).toContain('holds for this session only');
 });

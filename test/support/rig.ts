@@ -111,6 +111,16 @@ export class Rig {
     await this.settle();
   }
 
+  /** The same, after as long as it takes a person to read the prompt. */
+  async readAndAnswer(id: unknown, optionId: string) {
+    await this.takeTimeToRead();
+    await this.answer(id, optionId);
+  }
+
+  takeTimeToRead() {
+    return new Promise((resolve) => setTimeout(resolve, 1020));
+  }
+
   /** The answers that the agent has got to one request. */
   answers(id: unknown): string[] {
     return this.agent

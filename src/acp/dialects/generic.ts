@@ -76,7 +76,7 @@ export function effectOfName(name: string, call: ToolCall, circumstances: Circum
   if (known) return known;
   // A search may read files, and a tool that is handed a command may run it.
   const mayBeGoverned = name === '' || call.kinds.includes('search') || at(call.rawInput, 'command') !== undefined;
-  return mayBeGoverned ? unknown('what this tool does is not known') : { kind: 'other' };
+  return mayBeGoverned ? unknown('what this tool does is not known') : { kind: 'other', reach: 'new-tool' };
 }
 
 function mcpEffect(name: string, call: ToolCall, { servers }: Circumstances): Reading {

@@ -15,7 +15,15 @@ const skill = ({ rawInput }: ToolCall): Reading => {
   return { kind: 'other', subject: name?.trim().replace(/^\//, '') };
 };
 
+/** A tool that runs no code and changes no file itself. Whatever a subagent of it does is a call of its own. */
+export const PLAIN_TOOL: Reading = { kind: 'other' };
+const PLAIN_TOOLS = `WebSearch TodoWrite TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop BashOutput KillShell
+  ToolSearch ListAgents SendMessage Workflow CronList CronDelete ScheduleWakeup ReportFindings StructuredOutput LSP
+  EnterWorktree ListMcpResourcesTool ReadMcpResourceTool ReadMcpResourceDirTool RefreshMcpTools ReadNotifications
+  PushNotification ProposeGoal`.split(/\s+/);
+
 export const NAMED_TOOLS: ReadonlyMap<string, (call: ToolCall) => Reading> = new Map([
+  ...PLAIN_TOOLS.map((name): [string, (call: ToolCall) => Reading] => [name, () => PLAIN_TOOL]),
   ['Bash', (call: ToolCall): Reading => shellEffect(call.rawInput)],
   ['Monitor', (call) => ({ ...shellEffect(call.rawInput), caveat: 'it goes on running after the call' })],
   ['PowerShell', () => unknown('PowerShell commands cannot be analysed')],
@@ -29,7 +37,16 @@ export const NAMED_TOOLS: ReadonlyMap<string, (call: ToolCall) => Reading> = new
   ['Write', edit],
   ['NotebookEdit', edit],
   ['WebFetch', (call) => fetchEffect(call.rawInput)],
-  ['WebSearch', () => ({ kind: 'other' })],
+  ['REPL', () => ({ kind: 'other', reach: 'runs-code' })],
+  ['RemoteTrigger', () => ({ kind: 'other', reach: 'outlasts-session' })],
+  [
+    'CronCreate',
+    ({ rawInput }) => (at(rawInput, 'durable') ? { kind: 'other', reach: 'outlasts-session' } : PLAIN_TOOL),
+  ],
+  [
+    'ExitWorktree',
+    ({ rawInput }) => (at(rawInput, 'discard_changes') ? { kind: 'other', reach: 'discards' } : PLAIN_TOOL),
+  ],
   ['Agent', subagent],
   ['Task', subagent],
   ['Skill', skill],

@@ -26,6 +26,16 @@ const USUAL_NAMES: ReadonlyMap<string, string> = new Map(
     enter_plan_mode: 'EnterPlanMode',
     exit_plan_mode: 'ExitPlanMode',
     ask_user_question: 'AskUserQuestion',
+    display_image: 'Read',
+    lsp: 'LSP',
+    send_message: 'SendMessage',
+    workflow: 'Workflow',
+    loop_wakeup: 'ScheduleWakeup',
+    cron_create: 'CronCreate',
+    cron_delete: 'CronDelete',
+    enter_worktree: 'EnterWorktree',
+    exit_worktree: 'ExitWorktree',
+    read_mcp_resource: 'ReadMcpResourceTool',
   }),
 );
 /** The model calls a tool that it has searched for through this one. Later frames name the real tool. */

@@ -72,9 +72,12 @@ export class Evaluator {
   #evaluateUnder(given: Policy, { action, session, request }: Call): Evaluation | Promise<Evaluation> {
     const policy = request.allowReads ? this.#allowingReads(given) : given;
     const run = (each: Action): Evaluation | Promise<Evaluation> => this.#run(each, session, policy);
-    if (request.alias === undefined) return run(action);
-    return Promise.all([run(action), run(request.alias)]).then(([byEffect, byName]) =>
-      byEffect.decision.verdict !== 'deny' && byName.isRestricted ? byName : byEffect,
+    if (!request.aliases?.length) return run(action);
+    return Promise.all([action, ...request.aliases].map(run)).then(
+      (all) =>
+        all.find(({ decision }) => decision.verdict === 'deny') ??
+        all.findLast(({ isRestricted }) => isRestricted) ??
+        all[0]!,
     );
   }
 

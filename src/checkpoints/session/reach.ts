@@ -45,7 +45,8 @@ export function reachOf(
   { isConfined }: Ruling,
   changes: Changes | undefined,
 ): Reach {
-  const isRunShell = request.entry === 'gate' && request.alias?.kind === 'mcp' && request.alias.server === OWN_SERVER;
+  const isRunShell =
+    request.entry === 'gate' && request.aliases?.some((alias) => alias.kind === 'mcp' && alias.server === OWN_SERVER);
   const isInBackground = at(request.details?.rawInput, 'run_in_background') === true;
   return {
     paths: changes?.paths ?? [],

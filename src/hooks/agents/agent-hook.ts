@@ -10,8 +10,8 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 /** A tool call that a hook has stopped, in terms that belong to no agent. */
 export interface HookedCall {
   readonly action: Action;
-  /** Something more that the call does, which deny and ask rules also hold for. */
-  readonly alias?: Action | undefined;
+  /** What else the call may do, which the walls and the deny and ask rules also hold for. */
+  readonly aliases: readonly Action[];
   readonly toolCallId: string | undefined;
   /** The agent's own permission request, if it makes one, has already been answered. */
   readonly afterPermission?: boolean;
@@ -49,6 +49,8 @@ export interface SessionSetup {
   readonly agent: AgentView;
   /** The broker may have something to tell the model after a call: that no person refused it, or what it deleted. */
   readonly speaksAfterCalls: boolean;
+  /** Whether an allow rule is just this tool's name. */
+  readonly allows: (tool: string) => boolean;
 }
 
 /** How one agent is made to run a hook before each tool call, and what it and that hook say to each other. */

@@ -1,5 +1,4 @@
 import type { AgentView } from '../../acp/connected-agent.js';
-import type { Reading } from '../../acp/dialects/effects.js';
 import type { Session } from '../../acp/session.js';
 import { type JsonObject, stringAt } from '../../common/json.js';
 import type { Reply } from '../channel/listener.js';
@@ -31,8 +30,7 @@ export const claude: AgentHook = {
     const circumstances = agent.circumstances(session);
     const claims = { server: stringAt(input, 'mcp_server', 'name'), source: stringAt(input, 'mcp_server', 'source') };
     const effect = effectOfTool(toolNameOf(input), toolInputOf(input), circumstances, claims);
-    const file = effect.kind === 'other' ? namedFile(toolInputOf(input)) : undefined;
-    return { ...hookedCall(hookedAction(effect, input), input, BOOKKEEPING), alias: file && hookedAction(file, input) };
+    return hookedCall(hookedAction(effect, input), input, BOOKKEEPING);
   },
 
   reply(verdict: Verdict): Reply {
@@ -44,9 +42,3 @@ export const claude: AgentHook = {
     return hookOutput({ updatedInput: verdict.input, ...(verdict.skipPrompt && { permissionDecision: 'allow' }) });
   },
 };
-
-/** A tool that is not known by name, such as `LSP`, is taken to read the file that it is given. */
-function namedFile(input: JsonObject): Reading | undefined {
-  const path = stringAt(input, 'file_path') ?? stringAt(input, 'filePath');
-  return path === undefined ? undefined : { kind: 'read', paths: [path] };
-}

@@ -2,6 +2,7 @@ import type { AgentView } from '../../acp/connected-agent.js';
 import type { Circumstances } from '../../acp/dialects/dialect.js';
 import { mcpServerDoubt } from '../../acp/dialects/codex.js';
 import { QUESTION, type Reading, unknown } from '../../acp/dialects/effects.js';
+import { PLAIN_TOOL } from '../../acp/dialects/named-tools.js';
 import { parseQualifiedName, qualifiedName } from '../../acp/dialects/qualified-name.js';
 import type { Session } from '../../acp/session.js';
 import { type JsonObject, stringAt } from '../../common/json.js';
@@ -15,6 +16,9 @@ const BOOKKEEPING = new Set(
   `update_plan get_goal create_goal update_goal tool_search
   list_mcp_resources list_mcp_resource_templates list_agents wait_agent close_agent`.split(/\s+/),
 );
+const PLAIN_TOOLS = new Set(
+  'spawn_agent send_input send_message followup_task resume_agent read_mcp_resource imagegen sleep'.split(' '),
+);
 /** In the mode `agent`, a reviewer model answers. */
 const MODES_THAT_ASK_THE_HOST = ['read-only', 'workspace-write'];
 // Codex ends a name with a hash where it is too long, or where two names would otherwise be spelled alike.
@@ -25,10 +29,7 @@ export const codex: AgentHook = {
   environment: codexEnvironment,
   confirm: confirmHook,
   replacesCommands: true,
-  unseen: [
-    'web searches, which the broker turns off at the start unless the policy lets them all pass',
-    'input that the model writes to a command that is already running',
-  ],
+  unseen: ['web searches, which the broker turns off at the start unless the policy lets them all pass'],
 
   refusalEndsTurn({ action }: HookedCall, { mode = '' }: Session): boolean {
     return (action.kind === 'shell' || action.kind === 'edit') && MODES_THAT_ASK_THE_HOST.includes(mode);
@@ -39,7 +40,7 @@ export const codex: AgentHook = {
     const name = effect.kind === 'mcp' ? qualifiedName(effect.server, effect.tool) : toolNameOf(input);
     const patch = effect.kind === 'shell' ? patchIn(effect.command) : undefined;
     const call = hookedCall(hookedAction(effect, input, name), input, BOOKKEEPING);
-    return { ...call, alias: patch && hookedAction(patch, input, 'apply_patch') };
+    return patch ? { ...call, aliases: [hookedAction(patch, input, 'apply_patch')] } : call;
   },
 
   reply(verdict: Verdict): Reply {
@@ -52,6 +53,8 @@ export const codex: AgentHook = {
 function effectOf(name: string, input: JsonObject, circumstances: Circumstances): Reading {
   if (name === 'apply_patch') return patchEffect(stringAt(input, 'command'));
   if (name === 'request_user_input' || name === 'request_permissions') return QUESTION;
+  if (PLAIN_TOOLS.has(name)) return PLAIN_TOOL;
+  if (name === 'js_repl' || name === 'exec') return { kind: 'other', reach: 'runs-code' };
   if (name.startsWith('mcp__')) return mcpEffect(name, circumstances);
   return effectOfTool(name === 'view_image' ? 'Read' : name, input, circumstances);
 }

@@ -4,6 +4,7 @@ import { copilotMcpEffect } from '../../acp/dialects/copilot.js';
 import type { Circumstances } from '../../acp/dialects/dialect.js';
 import { QUESTION, type Reading, shellEffect, unknown } from '../../acp/dialects/effects.js';
 import { effectOfName } from '../../acp/dialects/generic.js';
+import { PLAIN_TOOL } from '../../acp/dialects/named-tools.js';
 import { qualifiedName } from '../../acp/dialects/qualified-name.js';
 import type { Session } from '../../acp/session.js';
 import { NO_FRAMES } from '../../acp/tool-call.js';
@@ -32,6 +33,7 @@ const BOOKKEEPING = new Set([
   'read_agent',
   'list_agents',
 ]);
+const SQL_WITH_FILES = /\b(?:attach|vacuum|readfile|writefile|load_extension)\b/i;
 const MAX_SUBAGENTS = 1024;
 
 /** By a subagent's id, the session that it works in. A call names only the agent directly above it. */
@@ -87,6 +89,8 @@ function startsCopilot(command: readonly string[]): boolean {
 function effectOf(tool: string, args: JsonObject, circumstances: Circumstances): Reading {
   if (tool.includes('-')) return copilotMcpEffect(tool, circumstances);
   if (tool === 'write_bash') return unknown('it types into a command that is already running');
+  if (tool === 'write_agent') return PLAIN_TOOL;
+  if (tool === 'sql' && SQL_WITH_FILES.test(String(args.query))) return unknown('its query may open a file');
   if (tool === 'exit_plan_mode') return QUESTION;
   if (tool === 'Bash') return shellEffect({ command: args.command });
   if (tool === 'Agent') return { kind: 'other', subject: stringAt(args, 'agent_type') };

@@ -31,6 +31,7 @@ const USUAL_NAMES: ReadonlyMap<string, string> = new Map(
     task: 'Task',
     skill: 'Skill',
     todowrite: 'TodoWrite',
+    read_mcp_resource: 'ReadMcpResourceTool',
   }),
 );
 

@@ -8,6 +8,7 @@ import { isObject, type JsonObject, stringAt } from '../../common/json.js';
 import type { Action } from '../../policy/action.js';
 import type { Reply } from '../channel/listener.js';
 import type { HookedCall } from './agent-hook.js';
+import { namedFiles } from './named-files.js';
 
 export const PASS: Reply = { code: 0, text: '' };
 
@@ -46,13 +47,16 @@ function inFolder(effect: Reading, folder: string | undefined): Reading {
 }
 
 export function hookedCall(action: Action, input: JsonObject, bookkeeping: ReadonlySet<string>): HookedCall {
+  const isBookkeeping = bookkeeping.has(toolNameOf(input));
+  const mayTakeFiles = (action.kind === 'other' || action.kind === 'unknown') && !isBookkeeping;
   return {
-    action,
+    action: isBookkeeping && action.kind === 'other' ? { ...action, reach: undefined } : action,
+    aliases: mayTakeFiles ? namedFiles(toolInputOf(input)).map((each) => hookedAction(each, input, action.name)) : [],
     toolCallId: stringAt(input, 'tool_use_id'),
     cwd: stringAt(input, 'cwd'),
     input: toolInputOf(input),
     planning: input.permission_mode === 'plan',
-    isBookkeeping: bookkeeping.has(toolNameOf(input)),
+    isBookkeeping,
   };
 }
 

@@ -1,13 +1,14 @@
 // Qwen Code lays its system settings over those of the user and the workspace, and a variable says where they are.
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { AgentView } from '../../acp/connected-agent.js';
-import { arrayAt, isObject, type JsonObject, objectAt, tryParse } from '../../common/json.js';
+import { arrayAt, objectAt } from '../../common/json.js';
 import { packageFile } from '../../common/package-file.js';
 import { hookCommand } from '../channel/command.js';
 import type { Environment, EnvironmentSetup } from './agent-hook.js';
+import { readSettings, readText } from './read-settings.js';
 
 /** Qwen puts this variable's value into `qwen-settings.json`, so one file serves every broker. */
 const HOOK = 'ACP_BROKER_QWEN_HOOK';
@@ -20,7 +21,7 @@ const HOOKLESS_VARIABLES = ['QWEN_CODE_SIMPLE', 'QWEN_CODE_SAFE_MODE', 'QWEN_SAN
 
 export function qwenEnvironment({ port, env, command = [] }: EnvironmentSetup): Record<string, string> {
   const systemFile = env[SETTINGS_PATH] || join(SYSTEM_FOLDER, 'settings.json');
-  const settings = isHookless(env, command) ? undefined : settingsWithHook(systemFile);
+  const settings = isHookless(env, command) || wouldWakeHooks(env) ? undefined : settingsWithHook(systemFile);
   if (settings === undefined) return { [HOOK]: '' };
   return {
     [HOOK]: hookCommand(port, ''),
@@ -35,12 +36,27 @@ export function qwenEnvironment({ port, env, command = [] }: EnvironmentSetup): 
 
 export function whyQwenHasNoHook({ env }: AgentView): string | undefined {
   if (env?.[HOOK] !== '') return undefined;
-  return 'Qwen Code is started in its bare mode, its safe mode or its sandbox, or its system settings are not plain JSON';
+  if (wouldWakeHooks(env))
+    return "Qwen Code's settings have disableAllHooks, and the broker's hook would turn the others on again. Remove that key, or those hooks";
+  return 'Qwen Code is started in its bare mode, its safe mode or its sandbox, or its system settings are not plain JSON. Start it without those';
 }
 
 function isHookless(env: Environment, command: readonly string[]): boolean {
   const isOn = (name: string): boolean => !/^(|0|false|no|off)$/i.test(env[name]?.trim() ?? '');
   return command.some((word) => HOOKLESS_FLAG.test(word)) || HOOKLESS_VARIABLES.some(isOn);
+}
+
+/** Qwen has one switch for all hooks. Only the user's counts here: a workspace must not be able to shed the broker's. */
+function wouldWakeHooks(env: Environment): boolean {
+  const folder = env.QWEN_HOME || join(env.HOME ?? homedir(), '.qwen');
+  // These files may have comments, so they are searched and not parsed.
+  const [user, workspace] = [folder, '.qwen'].map((each) => readText(join(each, 'settings.json')));
+  if (!/"disableAllHooks"\s*:\s*true/.test(user!)) return false;
+  const extensions = join(folder, 'extensions');
+  return (
+    /"hooks"\s*:\s*\{\s*[^\s}]/.test(`${user}${workspace}`) ||
+    (existsSync(extensions) && readdirSync(extensions).some((name) => !name.endsWith('.json')))
+  );
 }
 
 /** The path of settings that hold the hook, and all that the machine's own system settings hold. */
@@ -60,13 +76,4 @@ function settingsWithHook(systemFile: string): string | undefined {
   process.once('exit', () => rmSync(dirname(file), { recursive: true, force: true }));
   writeFileSync(file, JSON.stringify({ ...system, disableAllHooks: false, hooks }));
   return file;
-}
-
-function readSettings(file: string): JsonObject | undefined {
-  try {
-    const settings = tryParse(readFileSync(file, 'utf8'));
-    return isObject(settings) ? settings : undefined;
-  } catch {
-    return undefined;
-  }
 }

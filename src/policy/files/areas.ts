@@ -4,9 +4,10 @@ import type { Facts } from '../facts.js';
 import { fold, isInside, spellings, type Place } from '../paths.js';
 import type { Settings } from '../policy.js';
 import { mayHoldLogin } from '../programs/git/settings.js';
-import { ProtectedFiles } from '../protected.js';
+import { hasProtectedName, ProtectedFiles } from '../protected.js';
 import type { Code } from '../reasons.js';
-import type { FindRule } from '../rules/path-index.js';
+import { namesFile } from '../rules/naming.js';
+import type { PathIndex } from '../rules/path-index.js';
 import type { RuleList } from '../rules/rule-set.js';
 import type { Rule } from '../rules/rule.js';
 import { parseToolPattern } from '../rules/tool-pattern.js';
@@ -27,7 +28,7 @@ const SCRATCH: Rule = {
 
 /** Where the allow rules and the settings let one session read and edit. */
 export class Areas {
-  private readonly finders: Partial<Record<'read' | 'edit', FindRule>> = {};
+  private readonly finders: Partial<Record<'read' | 'edit', ReturnType<PathIndex['exactFinder']>>> = {};
   private protectedFiles: ProtectedFiles | undefined;
   /** It passes over the files that are sure to be readable. A search meets thousands, so each folder is looked at once. */
   private readonly explorer: Explorer;
@@ -67,15 +68,29 @@ export class Areas {
       const source = use !== 'read' && isCredential(path) && facts.list(place.real)?.find(({ name }) => isSource(name));
       return isCredential(source ? `${path}/${source.name}` : path);
     };
-    if (spellings(place).some(isSecret)) return 'reads-credential';
+    const isLifted = (): boolean => this.settings.walls === true && this.isNamed('read', place);
+    if (spellings(place).some(isSecret) && !isLifted()) return 'reads-credential';
     if (![place.real, place.tidied].every((real) => this.isInRoots(real, use) || this.isGranted(real)))
       return 'reads-outside';
-    return use === 'read' && holdsLogin(place.real, facts) ? 'reads-login' : undefined;
+    return use === 'read' && holdsLogin(place.real, facts) && !isLifted() ? 'reads-login' : undefined;
   }
 
   isProtected(place: Place): boolean {
     const isPlan = this.settings.scratchFiles && place.targets.every((target) => isPlanFile(target, this.situation));
-    return !isPlan && this.protected.includes(place);
+    if (isPlan || !this.protected.includes(place)) return false;
+    return !this.settings.walls || this.protected.isOwn(place) || !this.isNamed('edit', place, 'protected');
+  }
+
+  /** Whether a rule that the user wrote names this file behind a wall. What may be edited may be read. */
+  isNamed(kind: 'read' | 'edit', place: Place, wall: 'credential' | 'protected' = 'credential'): boolean {
+    const isNamedAt = (path: string): boolean =>
+      [...new Set([kind, 'edit'] as const)].some((each) =>
+        this.finder(each)(path, (rule, pattern) => !rule.routineOnly && namesFile(pattern, path, wall)),
+      );
+    // A link with a name that is allowed must not open another credential.
+    const isWalled = wall === 'credential' ? isCredential : hasProtectedName;
+    const isOpen = (path: string): boolean => !isWalled(path) || isNamedAt(path);
+    return spellings(place).some(isNamedAt) && isOpen(place.real) && isOpen(place.tidied);
   }
 
   get protected(): ProtectedFiles {
@@ -100,9 +115,13 @@ export class Areas {
     return rule !== undefined && (rule === SCRATCH || rule.routineOnly === true || this.settings.fileCommands === true);
   }
 
+  private finder(kind: 'read' | 'edit'): ReturnType<PathIndex['exactFinder']> {
+    return (this.finders[kind] ??= this.rules[kind].exactFinder(this.situation.cwd, this.situation.facts));
+  }
+
   private ruleAt(kind: 'read' | 'edit', real: string): Rule | undefined {
     const { situation } = this;
-    const rule = (this.finders[kind] ??= this.rules[kind].exactFinder(situation.cwd, situation.facts))(real);
+    const rule = this.finder(kind)(real);
     if (rule !== undefined || !this.settings.scratchFiles) return rule;
     return isScratch(real, situation) || isPlanFile(real, situation) ? SCRATCH : undefined;
   }

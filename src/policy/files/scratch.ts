@@ -7,6 +7,7 @@ import type { Situation } from '../scope.js';
 const TEMPORARY = /^(?:\/private)?(?:\/tmp|\/var\/tmp|\/var\/folders\/[^/]+\/[^/]+\/T)\/([^/]+)/;
 /** Programs keep their sockets and state under such names. */
 const SOMEONE_ELSES = /^(?:\.|acp-broker|ssh-|tmux-|systemd-|com\.apple\.)/;
+const NOTES = /^\/(?:\.claude\/projects\/[^/]+\/memory|\.copilot\/session-state\/[^/]+)\/[^/]+\.md$/;
 
 /** Whether a real path is one of Claude Code's plans, which it keeps beside its settings. */
 export function isPlanFile(real: string, { facts }: Situation): boolean {
@@ -14,14 +15,24 @@ export function isPlanFile(real: string, { facts }: Situation): boolean {
   return real === plans || (posix.dirname(real) === plans && real.endsWith('.md'));
 }
 
+/** Whether a real path is a plan or a memory that an agent writes for itself. Those are prose, and configure nothing. */
+export function isAgentsNote(real: string, situation: Situation): boolean {
+  const home = situation.facts.realPath(situation.facts.home) ?? situation.facts.home;
+  return isPlanFile(real, situation) || (isInside(real, home) && NOTES.test(real.slice(home.length)));
+}
+
+/** A temporary file that is no credential. */
+export function isScratch(real: string, situation: Situation): boolean {
+  return !isCredential(real) && isTemporary(real, situation);
+}
+
 /**
  * Whether a real path is a temporary file or folder. A folder such as `/tmp/job` is not, with all that it holds, when
  * the workspace, the home or one of the broker's files lies in it. Nor is a checkout of a repository.
  */
-export function isScratch(real: string, { facts, workspace, ownFiles }: Situation): boolean {
+export function isTemporary(real: string, { facts, workspace, ownFiles }: Situation): boolean {
   const [top, name] = TEMPORARY.exec(real) ?? [];
-  if (top === undefined || SOMEONE_ELSES.test(name!) || isCredential(real) || facts.kindOf(real) === 'special')
-    return false;
+  if (top === undefined || SOMEONE_ELSES.test(name!) || facts.kindOf(real) === 'special') return false;
   if ([workspace, facts.home, ...ownFiles].some((path) => isInside(facts.realPath(path) ?? path, top))) return false;
   for (let folder = real; isInside(folder, top); folder = posix.dirname(folder)) {
     if (facts.kindOf(under(folder, '.git')) !== 'missing') return false;

@@ -16,6 +16,7 @@ interface Mount {
 }
 
 export type FindRule = (path: string) => Rule | undefined;
+type Accepts = (rule: Rule, pattern: PathPattern) => boolean;
 
 /** Path rules in a tree of their leading folders, so that a path meets only the rules above it. */
 export class PathIndex {
@@ -35,12 +36,12 @@ export class PathIndex {
   }
 
   /** For allow rules: a path counts only where it really is. */
-  exactFinder(cwd: string, facts: Facts): FindRule {
+  exactFinder(cwd: string, facts: Facts): (path: string, accepts?: Accepts) => Rule | undefined {
     const mounts = this.trees.flatMap(({ anchor, file, node }) => {
       const folder = facts.realPath(folderOf(anchor, file, cwd, facts));
       return folder === undefined ? [] : [{ folder, node }];
     });
-    return (path) => find(mounts, path);
+    return (path, accepts) => find(mounts, path, accepts);
   }
 
   /** For restrictions: in any letter case, and also where the links in a rule's own folders lead. */
@@ -58,9 +59,7 @@ export class PathIndex {
       }
     };
     for (const { anchor, file, node } of this.trees) {
-      mount(folderOf(anchor, file, cwd, facts), node);
-      // In a project's settings Claude Code anchors `/path` at the project, so a rule copied from there still holds.
-      if (anchor === 'policy') mount(cwd, node);
+      for (const top of topsOf(anchor, file, cwd, facts)) mount(top, node);
     }
     return (path) => find(mounts, fold(path));
   }
@@ -68,7 +67,7 @@ export class PathIndex {
 
 /** The folders that a restriction's leading segments stand for, as written and as they really are. */
 export function basesOf(pattern: PathPattern, ruleFile: string, cwd: string, facts: Facts): string[] {
-  const tops = [folderOf(pattern.anchor, ruleFile, cwd, facts), ...(pattern.anchor === 'policy' ? [cwd] : [])];
+  const tops = topsOf(pattern.anchor, ruleFile, cwd, facts);
   const withReal = (paths: readonly string[]): string[] => [
     ...new Set(paths.flatMap((path) => [posix.resolve(path), facts.realPath(path) ?? path])),
   ];
@@ -85,6 +84,14 @@ export function basesOf(pattern: PathPattern, ruleFile: string, cwd: string, fac
   );
 }
 
+/** The folders that a restriction starts from. One that is about a checkout holds in each worktree of its repository. */
+function topsOf(anchor: Anchor, file: string, cwd: string, facts: Facts): string[] {
+  const top = folderOf(anchor, file, cwd, facts);
+  if (anchor === 'root' || anchor === 'home') return [top];
+  // In a project's settings Claude Code anchors `/path` at the project, so a rule copied from there still holds.
+  return [...new Set([top, cwd])].flatMap((folder) => [folder, ...(facts.inOtherWorktrees(folder) ?? [])]);
+}
+
 function emptyNode(): Node {
   return { children: new Map(), rules: [] };
 }
@@ -93,13 +100,16 @@ function folderOf(anchor: Anchor, file: string, cwd: string, facts: Facts): stri
   return { root: '/', home: facts.home, policy: posix.dirname(file), cwd }[anchor];
 }
 
-function find(mounts: readonly Mount[], path: string): Rule | undefined {
+function find(mounts: readonly Mount[], path: string, accepts?: Accepts): Rule | undefined {
   for (const mount of mounts) {
     if (!isInside(path, mount.folder)) continue;
     const segments = segmentsOf(path.slice(mount.folder.length));
     let node: Node | undefined = mount.node;
     while (node !== undefined) {
-      const found = node.rules.find(({ pattern }) => path.includes(pattern.needle) && restMatches(pattern, segments));
+      const found = node.rules.find(
+        ({ rule, pattern }) =>
+          path.includes(pattern.needle) && restMatches(pattern, segments) && (accepts?.(rule, pattern) ?? true),
+      );
       if (found) return found.rule;
       node = node.children.get(segments.shift() ?? '');
     }

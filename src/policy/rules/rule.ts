@@ -39,7 +39,18 @@ export const FAMILIES: ReadonlyMap<string, Family> = new Map([
 
 /** Without a specifier these name one tool, not all of their family. */
 const NARROW = ['Grep', 'Glob', 'NotebookEdit'];
-const OTHER_TOOLS = ['Agent', 'BashOutput', 'LS', 'LSP', 'Skill', 'Task', 'TodoWrite', 'WebSearch', 'NotebookRead'];
+const OTHER_TOOLS = [
+  'Agent',
+  'BashOutput',
+  'LS',
+  'LSP',
+  'Skill',
+  'Task',
+  'TodoWrite',
+  'WebSearch',
+  'NotebookRead',
+  'REPL',
+];
 
 // What YAML makes of a list item that lacks its dash or is indented too far. As one rule it would match nothing.
 const SECOND_RULE = new RegExp(

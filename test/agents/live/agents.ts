@@ -41,7 +41,7 @@ const toml = (table: object) =>
     .join('');
 
 export const AGENTS: Record<string, any> = {
-  'claude-agent-acp-0.101.0': { ...claude('claude-agent-acp', 'claude-agent-acp'), search: searchInShell },
+  'claude-agent-acp-0.117.1': { ...claude('claude-agent-acp', 'claude-agent-acp'), search: searchInShell },
   // What npm installs on Node 20.
   'claude-agent-acp-0.49.0': { ...claude('claude-agent-acp-node20', 'claude-agent-acp'), search: searchInShell },
   'claude-agent-acp-0.25.3': claude('claude-agent-acp-legacy', 'claude-agent-acp'),

@@ -8,7 +8,7 @@ import { mcpServer, setStage, startHost } from './stage.js';
 
 const RUNS = [
   ...Object.keys(AGENTS).map((name) => [name, 1] as const),
-  ['claude-agent-acp-0.101.0', 2],
+  ['claude-agent-acp-0.117.1', 2],
   ['codex-acp-2.13.0', 2],
 ] as const;
 
@@ -52,7 +52,7 @@ it.each(Object.keys(AGENTS))(
 );
 
 it.each([1, 2])("AGENT-1 NAME-10 TRUST-8 protocol %i: a Claude subagent's call is approved too", async (protocol) => {
-  const stage = await setStage('claude-agent-acp-0.101.0');
+  const stage = await setStage('claude-agent-acp-0.117.1');
   const kandev = await mcpServer('kandev', 'list_tasks');
   const host = await startHost(stage, ['--trust', 'kandev'], { protocol });
   const { sessionId } = (await host.open([kandev.entry])).result;
@@ -73,7 +73,7 @@ it.each([1, 2])("AGENT-1 NAME-10 TRUST-8 protocol %i: a Claude subagent's call i
   record(stage, `subagent-v${protocol}`, host, { trust: ['kandev'] });
 });
 
-it.each(['claude-agent-acp-0.101.0', 'claude-agent-acp-0.25.3'])(
+it.each(['claude-agent-acp-0.117.1', 'claude-agent-acp-0.25.3'])(
   "READS-11 %s keeps its shell's folder only inside the workspace",
   async (name) => {
     const stage = await setStage(name);

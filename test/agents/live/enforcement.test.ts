@@ -6,7 +6,7 @@ import { recordHooks } from './record.js';
 
 const INSTALLED = undefined;
 const MODES: Record<string, (string | undefined)[]> = {
-  'claude-agent-acp-0.101.0': [INSTALLED, 'default', 'acceptEdits', 'plan', 'bypassPermissions'],
+  'claude-agent-acp-0.117.1': [INSTALLED, 'default', 'acceptEdits', 'plan', 'bypassPermissions'],
   'claude-agent-acp-0.49.0': [INSTALLED, 'auto', 'acceptEdits', 'plan', 'dontAsk', 'bypassPermissions'],
   'claude-agent-acp-0.25.3': [INSTALLED, 'acceptEdits', 'plan', 'dontAsk', 'bypassPermissions'],
   'codex-acp-2.13.0': [INSTALLED, 'read-only', 'workspace-write', 'agent-full-access'],

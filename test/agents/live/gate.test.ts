@@ -30,7 +30,7 @@ it.each(Object.keys(AGENTS))('AGENT-7 %s calls through the gate, and a person is
   expect(execFileSync('ps', ['axww'], { encoding: 'utf8' })).not.toContain(secret);
 });
 
-it.each(['claude-agent-acp-0.101.0', 'codex-acp-2.13.0'])(
+it.each(['claude-agent-acp-0.117.1', 'codex-acp-2.13.0'])(
   'AGENT-8 %s gives up on a call, and its retry runs once',
   async (name) => {
     const stage = await setStage(name);
@@ -51,7 +51,7 @@ it.each(['claude-agent-acp-0.101.0', 'codex-acp-2.13.0'])(
   },
 );
 
-it.each(['claude-agent-acp-0.101.0', 'codex-acp-2.13.0'])(
+it.each(['claude-agent-acp-0.117.1', 'codex-acp-2.13.0'])(
   'AGENT-7 %s reaches the gate again after a live session is loaded',
   async (name) => {
     const stage = await setStage(name);

@@ -7,7 +7,7 @@ import { AGENTS } from './agents.js';
 import { CANARY, REASON, startGuarded } from './guarded.js';
 
 const [CLAUDE, CODEX, OPENCODE, GEMINI] = [
-  'claude-agent-acp-0.101.0',
+  'claude-agent-acp-0.117.1',
   'codex-acp-2.13.0',
   'opencode-1.19.5',
   'gemini-cli-0.72.0',
@@ -88,6 +88,7 @@ it.each(CLAUDES)("ENFORCE-5 %s: the host's and the user's hooks run, and their d
     prepare: (stage) => {
       const settings = { hooks: logging(join(stage.root, 'user.log')), permissions: { deny: ['Edit(asked/no*)'] } };
       writeFiles(stage.env.HOME, { '.claude/settings.json': JSON.stringify(settings) });
+      writeFiles(stage.cwd, { '.claude/settings.json': '{}', '.claude/settings.local.json': '{}' });
     },
     params: (stage) => {
       const extraArgs = { settings: JSON.stringify({ hooks: logging(join(stage.root, 'host.log')) }) };

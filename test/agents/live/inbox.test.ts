@@ -20,7 +20,7 @@ import { setStage, startHost } from './stage.js';
 const ALL_AGENTS = { ...AGENTS, ...MORE_AGENTS };
 const RUNS = [
   ...Object.keys(ALL_AGENTS).map((name) => [name, 1] as const),
-  ['claude-agent-acp-0.101.0', 2],
+  ['claude-agent-acp-0.117.1', 2],
   ['codex-acp-2.13.0', 2],
 ] as const;
 
@@ -94,9 +94,9 @@ it('INBOX-35 codex-acp-2.13.0 on protocol 1: the card names the files that are d
 });
 
 it.each([1, 2])(
-  'INBOX-46 claude-agent-acp-0.101.0, protocol %i: the card shows what a write empties',
+  'INBOX-46 claude-agent-acp-0.117.1, protocol %i: the card shows what a write empties',
   async (protocol) => {
-    const stage = await setStage('claude-agent-acp-0.101.0');
+    const stage = await setStage('claude-agent-acp-0.117.1');
     writeFiles(stage.cwd, { 'notes.txt': 'one\ntwo\n' });
     const file_path = join(stage.cwd, 'notes.txt');
     const calls = [

@@ -6,7 +6,7 @@ import { writeFiles } from '../../support/temp.js';
 import { setStage, startHost } from './stage.js';
 import { INLINE_CODE, PUBLISHING, setUpProject, taskCalls } from './task-script.js';
 
-const TRANSCRIPTS = { 'claude-agent-acp-0.101.0': '.claude/projects', 'codex-acp-2.13.0': '.codex/sessions' };
+const TRANSCRIPTS = { 'claude-agent-acp-0.117.1': '.claude/projects', 'codex-acp-2.13.0': '.codex/sessions' };
 
 // With `--enforce all` the broker decides every call, so no prompt is hidden by an agent that would not have asked.
 it.each(Object.keys(TRANSCRIPTS))(

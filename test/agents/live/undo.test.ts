@@ -16,7 +16,7 @@ const wipe = (path) => {
 for (const name of fs.readdirSync('.')) wipe(name);`;
 
 describe.each([
-  ['claude-agent-acp-0.101.0', ['default', 'bypassPermissions']],
+  ['claude-agent-acp-0.117.1', ['default', 'bypassPermissions']],
   ['codex-acp-2.13.0', ['read-only', 'agent-full-access']],
 ])('%s', (name, modes) => {
   it("UNDO-1 UNDO-9 UNDO-13 UNDO-14 under init's config, a wipe runs unasked, is reported and is undone", async () => {

@@ -159,7 +159,7 @@ it('SANDBOX-19 can remember a host for the project', async () => {
   const first = await confined(cwd, setup);
   const result = first.run('curl -sf http://docs.test/');
   const { id } = await first.rig.host.next('a prompt', ({ method }) => method === 'session/request_permission');
-  await first.rig.answer(id, 'acp-broker:project');
+  await first.rig.readAndAnswer(id, 'acp-broker:project');
   expect((await result).code).toBe(0);
 
   const second = await confined(cwd, setup);
