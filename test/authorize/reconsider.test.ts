@@ -53,7 +53,7 @@ it('WAIT-1 takes a checkpoint before it approves', async () => {
   expect(await until('the answer', () => agent.answers(asked)[0])).toBe('yes');
   place.sh('rm notes');
   await agent.broker.close();
-  place.undo();
+  await place.undo();
   expect(place.read('notes')).toBe('work\n');
 });
 
