@@ -4,10 +4,11 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { arrayAt, at, type JsonObject, objectAt, stringAt } from '../../common/json.js';
 import { packageFile } from '../../common/package-file.js';
+import type { SessionSetup } from './agent-hook.js';
 import { readSettings } from './read-settings.js';
 
-/** The plugin in `claude-plugin/` runs the command in this variable. */
-const HOOK = 'ACP_BROKER_CLAUDE_HOOK';
+/** The plugin in `claude-plugin/` runs the commands in these variables, before a call and after it. */
+const [HOOK, AFTER] = ['ACP_BROKER_CLAUDE_HOOK', 'ACP_BROKER_CLAUDE_AFTER'];
 const PLUGIN = 'acp-broker@inline';
 
 /** Where one session of Claude takes its settings from. */
@@ -45,7 +46,11 @@ export function definesHooks(layers: readonly JsonObject[], sources: Sources): b
 }
 
 /** The options under which the broker's hook runs, and no other. `settings` are those that hold in any case. */
-export function withOnlyOwnHook(settings: JsonObject, command: string, sources: Sources): JsonObject {
+export function withOnlyOwnHook(
+  settings: JsonObject,
+  { command, speaksAfterCalls }: SessionSetup,
+  sources: Sources,
+): JsonObject {
   const { cwd, options } = sources;
   const { hooks: _hooks, ...others } = settings;
   const managed = objectAt(options, 'managedSettings');
@@ -59,7 +64,7 @@ export function withOnlyOwnHook(settings: JsonObject, command: string, sources: 
       ...others,
       disableSkillShellExecution: true,
       enabledPlugins: { ...objectAt(settings, 'enabledPlugins'), ...off, [PLUGIN]: true },
-      env: { ...objectAt(settings, 'env'), [HOOK]: command },
+      env: { ...objectAt(settings, 'env'), [HOOK]: command, [AFTER]: speaksAfterCalls ? command : '' },
     },
   };
 }

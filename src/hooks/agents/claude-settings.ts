@@ -24,7 +24,8 @@ const SKILL_HOOK_SINCE = '0.117.1';
 const MANAGED_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
 
 /** Adds the hook to the settings that the host gave, if it gave any. Throws if those leave no room for it. */
-export function addHook(request: Message, { command, cwd, agent, speaksAfterCalls, allows }: SessionSetup): string {
+export function addHook(request: Message, setup: SessionSetup): string {
+  const { command, cwd, agent, speaksAfterCalls, allows } = setup;
   const options = objectAt(request.value, ...OPTIONS);
   const env = { ...(agent.env ?? process.env), ...objectAt(options, 'env') } as Environment;
   const flag = Object.keys(HOOKLESS).find((name) => name in objectAt(options, 'extraArgs'));
@@ -59,19 +60,19 @@ export function addHook(request: Message, { command, cwd, agent, speaksAfterCall
     hooks,
   };
   const sources = { cwd, folder: configFolder(env), options, given };
-  return Object.entries(keepingOthersOff(settings, command, sources, agent)).reduce(
+  return Object.entries(keepingOthersOff(settings, setup, sources)).reduce(
     (frame, [key, value]) => revised(frame, setNested(frame, [...OPTIONS, key], value)),
     request,
   ).text;
 }
 
 /** The options to set, so that hooks which were switched off stay off. Throws if that leaves no room for the broker's. */
-function keepingOthersOff(settings: JsonObject, command: string, sources: Sources, agent: AgentView): JsonObject {
+function keepingOthersOff(settings: JsonObject, setup: SessionSetup, sources: Sources): JsonObject {
   const layers = layersOf(sources);
   if (!areSwitchedOff(layers)) return { settings };
   // An administrator's settings take the place of those that keep the other hooks off.
   const isManaged = managedFiles().some((file) => existsSync(file));
-  if (isAtLeast(agent, '0.49.0') && !isManaged) return withOnlyOwnHook(settings, command, sources);
+  if (isAtLeast(setup.agent, '0.49.0') && !isManaged) return withOnlyOwnHook(settings, setup, sources);
   if (!definesHooks(layers, sources)) return { settings };
   throw new Error(
     "Claude's settings have disableAllHooks, and the broker's hook would turn the others on again. Remove that key, or those hooks",
