@@ -35,7 +35,7 @@ export function starterConfig(presets: readonly Preset[]): string {
     ...(running.length > 0 ? ["  # These run the project's own code, which the agent can edit:", ...running] : []),
     '',
     'allow:',
-    "  - Edit(./**)  # The workspace, but not git's, an agent's or the broker's own settings",
+    "  - Edit(./**)  # The workspace. Credentials, and git's, an agent's or the broker's own settings, still ask",
     '',
     '# A deny or ask rule wins over everything above.',
     'ask:',
