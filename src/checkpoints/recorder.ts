@@ -4,7 +4,7 @@ import { checkoutOf, realOrUndefined } from '../workspace/worktree-records.js';
 import { concluded, concludedLate, isOrphan } from './changes/conclude.js';
 import { distrustPrograms } from './git.js';
 import type { Limits } from './limits.js';
-import { valuesAt, without } from './secrets.js';
+import { maskedCall } from './secrets.js';
 import { type Reach, rootsBeyond } from './snapshot/beyond.js';
 import { stillKept } from './snapshot/rebuildable.js';
 import { gitFolderOf, type Root, rootsOf } from './snapshot/roots.js';
@@ -109,7 +109,7 @@ export class Recorder {
       const scope = reach.isEdit && reach.isComplete ? reach.paths : undefined;
       if (known?.before === tree && String(known.paths) === String(scope)) return { id: known.id, unkept };
       const named = scope || reach.paths.length === 0 ? undefined : reach.paths.slice(0, MAX_NAMED);
-      const about = { session, turn, call: without(valuesAt(this.#cwd), call), paths: scope, named };
+      const about = { session, turn, call: maskedCall(call, this.#cwd), paths: scope, named };
       const checkpoint = this.#new({ ...about, kind: 'call' }, roots, tree);
       this.#start(checkpoint, reach.mayGoOn);
       return { id: checkpoint.id, unkept };

@@ -12,6 +12,8 @@ const MIN_LENGTH = 8;
 /** A setting's value in JSON or YAML, or a line of a key. */
 const VALUE = /(?:^|: )[ \t]*["']?([^\s"']+)["']?,?[ \t\r]*$/gm;
 const PASSWORD = /:\/\/[^\s:/@]*:([^\s@/]+)@/g;
+/** The value of what looks like a variable of the environment, whatever its name. */
+const ASSIGNED = /(\b[A-Z][A-Z\d_]*=)[\w+-]{8,}/g;
 const SECRET_NAME = /pass|secret|key|token|phrase|credential/i;
 
 /** The values in the text of a credential, longest first. A plain word such as `production` counts only by its name. */
@@ -34,8 +36,13 @@ export function without(values: readonly string[], text: string): string {
   return values.reduce((rest, value) => rest.replaceAll(value, HIDDEN), text);
 }
 
+/** For the command of a call in this folder. */
+export function maskedCall(call: string, cwd: string): string {
+  return without(valuesAt(cwd), call).replace(ASSIGNED, `$1${HIDDEN}`);
+}
+
 /** The values of the credentials that lie right in a folder, as `.env` does. */
-export function valuesAt(folder: string): string[] {
+function valuesAt(folder: string): string[] {
   try {
     return valuesIn(
       readdirSync(folder).flatMap((name) => (isCredential(name) && readRecord(join(folder, name))) || []),

@@ -84,6 +84,16 @@ describe('acp-broker login', () => {
     expect(textOf(await (await connect((await gate(server.entry)).entry)).call('echo'))).toBe('{}');
   });
 
+  it('GATE-27 does not repeat an error that comes from another issuer', async () => {
+    const [user, server] = [newUser(), await oauthServer()];
+    const run = startLogin(['work', server.entry.url], user.env);
+    const { searchParams } = await run.page();
+    const answer = `error=call_this_number&iss=https://other.example&state=${searchParams.get('state')}`;
+    await fetch(`${searchParams.get('redirect_uri')}?${answer}`);
+    const { status, output } = await run.ended();
+    expect([status, /issuer/i.test(output), output.includes('call_this_number')]).toEqual([1, true, false]);
+  });
+
   it('GATE-27 names the cause when it cannot start', async () => {
     const down = await serveHttp('down', () => {});
     down.stop();

@@ -3,11 +3,11 @@ import { resolve } from 'node:path';
 import type { Session } from '../../acp/session.js';
 import type { Call } from '../../authorize/call.js';
 import { type Ruling, toolName } from '../../authorize/request.js';
+import { isFolder } from '../../common/is-folder.js';
 import { at } from '../../common/json.js';
 import { OWN_SERVER } from '../../config/config.js';
 import { maskText } from '../../inbox/index.js';
 import type { Changes } from '../../policy/decision.js';
-import { HIDDEN } from '../secrets.js';
 import { mentionsIn, type Reach } from '../snapshot/beyond.js';
 
 /** A subagent's or a skill's own calls come to the broker one by one. */
@@ -15,8 +15,6 @@ const HARMLESS_TOOLS = new Set(['WebSearch', 'Agent', 'Task', 'Skill', 'TodoWrit
 /** A lone `&`, or a program that detaches. A wrong guess only means that large deletions are watched between turns too. */
 const BACKGROUND = /(?<![&|<>])&(?![&>])|\b(?:nohup|setsid|disown)\b/;
 const QUOTED = /'[^']*'|"[^"]*"|<<[^]*/g;
-/** The value of what looks like a variable of the environment, whatever its name. */
-const ASSIGNED = /(\b[A-Z][A-Z\d_]*=)[\w+-]{8,}/g;
 const MAX_SUMMARY_LENGTH = 200;
 
 export function changesNoFile(
@@ -27,7 +25,11 @@ export function changesNoFile(
   if (request.isBookkeeping) return true;
   if (action.kind === 'shell')
     return action.caveat === undefined && changes?.isComplete === true && changes.paths.length === 0;
-  if (action.kind === 'mcp') return session.injected.has(action.server) || action.server === OWN_SERVER;
+  if (action.kind === 'mcp') {
+    // A gated server is reached from this machine, where a session whose folder is elsewhere has nothing to lose.
+    const hasNothingHere = request.entry === 'gate' && !isFolder(session.cwd);
+    return hasNothingHere || session.injected.has(action.server) || action.server === OWN_SERVER;
+  }
   if (action.kind === 'other') return HARMLESS_TOOLS.has(action.name ?? '');
   return action.kind !== 'edit' && action.kind !== 'unknown';
 }
@@ -62,7 +64,7 @@ export function reachOf(
 export function summaryOfCall({ action }: Call, { cwd }: Session): string {
   const files = 'paths' in action ? action.paths.map((path) => path.replace(`${cwd}/`, '')).join(', ') : '';
   const [line = '', ...more] = (action.kind === 'shell' ? action.command.trim() : files).split('\n');
-  const text = maskText(line.slice(0, 2 * MAX_SUMMARY_LENGTH)).replace(ASSIGNED, `$1${HIDDEN}`);
+  const text = maskText(line.slice(0, 2 * MAX_SUMMARY_LENGTH));
   const cut = more.length > 0 || text.length > MAX_SUMMARY_LENGTH ? ' …' : '';
   return `${action.kind === 'shell' ? 'Bash' : toolName(action)} ${text.slice(0, MAX_SUMMARY_LENGTH)}${cut}`.trim();
 }

@@ -5,6 +5,7 @@ import {
   type OAuthClientProvider,
   type OAuthDiscoveryState,
   type OAuthTokens,
+  validateAuthorizationResponseIssuer,
 } from '@modelcontextprotocol/client';
 import type { CallbackServer } from './callback-server.js';
 import { findChallenge } from './challenge.js';
@@ -45,9 +46,17 @@ export async function signIn(options: SignInOptions): Promise<Login> {
   };
   await auth(provider, request);
   const params = await options.authorize(progress.page!);
+  const iss = params.get('iss') ?? undefined;
+  const metadata = progress.discovery?.authorizationServerMetadata;
+  // RFC 9207: an error, too, is believed only if it comes from the server that was asked.
+  validateAuthorizationResponseIssuer({
+    iss,
+    expectedIssuer: metadata?.issuer,
+    issParameterSupported: metadata?.authorization_response_iss_parameter_supported === true,
+  });
   const authorizationCode = params.get('code');
   if (!authorizationCode) throw new Error(`the authorization server answered "${params.get('error') ?? 'no code'}"`);
-  await auth(provider, { ...request, authorizationCode, iss: params.get('iss') ?? undefined });
+  await auth(provider, { ...request, authorizationCode, iss });
 
   const { tokens, client, discovery, resource, page } = progress as Required<Progress>;
   return {
@@ -56,7 +65,7 @@ export async function signIn(options: SignInOptions): Promise<Login> {
     refreshAt: refreshTime(tokens),
     client,
     authorizationServerUrl: discovery.authorizationServerUrl,
-    metadata: discovery.authorizationServerMetadata,
+    metadata,
     resource,
     wantedScope: page.searchParams.get('scope') ?? undefined,
   };
