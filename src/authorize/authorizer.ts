@@ -282,6 +282,7 @@ export class Authorizer {
   stop(by: Answerer): void {
     this.#prompter.closedBy ??= by;
     this.cancel(by, () => true);
+    this.#reconsideration.close();
   }
 
   /** Lets go of the threads and the audit log. */

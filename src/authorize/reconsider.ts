@@ -34,7 +34,7 @@ export class Reconsideration {
   /** By the pending request's id. */
   readonly #running: Map<string, Promise<void>> = new Map();
   readonly #outcomes: WeakMap<Answer, Outcome> = new WeakMap();
-  #willLook = false;
+  #nextLook: NodeJS.Timeout | undefined;
 
   constructor(prompter: Prompter, log: Log, steps: Steps) {
     this.#prompter = prompter;
@@ -63,11 +63,13 @@ export class Reconsideration {
     return outcome.verdict === 'pass' ? undefined : outcome.answer && this.#outcomes.get(outcome.answer);
   }
 
+  close(): void {
+    clearTimeout(this.#nextLook);
+  }
+
   #lookSoon(): void {
-    if (this.#willLook) return;
-    this.#willLook = true;
-    setTimeout(() => {
-      this.#willLook = false;
+    this.#nextLook ??= setTimeout(() => {
+      this.#nextLook = undefined;
       if (this.#look()) this.#lookSoon();
     }, LOOK_MS).unref();
   }
