@@ -35,6 +35,7 @@ async function startSession(cwd: string, checkpoints: boolean) {
   const broker = await createBroker({
     approveAll: true,
     allowReads: true,
+    unattended: true,
     checkpoints,
     host,
     agent,
@@ -51,7 +52,8 @@ async function startSession(cwd: string, checkpoints: boolean) {
     const options = [{ optionId: 'yes', name: 'Yes', kind: 'allow_once' }];
     const before = await millisecondsOf(async () => {
       send({ id: count, method: 'session/request_permission', params: { sessionId: 's', toolCall, options } });
-      await nextAtAgent();
+      if (!(await nextAtAgent()).includes('"yes"'))
+        throw new Error('No checkpoint was taken in time. Is the machine busy?');
     });
     const update = { sessionUpdate: 'tool_call_update', toolCallId: toolCall.toolCallId, status: 'completed' };
     const after = await millisecondsOf(async () => {
