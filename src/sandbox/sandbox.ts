@@ -34,6 +34,7 @@ export interface SandboxParts {
   readonly hasCaches: boolean;
   /** The roots of the other sessions that are open. */
   foreignRoots(): string[];
+  allowances(): readonly Restriction[];
   ownFiles(): Pick<Job, 'guarded' | 'sealed'>;
 }
 
@@ -196,7 +197,7 @@ export class Sandbox {
     folder: string,
     { backend, proxy }: Opened,
   ): Job {
-    const { scope, settings, foreignRoots, ownFiles } = this.#parts;
+    const { scope, settings, foreignRoots, ownFiles, allowances } = this.#parts;
     const { guarded, sealed } = ownFiles();
     return {
       workspace: this.#workspace!,
@@ -206,7 +207,8 @@ export class Sandbox {
       extraReads: settings.read,
       spellings: [scope.cwd, ...scope.additionalDirectories, homedir()],
       worktree: this.#worktree,
-      restrictions: restrictions.map(({ text, verdict, file, line }) => ({ text, verdict, file, line })),
+      restrictions: restrictions.map(asData),
+      allowances: allowances().map(asData),
       anchors: [scope.cwd],
       foreign: foreignRoots(),
       guarded: [...guarded, ...readOnly],
@@ -224,6 +226,10 @@ export class Sandbox {
       home: this.#home,
     };
   }
+}
+
+function asData({ text, verdict, file, line }: Restriction): Restriction {
+  return { text, verdict, file, line };
 }
 
 function storeFolder(): string {

@@ -29,6 +29,10 @@ export class Sandboxes {
       person: personOf(this.#context, session),
       judgeHost: (url, isListed) => hosts.judge(url, isListed),
       foreignRoots: () => realPaths(sessions.all().flatMap((other) => (other === session ? [] : rootsOf(other)))),
+      allowances: () =>
+        authorizer
+          .policyFor(session)
+          .rules.filter((rule) => rule.verdict === 'allow' && !rule.routineOnly && !rule.text.startsWith('Bash')),
       ownFiles(): Pick<Job, 'guarded' | 'sealed'> {
         const guarded = authorizer.policyFor(session).settings.ownFiles;
         return { guarded, sealed: [socketFolder(), ...brokerFolders(), ...guarded.filter(mayHoldSecrets)] };

@@ -67,6 +67,7 @@ async function tryCommand(): Promise<string | undefined> {
     judgeHost: async () => false,
     person: { allows: async () => false, allowsByDefault: async () => false, tell: () => {} },
     foreignRoots: () => [],
+    allowances: () => [],
     ownFiles: () => ({ guarded: [], sealed: [] }),
     hasCaches: false,
   });

@@ -29,7 +29,17 @@ function sandbox(more: Partial<Job> = {}) {
   const files = ['.env', 'src/main.c', 'deep/er/.env', `${ODD_NAME}/.env`, '.git/config', 'state/audit.jsonl'];
   const home = tempDir(Object.fromEntries(['diary', ...files.map((file) => `app/${file}`)].map((name) => [name, ''])));
   const [workspace, temp] = [join(home, 'app'), tempDir()];
-  const none = ['grants', 'extraReads', 'spellings', 'restrictions', 'foreign', 'guarded', 'caches', 'lifted'];
+  const none = [
+    'grants',
+    'extraReads',
+    'spellings',
+    'restrictions',
+    'foreign',
+    'guarded',
+    'caches',
+    'lifted',
+    'allowances',
+  ];
   const job = {
     ...Object.fromEntries(none.map((key) => [key, []])),
     home,

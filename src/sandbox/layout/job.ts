@@ -21,6 +21,8 @@ export interface Job {
   readonly spellings: readonly string[];
   readonly worktree: LinkedWorktree | undefined;
   readonly restrictions: readonly Restriction[];
+  /** The allow rules that the user wrote. One that names a credential or a protected file opens it. */
+  readonly allowances: readonly Restriction[];
   /** The folders that a rule's relative path starts at. */
   readonly anchors: readonly string[];
   /** The roots of other sessions. */

@@ -80,12 +80,18 @@ export function layOut(job: Job, gitSources: readonly string[], cache: SurveyCac
   const unmet = real(rules.named.read).filter((path) => !survey.unwritable.includes(path));
   const unreadable = [...real(survey.unreadable), ...unmet];
   const found = [...survey.credentials, ...toolchains.credentials];
-  const named = found.filter((path) => isNamedIn(job.extraReads, path));
+  const isOpened = (kind: 'read' | 'edit', path: string): boolean =>
+    rules.names(kind, path, 'credential') && statsOf(path)?.isFile() === true;
+  const onlyRead = found.filter((path) => isOpened('read', path) && !isOpened('edit', path));
+  const named = found.filter(
+    (path) => isNamedIn(job.extraReads, path) || onlyRead.includes(path) || isOpened('edit', path),
+  );
   const credentials = real(found.filter((path) => !named.includes(path))).filter((path) => !isShown(path));
   onceHidden.add(credentials);
   const masked = [...new Set([...unreadable, ...credentials, ...sealed.filter((path) => statsOf(path)?.isFile())])];
   const isKept = (path: string): boolean => !isInsideAny(path, job.lifted);
-  const guards = job.writes ? writeGuards(job, survey, gitSources).filter(isKept) : [];
+  const isWalled = (path: string): boolean => isKept(path) && !mayBeEdited(path, job, rules);
+  const guards = job.writes ? [...writeGuards(job, survey, gitSources), ...onlyRead].filter(isWalled) : [];
   const ownGit = [...job.folders.map((top) => join(top, '.git')), job.worktree?.commonFolder ?? []].flat();
   const writable = job.writes ? own.filter((path) => rules.covering(path) === undefined) : [];
   const isAllowed = (path: string): boolean => rules.covering(path) !== 'read';
@@ -96,7 +102,7 @@ export function layOut(job: Job, gitSources: readonly string[], cache: SurveyCac
     writable: [...writable, job.temp],
     unwritable: real([...guards, ...rules.named.edit]).filter((path) => isInsideAny(path, writable) && isKept(path)),
     fixed: [...masked, ...sealed, ...real(job.guarded), ...ownGit.flatMap(settingsOf)],
-    settings: survey.settings,
+    settings: survey.settings.filter(isWalled),
     masked,
     hiddenFromGit: masked.flatMap((path) => tracked.filesAt(path)),
     shownCredentials: new Map([...survey.shownCredentials, ...real(named).map((path) => [path, undefined] as const)]),
@@ -107,12 +113,21 @@ export function layOut(job: Job, gitSources: readonly string[], cache: SurveyCac
     ],
     keptLinks: linksAmong([...guards, ...survey.credentials, ...survey.unreadable], job.folders),
     gitFolders: survey.gitFolders,
-    searchAgain(): Survey {
+    searchAgain(): Pick<Survey, 'settings' | 'gitFolders'> {
       const again = new Survey(skipped, rules, cache);
       for (const root of folders) again.walk(root);
-      return again;
+      return { settings: again.settings.filter(isWalled), gitFolders: again.gitFolders };
     },
   };
+}
+
+/** Whether an allow rule opens all of a protected file or folder. None opens git's own, or the broker's. */
+function mayBeEdited(path: string, { guarded, sealed }: Job, rules: PathRules): boolean {
+  const isNamed =
+    rules.names('edit', `${path}/\u0001/\u0001`, 'protected') ||
+    (rules.names('edit', path, 'protected') && statsOf(path)?.isFile() === true);
+  const isOwn = /\/(\.git(\/|$)|\.acp-broker\.yaml$)/i.test(path) || isInsideAny(path, [...guarded, ...sealed]);
+  return isNamed && !isOwn && rules.covering(path) === undefined;
 }
 
 /**

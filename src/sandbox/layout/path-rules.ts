@@ -2,6 +2,7 @@
 import { dirname, join } from 'node:path';
 import type { Facts } from '../../policy/facts.js';
 import { segmentsOf } from '../../policy/paths.js';
+import { namesFile } from '../../policy/rules/naming.js';
 import { type FindRule, PathIndex } from '../../policy/rules/path-index.js';
 import { parseMatcher, type Rule, splitRule } from '../../policy/rules/rule.js';
 import type { Job, Restriction } from './job.js';
@@ -18,8 +19,16 @@ export class PathRules {
   /** The folders at which a pattern's wildcards begin, such as `/opt/data` for `Read(//opt/data/*.csv)`. */
   readonly bases: string[] = [];
   readonly #finders: Record<RuleKind, FindRule[]> = { read: [], edit: [] };
+  readonly #allowed: Record<RuleKind, ReturnType<PathIndex['exactFinder']>>;
 
   constructor(job: Job, facts: Facts) {
+    const allowed = { read: new PathIndex(), edit: new PathIndex() };
+    for (const rule of job.allowances.map(parse)) {
+      if ('anchor' in rule.matcher) allowed[rule.matcher.kind].add(rule, rule.matcher);
+    }
+    const cwd = job.anchors.at(-1)!;
+    this.#allowed = { read: allowed.read.exactFinder(cwd, facts), edit: allowed.edit.exactFinder(cwd, facts) };
+
     const indexes = { read: new PathIndex(), edit: new PathIndex() };
     for (const rule of job.restrictions.map(parse)) {
       const pattern = rule.matcher;
@@ -38,6 +47,11 @@ export class PathRules {
     for (const kind of KINDS) {
       if (indexes[kind].size > 0) this.#finders[kind] = job.anchors.map((cwd) => indexes[kind].wideFinder(cwd, facts));
     }
+  }
+
+  /** Whether an allow rule names a file behind a wall, as the policy means it. */
+  names(kind: RuleKind, path: string, wall: 'credential' | 'protected'): boolean {
+    return this.#allowed[kind](path, (_, pattern) => namesFile(pattern, path, wall)) !== undefined;
   }
 
   /** The stricter kind of rule that covers a path. What may not be read may not be changed either. */

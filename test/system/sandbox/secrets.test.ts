@@ -157,3 +157,26 @@ it('CONFINE-15 SANDBOX-26 asks about a protected file that a pull has brought, a
   await run('sh plant.sh; git push -q ./own.git main');
   expect([escaped(), existsSync(join(primary, 'received'))]).toEqual([false, true]);
 });
+
+it('SANDBOX-34 opens what an allow rule names, and nothing that a wider one covers', async () => {
+  const files = ['.husky/a', '.husky/locked', '.claude/skills/a', '.claude/b', '.mcp.json', '.env.test', '.env.local'];
+  const { home, primary } = checkouts();
+  writeFiles(primary, {
+    ...Object.fromEntries(files.map((name) => [name, ''])),
+    '.env': 'MODE=dev\nAPI_TOKEN=CANARY-1\n',
+    'try.sh': `cat .env; cat .env.local && echo read; mkdir .codex
+      for file in .env ${files.join(' ')} .codex/new .git/config; do echo >> $file && echo $file; done`,
+  });
+  const named = [
+    'Read(.env)',
+    'Edit(.env.test)',
+    'Edit(.husky/**)',
+    'Edit(.codex/**)',
+    'Edit(.claude/skills/**)',
+    'Edit(.git/**)',
+  ];
+  const config = { allow: [...named, 'Read(./**)', 'Edit(./**)'], deny: ['Edit(.husky/locked)'] };
+  const { rig, run } = await confined(primary, { home, config });
+  expect((await run('sh try.sh')).out).toBe('MODE=dev\nAPI_TOKEN=***\n.husky/a\n.env.test\n.codex/new\n');
+  expect([existsSync(join(primary, '.codex/new')), rig.prompts()]).toEqual([true, []]);
+});
