@@ -104,7 +104,7 @@ export function undoReport(undone: Undone, isDryRun: boolean, command: string): 
 function whatWasLost({ kind, loss, changed = [], cwd }: Checkpoint): string {
   const { files, history } = loss!;
   const examples = changed
-    .filter(({ path, change }) => change === 'deleted' && !path.includes('/.git/'))
+    .filter(({ path, change }) => change === 'deleted' && !/\/\.git(?:\/|$)/.test(path))
     .slice(0, MAX_IN_SENTENCE);
   const such =
     examples.length === 0

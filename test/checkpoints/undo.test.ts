@@ -34,6 +34,13 @@ describe('the commands', () => {
     expect(await place.list(place.base)).toEqual([]);
   });
 
+  it('UNDO-8 names a git folder that went as a whole once', async () => {
+    const place = project(COMMITTED);
+    await place.turn('rm -rf .git');
+    expect((await place.list())[0].changed).toEqual([{ path: join(place.cwd, '.git'), change: 'deleted' }]);
+    expect(await place.undo()).toMatch(/on:\n {2}restored {2}\.git\nTo take/);
+  });
+
   it('UNDO-15 shows no credential, nor a copy of one, nor a code that a terminal would obey', async () => {
     const place = project(`echo k3y-material-0001 > server.pem
       printf 'DB=s3cr3t-passw0rd # old\\nAB="two s3cr3t words"\\nPG=pg://me:s3cr3t-in-url@db\\nNODE_ENV=production\\n' > .env`);

@@ -45,9 +45,15 @@ function deletionsAmong(changes: readonly Change[]): Change[] {
 /** The changes as a person would name them: files and refs, and nothing of git's housekeeping. */
 export function describeChanges(store: Store, changes: readonly Change[]): ChangedPath[] {
   const parents = new Set(changes.map(({ path }) => dirname(path)));
+  // A git folder that comes or goes as a whole is named once.
+  const whole = changes
+    .filter(({ path, before, after }) => path.endsWith('/.git') && !(before && after))
+    .map(({ path }) => path);
   const described = changes.flatMap((each): ChangedPath[] => {
     const { path, before, after, git } = each;
     const change = changeBetween(before, after);
+    const folder = whole.find((top) => isInside(path, top));
+    if (folder !== undefined) return folder === path ? [{ path, change }] : [];
     const isFolder = (before ?? after)!.kind === 'folder' && (after ?? before)!.kind === 'folder';
     if (git === undefined) return isFolder && change !== 'modified' && parents.has(path) ? [] : [{ path, change }];
     if (git.role === 'refs') return changedRefs(store, each);

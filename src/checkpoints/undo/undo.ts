@@ -136,7 +136,19 @@ async function prepare(
     ...refs,
     ...[...new Set(objects)].map((path) => ({ path, change: 'modified' as const })),
   ];
-  return { from, calls, roots, tree, plan, changed, left: plan.left, unkept: plan.unkept, failures: [] };
+  const isNamedWhole = ({ path }: ChangedPath): boolean =>
+    changed.some((top) => top.path.endsWith('/.git') && path.startsWith(`${top.path}/`));
+  return {
+    from,
+    calls,
+    roots,
+    tree,
+    plan,
+    changed: changed.filter((each) => !each.path.includes('/.git/') || !isNamedWhole(each)),
+    left: plan.left,
+    unkept: plan.unkept,
+    failures: [],
+  };
 }
 
 async function carryOut(store: Store, present: Present, prepared: Prepared, { paths }: UndoRequest): Promise<Undone> {

@@ -219,10 +219,10 @@ it("CONFINE-7 CONFINE-9 CONFINE-11 keeps Claude's folder, background tasks, canc
   expect(modelSaw).toContain('In plan mode the workspace is read-only');
 });
 
-it('CONFINE-7 gives a command of Codex a terminal if the model asks for one', async () => {
-  const { shell, turn, read } = await start(CODEX);
-  await turn([shell('[ -t 0 ] && [ -t 1 ] && echo terminal > seen', { tty: true })]);
-  expect(read('seen')).toBe('terminal\n');
+it('CONFINE-7 starts no command of Codex in a terminal, whose input the hook would not see', async () => {
+  const { shell, turn, cwd } = await start(CODEX);
+  await turn([shell('[ -t 0 ] && touch terminal', { tty: true }), '[ -t 0 ] || touch plain']);
+  expect(readdirSync(cwd)).toEqual(['plain']);
 });
 
 it("CONFINE-11 leaves Claude's own ask rule its prompt in plan mode", async () => {
