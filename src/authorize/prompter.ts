@@ -39,6 +39,7 @@ const KNOWN_TO_HOST: readonly Answerer[] = ['session-cancel', 'agent-cancel', 'h
 const READING_MS = 1000;
 const UNREAD =
   'the host chose to remember a rule for the project faster than anyone can read it, so it holds for this session only. To keep a rule, add it to the config.';
+const MAX_AHEAD_MS = 100;
 const TOOL_KINDS: Readonly<Record<string, ToolKind>> = { shell: 'execute', read: 'read', edit: 'edit', fetch: 'fetch' };
 
 /** Turns an `ask` into a pending request, and puts that to whoever can answer: the host, the inbox or an embedder. */
@@ -51,6 +52,7 @@ export class Prompter {
   readonly #recorder: Recorder;
   /** By the pending request's id. `hostId` is the id under which the host shows it, if it does. */
   readonly #open: Map<string, { readonly call: Call; readonly hostId: RequestId | undefined }> = new Map();
+  #lastCreated = 0;
 
   constructor(parts: PrompterParts, recorder: Recorder, beforeApproval: PendingOptions['beforeApproval']) {
     this.#parts = parts;
@@ -119,7 +121,7 @@ export class Prompter {
     const { title = toolName(action), diffs = [], ...details } = request.details ?? {};
     return {
       id: crypto.randomUUID().replace('-', '').slice(0, 12),
-      createdAt: new Date().toISOString(),
+      createdAt: this.#nextCreationTime(),
       agent: this.#parts.agent.profile.name,
       askedBy: request.agentPrompt ? 'agent' : 'broker',
       sessionId,
@@ -136,6 +138,13 @@ export class Prompter {
       ...details,
       title: request.agentPrompt ? withNote(title, decision) : printable(withNote(title, decision)),
     };
+  }
+
+  /** An inbox sorts by this, so two requests of one millisecond must differ. A clock that was set back is followed. */
+  #nextCreationTime(): string {
+    const ahead = this.#lastCreated + 1 - Date.now();
+    this.#lastCreated = Date.now() + (ahead > 0 && ahead < MAX_AHEAD_MS ? ahead : 0);
+    return new Date(this.#lastCreated).toISOString();
   }
 
   #foregoneAnswer({ sessionId }: Call, rejection: string | undefined): Answer | undefined {

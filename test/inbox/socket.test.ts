@@ -121,7 +121,10 @@ it('INBOX-8 lists the requests of all brokers, oldest first and ties by id', asy
   const rigs = [await box.broker({}, { cwd: '/work/a' }), await box.broker({}, { cwd: '/work/b' })];
   vi.useFakeTimers({ toFake: ['Date'], now: 2000 });
   onTestFinished(() => void vi.useRealTimers());
-  for (const rig of [...rigs, ...rigs, ...rigs]) await rig.raise(bash('later'));
+  for (let round = 0; round < 8; round++) {
+    vi.setSystemTime(2000 + round);
+    for (const rig of rigs) await rig.raise(bash('later'));
+  }
   vi.setSystemTime(1000);
   await rigs[1].raise(bash('earlier'));
   vi.useRealTimers();
@@ -135,8 +138,8 @@ it('INBOX-8 lists the requests of all brokers, oldest first and ties by id', asy
     createdAt: '1970-01-01T00:00:01.000Z',
     options: OPTIONS,
   });
-  const ids = tied.map(({ id }) => id);
-  expect([ids.length, ids]).toEqual([6, ids.toSorted()]);
+  const keys = tied.map(({ createdAt, id }) => `${createdAt} ${id}`);
+  expect([keys.length, new Set(tied.map(({ createdAt }) => createdAt)).size, keys]).toEqual([16, 8, keys.toSorted()]);
 });
 
 it('INBOX-9 lists and resolves past a killed broker and a hung one', async () => {
