@@ -1,6 +1,7 @@
 // Which folders a snapshot leaves out, because an install or a build brings them back.
-import { type Dirent, existsSync, lstatSync, readdirSync } from 'node:fs';
+import { type Dirent, existsSync, lstatSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
+import { entriesOf } from '../../common/entries-of.js';
 import { isCredential } from '../../policy/credentials.js';
 import { RAW_BYTE } from '../file-names.js';
 import { tryGit } from '../git.js';
@@ -126,14 +127,6 @@ function holdsRepository(folder: string, depth: number): boolean {
           .filter((entry) => entry.isDirectory())
           .slice(0, MAX_FOLDERS_SEARCHED);
   return inner.some(({ name }) => holdsRepository(join(folder, name), depth - 1));
-}
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }
 
 function ignoredAmong(folders: readonly string[], top: string): Set<string> {

@@ -1,5 +1,5 @@
-import { readdirSync, type Dirent } from 'node:fs';
 import { join } from 'node:path';
+import { entriesOf } from '../../common/entries-of.js';
 import type { WrittenRule } from '../../policy/policy.js';
 import { matchesWildcard } from '../../policy/wildcard.js';
 import { files } from './files.js';
@@ -53,13 +53,4 @@ function fileNamesIn(top: string): string[] {
     }
   }
   return names;
-}
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    // A folder that cannot be listed only means that a preset may be missed.
-    return [];
-  }
 }

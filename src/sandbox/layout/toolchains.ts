@@ -1,6 +1,6 @@
 // Finds the user's own compilers and interpreters, which often lie in the home that the sandbox hides.
-import { type Dirent, readdirSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
+import { entriesOf } from '../../common/entries-of.js';
 import { isCredential } from '../../policy/credentials.js';
 import { isInside } from '../../policy/paths.js';
 import { readRecord, realOrUndefined } from '../../workspace/worktree-records.js';
@@ -103,12 +103,4 @@ function holds(path: string | undefined, test: (text: string) => boolean): boole
 
 function linksIn(folder: string): string[] {
   return entriesOf(folder).flatMap((entry) => (entry.isSymbolicLink() ? [join(folder, entry.name)] : []));
-}
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }
