@@ -83,8 +83,11 @@ export interface Grounds {
 /** What a review makes of a call. */
 export type Opinion =
   | { readonly effect: 'deny'; readonly grounds: Grounds }
-  /** A person must answer. `note` is added to the prompt's title. Without `grounds`, the ruling's own reason stays. */
-  | { readonly effect: 'ask'; readonly grounds?: Grounds; readonly note?: string }
+  /**
+   * A person must answer, and is shown `note`. Without `grounds`, the ruling's own reason stays. `offer` has rules that
+   * the feature itself honours, for the person to have remembered.
+   */
+  | { readonly effect: 'ask'; readonly grounds?: Grounds; readonly note?: string; readonly offer?: readonly string[] }
   /** The feature vouches for a call that nothing approves. This lifts no ask rule, question or other review's `ask`. */
   | { readonly effect: 'vouch'; readonly grounds: Grounds }
   /** A person has answered for this very call, or will before it runs. Nobody is asked here, whatever asks. */

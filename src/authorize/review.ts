@@ -29,11 +29,11 @@ export function applyReviews(
     if (opinion?.effect === 'answered-elsewhere') elsewhere ??= opinion.grounds;
     if (opinion?.effect === 'vouch' && !mustAsk) ruling = { verdict: 'allow', ...opinion.grounds, ...evidence };
     if (opinion?.effect === 'ask') {
-      const { grounds, note = ruling.note } = opinion;
-      // No remembered rule would lift a review's prompt, so none is offered.
+      const { grounds, offer, note = ruling.note } = opinion;
+      // The policy's rules would not lift a review's prompt, so only the review's own are offered.
       const { offer: _offer, ...kept } = ruling;
       const asked = grounds === undefined || mustAsk ? kept : { ...grounds, ...evidence };
-      ruling = { ...asked, verdict: 'ask', ...(note !== undefined && { note }) };
+      ruling = { ...asked, verdict: 'ask', ...(note !== undefined && { note }), ...(offer && { offer }) };
       mustAsk = isRestricted = true;
     }
   }
