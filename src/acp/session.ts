@@ -11,6 +11,9 @@ export class Session implements Scope {
   source: Session | undefined;
   readonly cwd: string;
   readonly additionalDirectories: readonly string[];
+  /** It is replaced as rules come and go, so read it at each use. */
+  addedFolders: readonly string[] = [];
+  recordedBranch: string | undefined;
   /** The `mcpServers` that the agent gets. Replace an entry to change it: those kept cross as the host wrote them. */
   servers: readonly unknown[];
   /** Other servers that the workspace defines, whose names an agent may rewrite into one of the above. */

@@ -33,6 +33,10 @@ export interface Decision extends Grounds {
   readonly offer?: readonly string[];
   /** What a command or an edit would change, whatever approves it. If this is absent, it may be anything. */
   readonly changes?: Changes;
+  /** The real paths of the worktrees and projects beyond the session's that it works in. Its approval opens them to it. */
+  readonly folders?: readonly string[];
+  /** Where `git worktree add` makes a checkout. A person's approval makes that a folder of the session. */
+  readonly newWorktrees?: readonly string[];
   /** Every part of the command is certain to run in the sandbox. */
   readonly isConfined?: true;
   /** For a search under the walls: the credentials that it would print, if they can be told. Never log them. */
@@ -72,8 +76,10 @@ export function ask(reason: string): Decision {
 }
 
 /** What a decision has found out about its action. That stays true when something overrules the verdict. */
-export function evidenceOf({ parts, changes, isConfined, credentials }: Evidence): Evidence {
+export function evidenceOf({ parts, changes, isConfined, credentials, folders, newWorktrees }: Evidence): Evidence {
   return {
+    ...(folders && { folders }),
+    ...(newWorktrees && { newWorktrees }),
     ...(credentials && { credentials }),
     ...(parts && { parts }),
     ...(changes && { changes }),
@@ -81,7 +87,7 @@ export function evidenceOf({ parts, changes, isConfined, credentials }: Evidence
   };
 }
 
-type Evidence = Pick<Decision, 'parts' | 'changes' | 'isConfined' | 'credentials'>;
+type Evidence = Pick<Decision, 'parts' | 'changes' | 'isConfined' | 'credentials' | 'folders' | 'newWorktrees'>;
 
 /** Takes an approval back, for a reason that lies outside the action's parts. */
 export function askInstead(evaluation: Evaluation, reason: string): Evaluation {

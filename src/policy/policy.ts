@@ -19,12 +19,20 @@ export interface Settings {
   readonly walls?: boolean | undefined;
   /** A decision that asks also names the rules that a person could have remembered. */
   readonly remember?: boolean | undefined;
+  /** Each session gets the presets that fit its project. */
+  readonly autoPresets?: boolean | undefined;
+  /** What the config opens to confined commands beyond the session's folders. */
+  readonly sandboxPaths?: { readonly read?: readonly string[]; readonly write?: readonly string[] } | undefined;
 }
 
 /** All that the user's options say about decisions. It is plain data, so it can be swapped or sent to another thread. */
 export interface Policy {
   readonly rules: readonly WrittenRule[];
   readonly settings: Settings;
+  /** The hosts of the package registries that confined commands may reach, by the presets chosen for the session. */
+  readonly registries?: readonly string[];
+  /** What the person in a session must be told about the files that this was read from. */
+  readonly notices?: readonly string[];
 }
 
 /** Whether a decision has to look at more than the tool's name. */

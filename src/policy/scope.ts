@@ -12,6 +12,8 @@ export interface ReadRoot {
 export interface Scope {
   readonly cwd: string;
   readonly additionalDirectories: readonly string[];
+  /** The real paths of the worktrees and projects that a person or a `Folder` rule has added. One may not exist yet. */
+  readonly addedFolders?: readonly string[];
   /** The servers whose tools are approved: injected by the broker, or by the host under `--trust`. */
   readonly injected: ReadonlySet<string>;
   /** What may be read beyond the session's own folders: an invoked skill, a worktree's primary checkout. */
@@ -22,6 +24,8 @@ export interface Scope {
   readonly shellFolders?: readonly string[];
   /** The agent sees other files than the broker does, as it would in a container. */
   readonly isDiskForeign?: boolean;
+  /** Set by replay: the branch that a recorded session was on. Git's refs and its remotes are then supposed, not asked. */
+  readonly recordedBranch?: string | undefined;
 }
 
 /** Where one action is judged. */
@@ -37,8 +41,10 @@ export interface Situation extends Pick<Scope, 'cwd' | 'readGrants'> {
 }
 
 export function situationOf(scope: Omit<Scope, 'injected'>, ownFiles: readonly string[], facts: Facts): Situation {
-  const { cwd, additionalDirectories, readGrants } = scope;
+  const { cwd, additionalDirectories, addedFolders = [], readGrants } = scope;
   const roots = [cwd, ...additionalDirectories].flatMap((root) => facts.realPath(root) ?? []);
+  // A link that has taken the place of an added folder leads to one that nobody has agreed to.
+  roots.push(...addedFolders.filter((folder) => facts.realPath(folder) === folder));
   return {
     cwd,
     readGrants,

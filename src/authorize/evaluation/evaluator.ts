@@ -109,8 +109,25 @@ export class Evaluator {
   }
 
   /** A session holds more than its scope, such as its servers' headers. Only the scope is copied to a thread. */
-  #asData({ cwd, additionalDirectories, injected, readGrants, shellReturns, isDiskForeign }: Scope): Scope {
+  #asData({
+    cwd,
+    additionalDirectories,
+    addedFolders,
+    injected,
+    readGrants,
+    shellReturns,
+    isDiskForeign,
+  }: Scope): Scope {
     const shellFolders = this.#shellFolders.of(cwd);
-    return { cwd, additionalDirectories, injected, readGrants, shellReturns, isDiskForeign, shellFolders };
+    return {
+      cwd,
+      additionalDirectories,
+      addedFolders,
+      injected,
+      readGrants,
+      shellReturns,
+      isDiskForeign,
+      shellFolders,
+    };
   }
 }

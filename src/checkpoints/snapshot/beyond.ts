@@ -2,10 +2,11 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { holdsHome } from '../../common/holds-home.js';
 import type { Changes } from '../../policy/decision.js';
 import { isInside } from '../../policy/paths.js';
 import { realOrUndefined } from '../../workspace/worktree-records.js';
-import { holdsHome, type Root, rootsOf } from './roots.js';
+import { type Root, rootsOf } from './roots.js';
 
 /** What a call may change. */
 export interface Reach extends Changes {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { holdsHome } from '../../common/holds-home.js';
 import { isFolder } from '../../common/is-folder.js';
 import { isInside } from '../../policy/paths.js';
 import { checkoutOf, readRecord, realOrUndefined } from '../../workspace/worktree-records.js';
@@ -35,8 +35,4 @@ export function rootsOf(folders: readonly string[]): Root[] {
 export function gitFolderOf(top: string): string | undefined {
   const pointer = /^gitdir: (.+)$/.exec(readRecord(join(top, '.git')) ?? '')?.[1];
   return realOrUndefined(resolve(top, pointer ?? '.git'));
-}
-
-export function holdsHome(folder: string): boolean {
-  return isInside(realOrUndefined(homedir()) ?? homedir(), folder);
 }

@@ -1,5 +1,6 @@
 // The second half of a snapshot: copies what the survey found changed into the store.
 import { closeSync, constants, fstatSync, openSync, readlinkSync } from 'node:fs';
+import { holdsHome } from '../../common/holds-home.js';
 import { codeOf } from '../../common/errors.js';
 import { isInside, segmentsOf } from '../../policy/paths.js';
 import { realOrUndefined } from '../../workspace/worktree-records.js';
@@ -10,7 +11,7 @@ import { pruneStamp } from '../store/prune.js';
 import type { Store } from '../store/store.js';
 import { type LeftOut, Node } from './node.js';
 import { RebuildableFolders } from './rebuildable.js';
-import { holdsHome, type Root } from './roots.js';
+import type { Root } from './roots.js';
 import { leaveOut, Survey } from './survey.js';
 
 /** Something that a call could destroy for good. */
