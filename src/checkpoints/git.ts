@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { delimiter, isAbsolute } from 'node:path';
 import { codeOf } from '../common/errors.js';
+import { INERT_GIT, NO_HOOKS } from '../common/inert-git.js';
 import { isInside } from '../policy/paths.js';
 
 export interface GitOptions {
@@ -11,9 +12,6 @@ export interface GitOptions {
 }
 
 const TIMEOUT_MS = 120_000;
-/** A command can make a repository with settings of its own choice, and this runs outside the sandbox. */
-const RUNS_NOTHING = ['--no-optional-locks', '-c', 'core.fsmonitor=false', '-c', 'core.hooksPath=/dev/null'];
-const STAYS_OFFLINE = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' };
 
 const distrusted: Set<string> = new Set();
 
@@ -25,9 +23,9 @@ export function distrustPrograms(folders: readonly string[]): void {
 
 /** Runs git with none of the user's or the system's settings, unless `env` gives it a home. Throws if it fails. */
 export function git(args: readonly string[], { input = '', env, succeedsWith = [0] }: GitOptions = {}): Buffer {
-  const { status, stdout, stderr, error } = spawnSync('git', [...RUNS_NOTHING, ...args], {
+  const { status, stdout, stderr, error } = spawnSync('git', [...INERT_GIT.args, ...NO_HOOKS, ...args], {
     cwd: '/',
-    env: { PATH: searchPath(), LC_ALL: 'C', GIT_CONFIG_NOSYSTEM: '1', ...STAYS_OFFLINE, ...env },
+    env: { PATH: searchPath(), LC_ALL: 'C', GIT_CONFIG_NOSYSTEM: '1', ...INERT_GIT.env, ...env },
     input,
     timeout: TIMEOUT_MS,
     killSignal: 'SIGKILL',

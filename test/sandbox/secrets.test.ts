@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { Masker, Secrets } from '../../src/sandbox/secrets/mask.js';
-import { loginsIn, type Secret, secretsIn } from '../../src/sandbox/secrets/values.js';
+import { loginsIn, type Secret, secretsIn } from '../../src/common/secret-values.js';
 
 function masked(secrets: Secret[], ...chunks: (string | Buffer)[]) {
   const masker = new Masker(new Secrets().add(secrets));

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readRecord } from '../../workspace/worktree-records.js';
 import { Masker, Secrets } from '../secrets/mask.js';
-import { loginsIn, type Secret } from '../secrets/values.js';
+import { loginsIn, type Secret } from '../../common/secret-values.js';
 
 export class ConfigCopies {
   /** The copy that stands for each file. */

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { basename, dirname, join, resolve } from 'node:path';
+import { INERT_GIT, NO_HOOKS } from '../../common/inert-git.js';
 import { readRecord, realOrUndefined } from '../../workspace/worktree-records.js';
 import { statsOf } from '../paths.js';
 
@@ -37,10 +38,9 @@ export function runGit(
   PATH: string,
   options: { input?: string; timeout?: number } = {},
 ): Buffer {
-  const settings = ['-c', 'core.fsmonitor=false', '-c', 'core.hooksPath=/dev/null'];
-  const { stdout } = spawnSync('git', [...settings, ...args], {
+  const { stdout } = spawnSync('git', [...INERT_GIT.args, ...NO_HOOKS, ...args], {
     cwd: top,
-    env: { PATH, GIT_DIR: gitFolder, GIT_WORK_TREE: top, GIT_ALLOW_PROTOCOL: 'none', GIT_NO_LAZY_FETCH: '1' },
+    env: { PATH, GIT_DIR: gitFolder, GIT_WORK_TREE: top, ...INERT_GIT.env },
     timeout: 10_000,
     maxBuffer: MAX_OUTPUT_BYTES,
     ...options,

@@ -5,7 +5,7 @@ import { isInside } from '../../policy/paths.js';
 import { checkoutOf } from '../../workspace/worktree-records.js';
 import type { Job, Link } from '../layout/job.js';
 import { childrenOf, realPaths } from '../paths.js';
-import { loginsIn } from '../secrets/values.js';
+import { loginsIn } from '../../common/secret-values.js';
 import { signingProgram } from './shim.js';
 
 export interface GitSettings {

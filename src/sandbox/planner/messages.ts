@@ -1,7 +1,7 @@
 import type { Signer } from '../git/settings.js';
 import type { Job } from '../layout/job.js';
 import type { Mount } from '../linux/mounts.js';
-import type { Secret } from '../secrets/values.js';
+import type { Secret } from '../../common/secret-values.js';
 import type { Guards } from '../watch/baseline.js';
 import type { WatchEvent } from '../watch/watcher.js';
 

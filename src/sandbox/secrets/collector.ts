@@ -3,7 +3,7 @@ import { isCredential } from '../../policy/credentials.js';
 import { readRecord } from '../../workspace/worktree-records.js';
 import { type Repository, runGit } from '../git/repository.js';
 import { stampOf, statsOf } from '../paths.js';
-import { type Secret, secretsIn } from './values.js';
+import { type Secret, secretsIn } from '../../common/secret-values.js';
 
 const MAX_COMMITS = 10_000;
 const HISTORY_MS = 2000;

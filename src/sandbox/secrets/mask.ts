@@ -1,5 +1,5 @@
 import { Transform } from 'node:stream';
-import { MIN_SECRET_LENGTH as START, type Secret } from './values.js';
+import { MIN_SECRET_LENGTH as START, type Secret } from '../../common/secret-values.js';
 
 export const MASK = '***';
 const HASH_BITS = 22;

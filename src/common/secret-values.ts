@@ -12,6 +12,8 @@ const SECRET_NAME =
   /(?:(?<!signing|public_?)key|token|secret|pass(?:w(?:or)?d|phrase)?|pwd|auth|credential|salt|cookie)s?(?:_?base|_?\d)?$/i;
 /** Only the name is consumed, so that a setting in another's value is found too, as in `url = …?token=x`. */
 const SETTING = /(?<![\w.-])([\w.-]+)(["']?(?:\s*(?:=>|[=:])\s*|(?<=password) +))(?=("[^"]*"|'[^']*'|[^\s"']+))/gi;
+/** A line of an `.env`, JSON or YAML file: all up to the value, and the value in each kind of quotes or in none. */
+const WHOLE_SETTING = /^([^=:]*[=:]\s*["']?)(?:(?<=")([^"]+)|(?<=')([^']+)|([^\s"']+))/;
 const URL_LOGIN = /(:\/\/([^/\s:@]*))(?::([^/\s]+))?@/g;
 const HEADER = /(\b(?:authorization:\s*\w+|bearer)\s+)([^\s"']+)/gi;
 const NO_VALUE = /^(?:\$\{?\w+\}?|\$\(.*|true|false|null|none|\d{1,4}|[{[|>]-?|<.*>)$/i;
@@ -35,6 +37,16 @@ export function secretsIn(text: string): Secret[] {
       ...loginsOnLine(line),
       ...(line.match(/[\w+/-]{16,}=*/g) ?? []).filter(looksRandom).flatMap(anywhere),
     ];
+  });
+}
+
+/** Each setting whose value is long enough to be a secret, whatever its name. A plain word such as `production` is not. */
+export function settingsIn(text: string): Secret[] {
+  return text.split('\n').flatMap((line) => {
+    const [, start = '', ...values] = WHOLE_SETTING.exec(line.slice(0, MAX_LINE)) ?? [];
+    const value = values.find((each) => each !== undefined) ?? '';
+    const isPlain = value.length < 8 || (/^[a-z]+$/.test(value) && !/pass|secret|key|token/i.test(start));
+    return isPlain ? [] : [{ text: start.trimStart() + value, shown: start.trimStart().length }];
   });
 }
 
