@@ -14,6 +14,8 @@ export class Session implements Scope {
   /** It is replaced as rules come and go, so read it at each use. */
   addedFolders: readonly string[] = [];
   recordedBranch: string | undefined;
+  /** The `mcpServers` as the host sent them. */
+  readonly hostServers: readonly unknown[];
   /** The `mcpServers` that the agent gets. Replace an entry to change it: those kept cross as the host wrote them. */
   servers: readonly unknown[];
   /** Other servers that the workspace defines, whose names an agent may rewrite into one of the above. */
@@ -37,6 +39,6 @@ export class Session implements Scope {
     this.additionalDirectories = arrayAt(params.additionalDirectories).filter(
       (directory): directory is string => typeof directory === 'string' && isAbsolute(directory),
     );
-    this.servers = arrayAt(params.mcpServers);
+    this.servers = this.hostServers = arrayAt(params.mcpServers);
   }
 }

@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { stateFolder } from '../common/user-folders.js';
 import { isInside } from '../policy/paths.js';
 import type { Scope } from '../policy/scope.js';
@@ -13,7 +13,8 @@ import { cacheStore, listCaches } from './layout/caches.js';
 import type { Environment, Job, Restriction } from './layout/job.js';
 import { inNestedWorktree } from './layout/nested-worktree.js';
 import { isPlantable, trustedSearchPath } from './layout/search-path.js';
-import type { HostJudge, Proxy } from './network/proxy.js';
+import type { NetworkJudge } from './network/host-answers.js';
+import type { Network } from './network/network.js';
 import { realPaths } from './paths.js';
 import type { Launch } from './planner/messages.js';
 import { sweepAll } from './planner/planner.js';
@@ -28,7 +29,8 @@ import { Reactions } from './watch/reactions.js';
 export interface SandboxParts {
   readonly scope: Pick<Scope, 'cwd' | 'additionalDirectories' | 'readGrants'>;
   readonly settings: SandboxSettings;
-  readonly judgeHost: HostJudge;
+  /** Without one, commands reach nothing. */
+  readonly judge: NetworkJudge | undefined;
   readonly person: Person;
   /** A trial run needs none, and should leave nothing in the home. */
   readonly hasCaches: boolean;
@@ -55,7 +57,7 @@ export interface Terms {
 
 interface Opened {
   readonly backend: Backend;
-  readonly proxy: Proxy;
+  readonly network: Network;
 }
 
 /** The sandbox of one session, for `run_shell` and the agent's own shell alike. It starts with the first command. */
@@ -111,8 +113,7 @@ export class Sandbox {
     const job = inNestedWorktree(this.#jobFor(terms, folder, opened), command.cwd);
     for (const path of [job.temp, job.supplies]) mkdirSync(path, { recursive: true });
     const prelude = (await terms.supply?.(job.supplies)) ?? '';
-    const refused = new Set<string>();
-    opened.proxy.watchers.add(refused);
+    const refused = opened.network.refusals.watch();
     const reactions = new Reactions(job, this.#parts.person, command.signal);
     this.#reactions.add(reactions);
     let git: StandingChannel | undefined;
@@ -122,14 +123,14 @@ export class Sandbox {
         prepare: async (plan) => {
           const serve = async (request: ClientRequest): Promise<number> =>
             this.#serveGit(request, await plan, job, terms);
-          await (git = new StandingChannel(shimFolder(job), job.trustedPath, serve)).open();
+          git = new StandingChannel(shimFolder(job), job.trustedPath, serve);
+          await Promise.all([git.open(), opened.network.sync()]);
         },
-        refusedHosts: () => [...refused],
-        onGone: () => (git?.close(), removeFolder(folder)),
+        refusedHosts: refused.list,
+        onGone: () => (git?.close(), refused.stop(), removeFolder(folder)),
       });
     } finally {
       this.#reactions.delete(reactions);
-      opened.proxy.watchers.delete(refused);
     }
   }
 
@@ -138,7 +139,7 @@ export class Sandbox {
    * guarded file, as `git push -u` replaces `.git/config`, or bring a new one.
    */
   async checkGuards(): Promise<void> {
-    const renewed = this.#opened?.then(({ backend }) => backend.renewGuards());
+    const renewed = this.#opened?.then(({ backend, network }) => Promise.all([backend.renewGuards(), network.sync()]));
     await Promise.all([renewed, sweepAll()]);
     await Promise.all([...this.#reactions].map((reactions) => reactions.settle()));
   }
@@ -176,7 +177,7 @@ export class Sandbox {
     return (this.#opened = previous.then(async (opened) => {
       if (opened?.backend.isOpen) return opened;
       await shut(opened);
-      const { settings, judgeHost, hasCaches } = this.#parts;
+      const { settings, judge, hasCaches } = this.#parts;
       const folder = join(this.#sessionFolder(), 'caches');
       const project = this.#worktree?.primary ?? this.#workspace!;
       const options = {
@@ -184,18 +185,18 @@ export class Sandbox {
         store: hasCaches ? cacheStore(project, this.#home, process.env) : folder,
         trustedPath: this.trustedPath(),
       };
-      const { Proxy } = await import('./network/proxy.js');
+      const { Network } = await import('./network/network.js');
       const backend = await (process.platform === 'linux'
         ? (await import('./linux/backend.js')).openLinuxBackend(options)
         : (await import('./macos/backend.js')).openMacBackend(options));
-      return { backend, proxy: new Proxy(backend.listener, settings.hosts, judgeHost) };
+      return { backend, network: new Network(backend, settings, judge) };
     }));
   }
 
   #jobFor(
     { writes, restrictions, readOnly = [], lifted = [], env, ownTemp }: Terms,
     folder: string,
-    { backend, proxy }: Opened,
+    { backend, network }: Opened,
   ): Job {
     const { scope, settings, foreignRoots, ownFiles, allowances } = this.#parts;
     const { guarded, sealed } = ownFiles();
@@ -204,7 +205,7 @@ export class Sandbox {
       folders: this.folders.filter((path) => realOrUndefined(path) === path),
       writes,
       grants: scope.readGrants.map(({ path, except }) => ({ path, except })),
-      extraReads: settings.read,
+      extraReads: settings.read.map((path) => resolve(this.#workspace!, path)),
       spellings: [scope.cwd, ...scope.additionalDirectories, homedir()],
       worktree: this.#worktree,
       restrictions: restrictions.map(asData),
@@ -218,8 +219,7 @@ export class Sandbox {
       temp: join(ownTemp ? folder : this.#sessionFolder(), 'tmp'),
       supplies: join(folder, 'supplies'),
       caches: backend.caches,
-      proxy: proxy.url,
-      unixSockets: settings.unixSockets,
+      ...network.terms,
       env: { ...env },
       extraVariables: settings.env,
       trustedPath: this.trustedPath(),
@@ -237,6 +237,6 @@ function storeFolder(): string {
 }
 
 async function shut(opened: Opened | undefined): Promise<void> {
-  opened?.proxy.close();
+  opened?.network.close();
   await opened?.backend.close();
 }

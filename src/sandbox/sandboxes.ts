@@ -1,9 +1,11 @@
 import type { Session } from '../acp/session.js';
 import type { Approval } from '../authorize/outcome.js';
+import { stringAt } from '../common/json.js';
 import type { FeatureContext } from '../feature.js';
 import { socketFolder } from '../inbox/index.js';
 import type { Job, Restriction } from './layout/job.js';
 import { HostAnswers } from './network/host-answers.js';
+import { localPorts } from './network/local-addresses.js';
 import { realPaths } from './paths.js';
 import { Sandbox } from './sandbox.js';
 import { brokerFolders, mayHoldSecrets, settingsOf } from './settings.js';
@@ -14,6 +16,8 @@ export class Sandboxes {
   readonly #context: FeatureContext;
   readonly #open: Map<Session, { sandbox: Sandbox; hosts: HostAnswers }> = new Map();
   readonly #closing: Set<Promise<void>> = new Set();
+  /** The ports of the MCP servers, the bus and the webhook on this machine. */
+  readonly #reserved: Set<number> = new Set();
 
   constructor(context: FeatureContext) {
     this.#context = context;
@@ -21,13 +25,15 @@ export class Sandboxes {
 
   open(session: Session): void {
     const { config, authorizer, sessions } = this.#context;
-    const hosts = new HostAnswers(authorizer, session);
+    const hosts = new HostAnswers(authorizer, session, (port) => this.#reserved.has(port));
+    const servers = [...session.hostServers, ...config.inject].map((server) => stringAt(server, 'url'));
+    for (const port of localPorts([...servers, config.bus, config.webhook?.url])) this.#reserved.add(port);
     const sandbox = new Sandbox({
       scope: session,
       settings: settingsOf(config),
       hasCaches: true,
       person: personOf(this.#context, session),
-      judgeHost: (url, isListed) => hosts.judge(url, isListed),
+      judge: hosts,
       foreignRoots: () => realPaths(sessions.all().flatMap((other) => (other === session ? [] : rootsOf(other)))),
       allowances: () =>
         authorizer

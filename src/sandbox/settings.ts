@@ -1,8 +1,10 @@
 import { userFolder } from '../common/user-folders.js';
 import type { SandboxOptions } from '../config/keys/sandbox.js';
 import { readRecord, realOrUndefined } from '../workspace/worktree-records.js';
+import type { JobNetwork } from './network/job-network.js';
 
-export type SandboxSettings = Required<NonNullable<SandboxOptions['sandbox']>>;
+export type SandboxSettings = Required<Omit<NonNullable<SandboxOptions['sandbox']>, 'unixSockets'>> &
+  Pick<JobNetwork, 'unixSockets'>;
 
 const USER_FOLDERS = {
   XDG_CONFIG_HOME: '.config',
@@ -13,7 +15,7 @@ const USER_FOLDERS = {
 const SECRET_SETTING = /\b(headers|webhook|nats)"?\s*:|:\/\/[^/\s]*[@?]/;
 
 export function settingsOf({ sandbox }: SandboxOptions): SandboxSettings {
-  const { read = [], write = [], caches = [], hosts = [], env = [], unixSockets = false } = sandbox ?? {};
+  const { read = [], write = [], caches = [], hosts = [], env = [], unixSockets = 'own' } = sandbox ?? {};
   return { read, write, caches, hosts, env, unixSockets };
 }
 

@@ -64,7 +64,7 @@ async function tryCommand(): Promise<string | undefined> {
   const sandbox = new Sandbox({
     scope: { cwd: workspace, additionalDirectories: [], readGrants: [] },
     settings: settingsOf({}),
-    judgeHost: async () => false,
+    judge: undefined,
     person: { allows: async () => false, allowsByDefault: async () => false, tell: () => {} },
     foreignRoots: () => [],
     allowances: () => [],

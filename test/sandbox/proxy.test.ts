@@ -5,6 +5,7 @@ import { afterEach, beforeEach, expect, it, onTestFinished, vi } from 'vitest';
 import { guardedLookup, isLocalHost } from '../../src/sandbox/network/local-addresses.js';
 import { normalHost } from '../../src/sandbox/network/hosts.js';
 import { Proxy } from '../../src/sandbox/network/proxy.js';
+import { Refusals } from '../../src/sandbox/network/refusals.js';
 import { serveHttp } from '../gate/support/servers.js';
 import { until, within } from '../support/wait.js';
 
@@ -45,13 +46,19 @@ async function server() {
   return { seen, host, port };
 }
 
-async function sandboxProxy(hosts: string[], judge = async (_url: string) => true) {
+async function sandboxProxy(hosts: string[], judge = async (_url: string) => true, more = {}) {
   const listener = createServer().listen(0, '127.0.0.1');
   await once(listener, 'listening');
   const judged: string[] = [];
-  const proxy = new Proxy(listener, hosts, (url) => (judged.push(url), judge(url)));
-  const refused = new Set<string>();
-  proxy.watchers.add(refused);
+  const refusals = new Refusals();
+  const proxy = new Proxy(listener, {
+    hosts,
+    refusals,
+    judge: (url) => (judged.push(url), judge(url)),
+    isClosed: async () => false,
+    ...more,
+  });
+  const refused = refusals.watch().list;
   onTestFinished(() => void (proxy.close(), listener.close()));
   const open = () => connect((listener.address() as AddressInfo).port, '127.0.0.1');
   const all = (socket) => within("the proxy's answer", text(socket));
@@ -102,7 +109,7 @@ it.each([
   const { seen, host } = await server();
   const { get, tunnel, refused } = await sandboxProxy([host], judge);
   const answers = [await get(`http://${host}/`), await tunnel(host, 'GET / HTTP/1.0\r\n\r\n')];
-  expect([answers.map(statusOf), seen, [...refused]]).toEqual([[403, 403], [], ['127.0.0.1']]);
+  expect([answers.map(statusOf), seen, refused()]).toEqual([[403, 403], [], ['127.0.0.1']]);
 });
 
 it('SANDBOX-4 refuses this machine with no prompt in any spelling, and behind a name that was approved', async () => {
@@ -121,6 +128,17 @@ it('SANDBOX-4 refuses this machine with no prompt in any spelling, and behind a 
     expect(answers.map(statusOf), host).toEqual([403, 403]);
   }
   expect([seen, new Set(judged)]).toEqual([[], new Set([`https://site.test:${port}/`])]);
+});
+
+it("NETWORK-3 keeps the broker's own port closed, though its address is listed", async () => {
+  const { seen, port } = await server();
+  const { get, tunnel } = await sandboxProxy(['127.0.0.1', 'localhost'], undefined, { isClosed: async () => true });
+  for (const host of ['127.0.0.1', 'localhost', 'site.test']) {
+    expect([await get(`http://${host}:${port}/`), await tunnel(`${host}:${port}`)].map(statusOf), host).toEqual([
+      403, 403,
+    ]);
+  }
+  expect(seen).toEqual([]);
 });
 
 it('SANDBOX-19 asks nobody about what is no host, and goes on serving', async () => {

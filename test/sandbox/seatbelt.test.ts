@@ -52,6 +52,7 @@ function sandbox(more: Partial<Job> = {}) {
     writes: true,
     env: {},
     proxy: 'http://127.0.0.1:4321',
+    ports: [],
     ...more,
   } as Job;
   const rules = parse(seatbeltProfile(job, layOut(job, [], new Map(), new OnceHidden())));
@@ -92,6 +93,12 @@ it('SANDBOX-4 on macOS denies by default, and reaches only the port of the proxy
     ['deny', 'default'],
     ['allow', 'network-outbound', ['remote', 'ip', 'localhost:4321']],
   ]);
+});
+
+it('NETWORK-2 NETWORK-5 on macOS opens the listed ports, and by default only the sockets in the temp folder', () => {
+  const { rules, temp } = sandbox({ ports: [5432], unixSockets: 'own' });
+  const reached = rules.filter(([, operation]) => operation === 'network-outbound').map(([, , filter]) => filter[2]);
+  expect(reached).toEqual(['localhost:4321', 'localhost:5432', ['subpath', temp]]);
 });
 
 it('SANDBOX-18 on macOS allows Unix sockets only in the writable folders', () => {

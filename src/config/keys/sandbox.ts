@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { z } from 'zod';
 import type { OptionsOf, ValueTypes } from './values.js';
 
@@ -7,16 +8,29 @@ const HOST = /^((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-f:]+\])(:\d{1,5})?$/i;
 export const sandboxKeys = ({ path }: ValueTypes) => ({
   sandbox: z
     .strictObject({
-      read: z.array(path).describe('More files and folders that a confined command may read.'),
+      read: z
+        .array(
+          z
+            .string()
+            .min(1)
+            .transform((written) => written.replace(/^~(?=\/|$)/, homedir)),
+        )
+        .describe(
+          "More files and folders that a confined command may read. A relative path starts at the session's folder.",
+        ),
       write: z.array(path).describe('More folders that it may write.'),
       caches: z.array(path).describe("More build caches. It writes a copy of its own, and never the user's."),
       hosts: z
-        .array(z.string().regex(HOST, 'expected a host such as example.com, *.example.com or example.com:8443'))
-        .describe('The hosts that it may reach with no prompt.'),
+        .array(z.string().regex(HOST, 'expected a host such as example.com, *.example.com or localhost:5432'))
+        .describe('The hosts that it may reach with no prompt, and ports of this machine such as localhost:5432.'),
       env: z
         .array(z.string().regex(/^[A-Za-z_]\w*$/, 'expected the name of a variable, with no value'))
         .describe('The names of more environment variables that it gets.'),
-      unixSockets: z.boolean().describe('Whether it may use Unix sockets, in the folders that it can see.'),
+      unixSockets: z
+        .boolean()
+        .describe(
+          'With true it may also use Unix sockets that were made outside, where it sees them. With false, none.',
+        ),
     })
     .partial()
     .describe('What commands in the sandbox can reach.'),

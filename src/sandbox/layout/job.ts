@@ -1,6 +1,7 @@
 import type { Rule } from '../../policy/rules/rule.js';
 import type { ReadRoot } from '../../policy/scope.js';
 import type { LinkedWorktree } from '../../workspace/worktree-records.js';
+import type { JobNetwork } from '../network/job-network.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -8,7 +9,7 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 export type Restriction = Pick<Rule, 'text' | 'verdict' | 'file' | 'line'>;
 
 /** What one command is entitled to, as plain data. The paths of the session are real paths. */
-export interface Job {
+export interface Job extends JobNetwork {
   readonly workspace: string;
   /** The workspace, the additional directories and the folders of `sandbox.write`. */
   readonly folders: readonly string[];
@@ -40,9 +41,6 @@ export interface Job {
   /** A folder for what the broker hands to this command, which can only read it. */
   readonly supplies: string;
   readonly caches: readonly Cache[];
-  /** The address of the proxy, which is the only way to the network. */
-  readonly proxy: string;
-  readonly unixSockets: boolean;
   /** The environment that the command would have had outside, of which it gets very little. */
   readonly env: Environment;
   /** The names of further variables that it gets. */

@@ -5,6 +5,7 @@ import { realOrUndefined, siblingsOf } from '../../workspace/worktree-records.js
 import { commitPaths, settingsOf } from '../git/access.js';
 import type { OnceHidden } from '../git/once-hidden.js';
 import { Tracked } from '../git/tracked.js';
+import { closedSockets } from '../network/unix-sockets.js';
 import { isInsideAny, outermost, statsOf } from '../paths.js';
 import type { Job, Link } from './job.js';
 import { PathRules } from './path-rules.js';
@@ -27,6 +28,8 @@ export interface Layout {
   readonly settings: readonly string[];
   /** Files and folders that can be neither read nor changed: credentials, and what a `Read` rule covers. */
   readonly masked: readonly string[];
+  /** Unix sockets that were made outside. */
+  readonly sockets: readonly string[];
   /** The masked files that git tracks. */
   readonly hiddenFromGit: readonly string[];
   /** Credentials that are not masked, since git tracks them or the config names them. */
@@ -104,6 +107,7 @@ export function layOut(job: Job, gitSources: readonly string[], cache: SurveyCac
     fixed: [...masked, ...sealed, ...real(job.guarded), ...ownGit.flatMap(settingsOf)],
     settings: survey.settings.filter(isWalled),
     masked,
+    sockets: closedSockets(job, survey.sockets),
     hiddenFromGit: masked.flatMap((path) => tracked.filesAt(path)),
     shownCredentials: new Map([...survey.shownCredentials, ...real(named).map((path) => [path, undefined] as const)]),
     links: [

@@ -16,7 +16,7 @@ const PROTECTED_ENDINGS = PROTECTED_NAMES.map((name) => `/${name}`);
 /** Agents keep whole checkouts inside their own folders. */
 const AGENT_WORKTREE = /^.*\/\.\w+\/worktrees\/[^/]+/;
 
-type Finding = 'folder' | 'git' | 'credential' | 'protected' | 'read' | 'edit';
+type Finding = 'folder' | 'git' | 'credential' | 'protected' | 'read' | 'edit' | 'socket';
 
 interface Listing {
   readonly stamp: string;
@@ -52,6 +52,7 @@ export class Survey {
   /** Settings of git, editors and agents, folders of credentials, and what an `Edit` rule covers. */
   readonly unwritable: string[] = [];
   readonly gitFolders: string[] = [];
+  readonly sockets: string[] = [];
   readonly #skipped: ReadonlySet<string>;
   readonly #rules: PathRules;
   readonly #cache: SurveyCache;
@@ -81,7 +82,8 @@ export class Survey {
 
   #note(finding: Exclude<Finding, 'folder'>, path: string): void {
     if (finding === 'protected') this.settings.push(path);
-    if (finding === 'git') this.gitFolders.push(path);
+    if (finding === 'socket') this.sockets.push(path);
+    else if (finding === 'git') this.gitFolders.push(path);
     else if (finding === 'protected' || finding === 'edit') this.unwritable.push(path);
     else if (this.#tracking) this.#hide(finding, path, this.#tracking);
   }
@@ -135,6 +137,7 @@ export class Survey {
     const findingsOf = (entry: Dirent, path: string): Finding[] => {
       const ruled = this.#rules.covering(path);
       if (ruled === 'read') return ['read'];
+      if (entry.isSocket()) return ['socket'];
       // What is in an unwritable folder needs no guard of its own, unless it is a link that leads out.
       const byRule: Finding[] = ruled === 'edit' && (!isInEditRule || entry.isSymbolicLink()) ? ['edit'] : [];
       const deeper: Finding[] = entry.isDirectory() && !DEPENDENCY_FOLDERS.has(entry.name) ? ['folder'] : [];

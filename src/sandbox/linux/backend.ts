@@ -1,17 +1,16 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
-import type { Server } from 'node:net';
 import type { Readable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { at } from '../../common/json.js';
 import { findProgram } from '../paths.js';
 import type { Backend, BackendOptions } from '../run/backend.js';
 import { Namespaces, type Programs } from './namespaces.js';
+import { NetworkHelper } from './network-helper.js';
 import { readReport } from './report.js';
 
 const SESSION_SCRIPT = fileURLToPath(new URL('session.sh', import.meta.url));
-const LISTENER = fileURLToPath(new URL('listen-main.js', import.meta.url));
 const START_MS = 30_000;
 const PACKAGES = { bwrap: 'bubblewrap (bwrap)', nsenter: 'util-linux (nsenter)', bash: 'bash' };
 
@@ -37,21 +36,15 @@ export async function openLinuxBackend({ caches, store, trustedPath }: BackendOp
     ],
     { cwd: '/', env: { PATH: trustedPath }, stdio: ['pipe', 'pipe', 'pipe', 'pipe'], detached: true },
   );
+  let inner: NetworkHelper | undefined;
   try {
-    const [info] = await Promise.all([
-      readReport(holder.stdio[3] as Readable),
-      firstEvent(holder, holder.stdout, 'data'),
-    ]);
+    const [info] = await Promise.all([readReport(holder.stdio[3] as Readable), firstOutput(holder)]);
     const pid = Number(at(info, 'child-pid'));
-    const entry = ['--target', String(pid), '--preserve-credentials', '--user', '--net'];
-    const helper = spawn(programs.nsenter, [...entry, process.execPath, LISTENER], {
-      env: {},
-      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
-    });
-    const [, listener] = await firstEvent(helper, helper, 'message');
-    return new Namespaces(holder, pid, listener as Server, caches, programs);
+    inner = new NetworkHelper(programs.nsenter, pid);
+    return new Namespaces(holder, pid, inner, await inner.listen({ host: '127.0.0.1', port: 0 }), caches, programs);
   } catch (error) {
     holder.kill('SIGKILL');
+    await inner?.close();
     throw error;
   }
 }
@@ -70,12 +63,12 @@ function findPrograms(trustedPath: string): Programs {
   };
 }
 
-/** Waits for an event. If the child ends first, throws what it wrote to stderr. */
-async function firstEvent(child: ChildProcess, source: NodeJS.EventEmitter, name: string): Promise<unknown[]> {
+/** If the child ends first, throws what it wrote to stderr. */
+async function firstOutput(child: ChildProcess): Promise<unknown[]> {
   let complaint = '';
   child.stderr?.on('data', (chunk) => (complaint += chunk));
   const failure = once(child, 'close', { signal: AbortSignal.timeout(START_MS) }).then(([code]) => {
     throw new Error(complaint.trim() || `${child.spawnfile} ended with ${code}`);
   });
-  return Promise.race([once(source, name), failure]);
+  return Promise.race([once(child.stdout!, 'data'), failure]);
 }

@@ -62,6 +62,7 @@ export function planMounts(job: Job, layout: Layout, copies: ReadonlyMap<string,
     if (table.covering(path)?.kind === 'write') table.add('read', path);
   }
   for (const path of outermostFirst(layout.masked)) if (table.showsReal(path, seeded)) table.hide(path);
+  for (const path of layout.sockets) if (table.showsReal(path)) table.add('blocked', path);
   for (const [path, copy] of copies) if (table.showsReal(path)) table.add('read', path, copy);
   const gitLinks = makeRoomForGitLocks(table, job);
 

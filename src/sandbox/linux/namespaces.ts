@@ -7,11 +7,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { at } from '../../common/json.js';
 import type { Cache } from '../layout/job.js';
+import { machineSockets } from '../network/unix-sockets.js';
 import { statsOf } from '../paths.js';
 import type { Launch } from '../planner/messages.js';
 import type { Backend, SandboxProcess, Stdio } from '../run/backend.js';
 import { findLost, findMisplaced } from './mount-check.js';
 import { BLOCKER, type Mount } from './mounts.js';
+import type { NetworkHelper } from './network-helper.js';
 import { readReport } from './report.js';
 import { seccompFilter } from './seccomp.js';
 
@@ -29,6 +31,8 @@ export interface Programs {
 /** A command cannot leave its mount namespace, so that is how its processes are found. */
 interface Started {
   readonly mounts: Mount[];
+  /** Those made outside that it may connect to. Without a list, no socket needs a guard. */
+  readonly openSockets: readonly string[] | undefined;
   readonly namespace: string;
   /** Keeps the namespace in being, so that the kernel cannot give its number to the next command. */
   readonly handle: number;
@@ -47,6 +51,7 @@ export class Namespaces implements Backend {
   constructor(
     private readonly holder: ChildProcess,
     private readonly pid: number,
+    readonly inner: NetworkHelper,
     readonly listener: Server,
     readonly caches: readonly Cache[],
     private readonly programs: Programs,
@@ -57,12 +62,16 @@ export class Namespaces implements Backend {
   }
 
   get isOpen(): boolean {
+    return this.#exists && this.inner.isAlive;
+  }
+
+  get #exists(): boolean {
     return this.#pidNamespace !== undefined && namespaceOf(`/proc/${this.pid}`, 'pid') === this.#pidNamespace;
   }
 
-  spawn({ args, mounts, unixSockets }: Launch, program: readonly string[], stdio: Stdio): SandboxProcess {
+  spawn({ args, mounts, unixSockets, openSockets }: Launch, program: readonly string[], stdio: Stdio): SandboxProcess {
     if (!this.isOpen) throw new Error("the session's sandbox has ended");
-    const filter = seccompFilter(unixSockets);
+    const filter = seccompFilter(unixSockets !== false);
     const bubblewrap = [this.programs.bwrap, '--args', '4', '--seccomp', '5', '--info-fd', '6', '--', ...program];
     const child = spawn(this.programs.nsenter, [...this.#entry(), '--net', '--ipc', '--mount', ...bubblewrap], {
       cwd: '/',
@@ -84,6 +93,7 @@ export class Namespaces implements Backend {
         if (path !== undefined) throw new Error(`${path} changed while the sandbox was being built. Try again`);
         command = {
           mounts: [...mounts],
+          openSockets: unixSockets === 'own' ? openSockets : undefined,
           namespace: readlinkSync(`${folder}/ns/mnt`),
           handle: openSync(`${folder}/ns/mnt`, 'r'),
         };
@@ -119,9 +129,9 @@ export class Namespaces implements Backend {
     for (const command of this.#commands) this.#forget(command);
     this.listener.close();
     // When process 1 ends, the kernel kills the rest.
-    if (this.isOpen) killIfThere(this.pid);
+    if (this.#exists) killIfThere(this.pid);
     this.holder.stdin?.destroy();
-    await this.#closed;
+    await Promise.all([this.#closed, this.inner.close()]);
   }
 
   #forget(command: Started): void {
@@ -135,6 +145,7 @@ export class Namespaces implements Backend {
   /** A command whose guard cannot be renewed is ended. */
   async #renew(command: Started, processFolder: string): Promise<void> {
     const { nsenter, mount = '/bin/mount' } = this.programs;
+    command.mounts.push(...newSockets(command, processFolder).map((path) => ({ kind: 'blocked', path }) as const));
     const lost = findLost(command.mounts, mountsOf(processFolder)).filter(({ path }) => statsOf(path) !== undefined);
     for (const { kind, path, source = path } of lost) {
       const bind = [mount, '--no-mtab', '--rbind', '-o', 'ro,nosuid,nodev', kind === 'read' ? source : BLOCKER, path];
@@ -162,7 +173,7 @@ export class Namespaces implements Backend {
 
   /** The pids of a command's processes, as that `/proc` numbers them. */
   #processesOf(command: Started, proc: string = this.#ownProc): string[] {
-    if (!this.isOpen || !this.#commands.has(command)) return [];
+    if (!this.#exists || !this.#commands.has(command)) return [];
     const isMember = (folder: string): boolean => {
       const namespace = namespaceOf(folder, 'mnt');
       // A process whose first thread has ended shows its namespaces only through the others.
@@ -172,6 +183,18 @@ export class Namespaces implements Backend {
     };
     return pidsIn(proc).filter((pid) => isMember(`${proc}/${pid}`));
   }
+}
+
+/** The sockets that programs outside have made since a command started, where it can see them. */
+function newSockets({ mounts, openSockets }: Started, processFolder: string): string[] {
+  if (openSockets === undefined) return [];
+  return machineSockets().filter(
+    (path) =>
+      statsOf(`${processFolder}/root${path}`)?.isSocket() &&
+      statsOf(`${processFolder}/root${path}`)?.ino === statsOf(path)?.ino &&
+      !openSockets.includes(path) &&
+      !mounts.some((mount) => mount.path === path),
+  );
 }
 
 function pidsIn(folder: string): string[] {

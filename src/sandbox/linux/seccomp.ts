@@ -35,7 +35,7 @@ export function hasSeccompFilter(architecture: string): architecture is keyof ty
 /**
  * Refuses what namespaces do not contain: sockets that reach past the network namespace, the user's keyring, and a new
  * user namespace, in which a command would have privileges. `io_uring` and `clone3` could do the same unseen.
- * `socketpair` stays, since programs such as `socat` need it, though a datagram pair can send to a visible socket file.
+ * `socketpair` always stays, since programs such as `socat` need it.
  */
 export function seccompFilter(unixSockets: boolean): Buffer {
   if (!hasSeccompFilter(process.arch)) throw new Error(`there is no system call filter for ${process.arch}`);

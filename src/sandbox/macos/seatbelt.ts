@@ -24,15 +24,18 @@ export function seatbeltProfile(job: Job, layout: Layout): string {
   ].join('\n');
 }
 
-function networkRules({ proxy, unixSockets }: Job, writable: readonly string[]): string[] {
+function networkRules({ proxy, ports, unixSockets, temp }: Job, writable: readonly string[]): string[] {
   // macOS has one loopback for all, so opening it to a command's own servers would open this machine's ports too.
-  const toProxy = `(allow network-outbound (remote ip "localhost:${new URL(proxy).port}"))`;
-  if (!unixSockets) return [toProxy];
-  const inFolders = writable.flatMap((path) => [
+  const toPorts = [new URL(proxy).port, ...ports].map(
+    (port) => `(allow network-outbound (remote ip "localhost:${port}"))`,
+  );
+  if (!unixSockets) return toPorts;
+  // Nothing tells who made a socket, but only commands use their temp folder.
+  const inFolders = (unixSockets === 'own' ? [temp] : writable).flatMap((path) => [
     `(allow network-bind (local unix-socket ${subpath(path)}))`,
     `(allow network-outbound (remote unix-socket ${subpath(path)}))`,
   ]);
-  return [toProxy, '(allow system-socket (socket-domain AF_UNIX))', ...inFolders];
+  return [...toPorts, '(allow system-socket (socket-domain AF_UNIX))', ...inFolders];
 }
 
 function readRules({ readable, hidden, masked, links }: Layout, writable: readonly string[]): string[] {

@@ -5,6 +5,7 @@ import { connect, type LookupFunction, type Socket } from 'node:net';
 import { pipeline } from 'node:stream';
 import { bareHost, isLoopback, proxyFor } from '../../common/http/proxy.js';
 import { openTunnel, startRequest } from '../../common/http/request.js';
+import { portOf } from './hosts.js';
 
 const CONNECT_MS = 30_000;
 /** These are about one connection, and do not cross a proxy. See RFC 9110, section 7.6.1. */
@@ -43,10 +44,6 @@ export async function forward(
   });
   response.writeHead(answer.statusCode ?? 502, endToEnd(answer.headers));
   pipeline(answer, response, () => {});
-}
-
-export function portOf({ port, protocol }: URL): number {
-  return Number(port || (protocol === 'https:' ? 443 : 80));
 }
 
 /** Commands are given a proxy for both schemes, so `HTTP_PROXY` alone serves both, as it does for npm. */

@@ -1,12 +1,23 @@
 import type { Session } from '../../acp/session.js';
+import type { Request, Review } from '../../authorize/call.js';
 import type { FeatureContext } from '../../feature.js';
-import type { Action } from '../../policy/action.js';
+import type { Action, Effect } from '../../policy/action.js';
+import { isListed, portOf } from './hosts.js';
 
-/** A command that tries more hosts than this in one turn is refused the rest, so that it cannot flood the person. */
-const MAX_HOSTS_PER_TURN = 64;
+/** A command that tries more places than this in one turn is refused the rest, so that it cannot flood the person. */
+const MAX_QUESTIONS_PER_TURN = 64;
 
-/** Has each host that a session's commands connect to authorized like a fetch, and asks about none twice. */
-export class HostAnswers {
+/** Decides where a session's commands may connect. A listed place needs no approval, but a rule can deny it. */
+export interface NetworkJudge {
+  allowsHost(url: string, isListed: boolean): Promise<boolean>;
+  /** A port of this machine's loopback. */
+  allowsPort(port: number, isListed: boolean): Promise<boolean>;
+  /** Whether the broker relies on the server at that port, as on the host's MCP server. */
+  isReserved(port: number): boolean;
+}
+
+/** Has each place that a session's commands connect to authorized like a fetch, and asks about none twice. */
+export class HostAnswers implements NetworkJudge {
   /** What a person has allowed. It holds for the session. */
   readonly #allowed: Set<string> = new Set();
   /** All else holds for the turn, since the rules or the person's mind may change. */
@@ -15,33 +26,55 @@ export class HostAnswers {
   constructor(
     private readonly authorizer: FeatureContext['authorizer'],
     private readonly session: Session,
+    readonly isReserved: (port: number) => boolean,
   ) {}
 
-  judge(url: string, isListed: boolean): Promise<boolean> {
-    const known = this.#ofTurn.get(url);
-    if (known !== undefined) return known;
-    if (this.#ofTurn.size >= MAX_HOSTS_PER_TURN && !isListed) return Promise.resolve(false);
-    const answer = this.#authorize(url, isListed);
-    this.#ofTurn.set(url, answer);
-    return answer;
+  allowsHost(url: string, isInConfig: boolean): Promise<boolean> {
+    const address = new URL(url);
+    const { registries = [] } = this.authorizer.policyFor(this.session);
+    const isKnown = isInConfig || isListed(registries, address.hostname, portOf(address));
+    return this.#decide(url, { kind: 'fetch', url }, `connect to ${address.host}`, isKnown);
+  }
+
+  allowsPort(port: number, isInConfig: boolean): Promise<boolean> {
+    const [url, rule] = [`http://localhost:${port}/`, `WebFetch(domain:localhost:${port})`];
+    // A wider approval is meant for web pages, and this port may be Docker's.
+    const review: Review = ({ ruling }) =>
+      ruling.verdict === 'allow' && !ruling.rule?.text.endsWith(`:${port})`)
+        ? { effect: 'ask', offer: [rule] }
+        : undefined;
+    return this.#decide(url, { kind: 'fetch', url }, `connect to localhost:${port} on this machine`, isInConfig, {
+      review,
+    });
   }
 
   turnEnded(): void {
     this.#ofTurn.clear();
   }
 
-  async #authorize(url: string, isListed: boolean): Promise<boolean> {
-    const action: Action = { kind: 'fetch', url, nameSource: 'gate', origin: { kind: 'unknown' } };
-    const [cause, reason] = ['confined', 'sandbox.hosts names the host'] as const;
-    const outcome = await this.authorizer.authorize(action, this.session, {
-      entry: 'gate',
-      details: { title: `Let commands in the sandbox connect to ${new URL(url).host}`, rawInput: { url } },
-      review: () => {
-        if (!this.#allowed.has(url)) return isListed ? { effect: 'vouch', grounds: { cause, reason } } : undefined;
-        return { effect: 'answered-elsewhere', grounds: { cause: 'kept', reason: 'a person has allowed the host' } };
-      },
-    });
-    if (outcome.verdict === 'allow' && outcome.answer) this.#allowed.add(url);
-    return outcome.verdict === 'allow';
+  #decide(url: string, effect: Effect, what: string, isKnown: boolean, more: Partial<Request> = {}): Promise<boolean> {
+    const earlier = this.#ofTurn.get(what);
+    if (earlier !== undefined) return earlier;
+    if (this.#ofTurn.size >= MAX_QUESTIONS_PER_TURN && !isKnown && !this.#allowed.has(what))
+      return Promise.resolve(false);
+    const action: Action = { ...effect, nameSource: 'gate', origin: { kind: 'unknown' } };
+    const answer = this.authorizer
+      .authorize(action, this.session, {
+        ...more,
+        entry: 'gate',
+        details: { title: `Let commands in the sandbox ${what}`, rawInput: { url } },
+        review: (call) => {
+          if (this.#allowed.has(what))
+            return { effect: 'answered-elsewhere', grounds: { cause: 'kept', reason: 'a person has allowed it' } };
+          if (!isKnown) return more.review?.(call);
+          return { effect: 'vouch', grounds: { cause: 'confined', reason: "it is one of the sandbox's hosts" } };
+        },
+      })
+      .then((outcome) => {
+        if (outcome.verdict === 'allow' && outcome.answer) this.#allowed.add(what);
+        return outcome.verdict === 'allow';
+      });
+    this.#ofTurn.set(what, answer);
+    return answer;
   }
 }

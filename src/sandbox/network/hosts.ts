@@ -1,9 +1,15 @@
 import { isIP } from 'node:net';
 import { domainMatches, hostOf } from '../../policy/rules/domain-pattern.js';
 
+const DEFAULT_PORTS: Readonly<Record<string, number>> = { 'https:': 443, 'nats:': 4222, 'tls:': 4222 };
+
 /** A host as an address would spell it: in lower case, a number in its usual form, and IPv6 in brackets. */
 export function normalHost(host: string): string | undefined {
   return hostOf(`http://${isIP(host) === 6 ? `[${host}]` : host}`);
+}
+
+export function portOf({ port, protocol }: URL): number {
+  return Number(port || DEFAULT_PORTS[protocol] || 80);
 }
 
 /** Whether `sandbox.hosts` names a host. An entry is `example.com` or `*.example.com`, for any port or with one. */
@@ -12,5 +18,18 @@ export function isListed(entries: readonly string[], host: string, port: number)
     const [, name = '', listedPort = port] = /^(.*?)(?::(\d+))?$/.exec(entry) ?? [];
     const labels = normalHost(name)?.split('.');
     return labels !== undefined && Number(listedPort) === port && domainMatches({ kind: 'domain', labels }, host);
+  });
+}
+
+/** Whether `sandbox.hosts` opens a port of this machine's loopback. */
+export function isPortListed(entries: readonly string[], port: number): boolean {
+  return ['localhost', '127.0.0.1', '[::1]'].some((host) => isListed(entries, host, port));
+}
+
+/** The ports of this machine's loopback that `sandbox.hosts` names by number. */
+export function listedPorts(entries: readonly string[]): number[] {
+  return entries.flatMap((entry) => {
+    const port = Number(/:(\d+)$/.exec(entry)?.[1]);
+    return isPortListed([entry], port) ? [port] : [];
   });
 }

@@ -1,9 +1,9 @@
 // Whoever owns a name can point it at this machine, or at the address where a cloud hands out credentials.
 import { lookup } from 'node:dns';
 import { BlockList, isIP, type LookupFunction } from 'node:net';
-import { networkInterfaces } from 'node:os';
+import { hostname, networkInterfaces } from 'node:os';
 import { bareHost, isLoopback } from '../../common/http/proxy.js';
-import { isListed, normalHost } from './hosts.js';
+import { isListed, normalHost, portOf } from './hosts.js';
 
 /** Private networks are left out on purpose: a company's registry is often in one. */
 const LOCAL_RANGES = [
@@ -24,6 +24,13 @@ export class LocalAddressError extends Error {}
 /** Whether a host, as `normalHost` spells it, is this machine or its link. A name may still lead there. */
 export function isLocalHost(host: string): boolean {
   return isIP(bareHost(host)) ? isLocalAddress(bareHost(host)) : isLoopback({ hostname: host });
+}
+
+/** The ports of those addresses that lead to this machine. */
+export function localPorts(urls: readonly (string | undefined)[]): number[] {
+  const parsed = urls.flatMap((url = '') => (URL.canParse(url) ? [new URL(url)] : []));
+  const isHere = (host: string): boolean => host === hostname().toLowerCase() || isLocalHost(host);
+  return parsed.filter((url) => isHere(normalHost(url.hostname) ?? '')).map(portOf);
 }
 
 /**

@@ -3,12 +3,20 @@ import type { AddressInfo, LookupFunction, Server, Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { codeOf } from '../../common/errors.js';
 import { bareHost, ProxyError } from '../../common/http/proxy.js';
-import { connectTo, forward, portOf } from './forward.js';
-import { isListed, normalHost } from './hosts.js';
+import { connectTo, forward } from './forward.js';
+import { isListed, normalHost, portOf } from './hosts.js';
 import { guardedLookup, isLocalHost, LocalAddressError } from './local-addresses.js';
+import type { Refusals } from './refusals.js';
+import { splice } from './splice.js';
 
-/** Decides whether commands may connect to the host of `url`. A listed host needs no approval, but can be denied. */
-export type HostJudge = (url: string, isListed: boolean) => Promise<boolean>;
+export interface ProxyParts {
+  /** Those of `sandbox.hosts`. */
+  readonly hosts: readonly string[];
+  readonly refusals: Refusals;
+  judge(url: string, isListed: boolean): Promise<boolean>;
+  /** Whether a port of this machine's stays closed even where it is listed. */
+  isClosed(port: number): Promise<boolean>;
+}
 
 const HOST = /^([\w-]+(\.[\w-]+)*|\[[\da-f:]+\])$/;
 const HOST_AND_PORT = /^[^/\\?#@]+:\d+$/;
@@ -25,14 +33,11 @@ class Refusal extends Error {
 /** The only way from a session's sandbox to the network: an HTTP proxy that lets through the hosts that are approved. */
 export class Proxy {
   readonly url: string;
-  /** One set for each command that is running, to which refused hosts are added. */
-  readonly watchers: Set<Set<string>> = new Set();
   readonly #connections: Set<Socket> = new Set();
 
   constructor(
     listener: Server,
-    private readonly hosts: readonly string[],
-    private readonly judge: HostJudge,
+    private readonly parts: ProxyParts,
   ) {
     const server = createServer((request, response) => void this.#serve(request, response));
     server.on('connect', (request, client, head) => void this.#tunnel(request.url ?? '', client, head));
@@ -66,11 +71,10 @@ export class Proxy {
       const { url, lookup } = await this.#approve(HOST_AND_PORT.test(target) ? `https://${target}` : '');
       if (client.destroyed) return;
       const server = await connectTo(url, lookup);
-      server.on('error', () => client.destroy());
       if (client.destroyed) return void server.destroy();
-      client.on('close', () => server.destroy()).write('HTTP/1.1 200 Connection Established\r\n\r\n');
-      server.on('close', () => client.end(() => client.destroy())).write(head);
-      client.pipe(server).pipe(client);
+      client.write('HTTP/1.1 200 Connection Established\r\n\r\n');
+      server.write(head);
+      splice(client, server);
     } catch (error) {
       const { status, message } = refusalFor(error);
       client.resume().end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nconnection: close\r\n\r\n${message}\n`);
@@ -83,14 +87,20 @@ export class Proxy {
     const host = normalHost(given?.hostname ?? '') ?? '';
     if (given === undefined || !HOST.test(host) || given.port === '0') throw new Refusal(400, 'Not a host and port');
     const port = portOf(given);
-    const listed = isListed(this.hosts, host, port);
+    const { hosts, refusals, judge, isClosed } = this.parts;
+    // Only an entry for a local address can lead to this machine.
+    const local = hosts.filter((entry) => isLocalHost(normalHost(entry.replace(/:\d+$/, '')) ?? ''));
+    const open = local.length > 0 && (await isClosed(port)) ? [] : local;
     const judged = `https://${host}${port === 80 || port === 443 ? '' : `:${port}`}/`;
-    if (!((listed || !isLocalHost(host)) && (await this.judge(judged, listed).catch(() => false)))) {
-      for (const refused of this.watchers) refused.add(bareHost(host));
+    const decide = async (): Promise<boolean> =>
+      isLocalHost(host)
+        ? isListed(open, host, port) && judge(judged, true)
+        : judge(judged, isListed(hosts, host, port));
+    if (!(await refusals.unless(bareHost(host), decide))) {
       throw new Refusal(403, `The sandbox does not allow connecting to ${host}`);
     }
     const url = new URL(`${given.protocol}//${host}:${port}${given.pathname}${given.search}`);
-    return { url, lookup: guardedLookup(this.hosts, port) };
+    return { url, lookup: guardedLookup(open, port) };
   }
 }
 

@@ -11,7 +11,9 @@ export interface Launch {
   readonly args: readonly string[];
   readonly mounts: readonly Mount[];
   readonly env: Readonly<Record<string, string>>;
-  readonly unixSockets: boolean;
+  readonly unixSockets: Job['unixSockets'];
+  /** The sockets made outside that it may connect to. */
+  readonly openSockets: readonly string[];
   /** The rest is from the layout, to explain a failure and to answer git. */
   readonly visible: readonly string[];
   readonly masked: readonly string[];

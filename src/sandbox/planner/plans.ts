@@ -14,6 +14,7 @@ import type { SurveyCache } from '../layout/survey.js';
 import { bubblewrapOptions } from '../linux/bubblewrap.js';
 import { planMounts } from '../linux/mounts.js';
 import { seatbeltProfile } from '../macos/seatbelt.js';
+import { openedSockets } from '../network/unix-sockets.js';
 import { isInsideAny, realPaths } from '../paths.js';
 import { Collector } from '../secrets/collector.js';
 import { Baseline } from '../watch/baseline.js';
@@ -63,7 +64,8 @@ export class Plans {
     const { unwritable, settings, keptLinks, writable, fixed } = layout;
     const guards = { unwritable, settings, keptLinks, writable };
     const links = [...layout.links, writeUserConfig(job, git)];
-    const launch = { ...start(job, { ...layout, links }, env, configs), env, unixSockets: job.unixSockets };
+    const sockets = { unixSockets: job.unixSockets, openSockets: openedSockets(job) };
+    const launch = { ...start(job, { ...layout, links }, env, configs), env, ...sockets };
     this.#running.set(id, configs);
     if (job.writes) this.#watcher.add(id, new Baseline(job, layout));
     return { ...launch, visible, masked, guards, fixed, signer };

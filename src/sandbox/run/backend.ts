@@ -1,6 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import type { Server } from 'node:net';
 import type { Cache } from '../layout/job.js';
+import type { Address } from '../network/listeners.js';
 import type { Launch } from '../planner/messages.js';
 
 /** The file descriptors that a command gets as its stdin, stdout and stderr. */
@@ -14,10 +15,22 @@ export interface BackendOptions {
   readonly trustedPath: string;
 }
 
+/** The network of a session's commands, where they have one of their own. */
+export interface InnerNetwork {
+  /** A folder in `/proc` of a process in it. */
+  readonly processFolder: string;
+  /** Gives a server that listens inside. */
+  listen(address: Address): Promise<Server>;
+  /** Takes over a server that listens outside, and passes its connections on to that address inside. */
+  serve(server: Server, address: Address): Promise<void>;
+  stopServing(address: Address): Promise<void>;
+}
+
 /** The system's sandbox, for one session: bubblewrap on Linux, Seatbelt on macOS. */
 export interface Backend {
   /** A socket that commands can connect to, for the proxy to serve. */
   readonly listener: Server;
+  readonly inner?: InnerNetwork;
   readonly caches: readonly Cache[];
   readonly isOpen: boolean;
   /** Starts `program` in a sandbox. Its file descriptor 3 is a socket, whose other end is `child.stdio[3]`. */

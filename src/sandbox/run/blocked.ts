@@ -19,10 +19,9 @@ const SYMPTOMS: readonly (readonly [RegExp, string])[] = [
     'the network: only HTTP and HTTPS through $HTTPS_PROXY get out',
   ],
   [
-    /connection refused|ECONNREFUSED|failed to connect to|couldn't connect to server/i,
-    "a connection, if it was to one of this machine's ports: only servers that were started in the sandbox can be reached",
+    /operation not permitted|EPERM/i,
+    'a system call, perhaps: a command has no privileges, and cannot start a sandbox of its own',
   ],
-  [/operation not permitted|EPERM/i, 'a system call, perhaps: Unix sockets and privileges are not to be had'],
 ];
 
 export interface Evidence {

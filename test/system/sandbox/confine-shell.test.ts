@@ -49,13 +49,13 @@ it('CONFINE-8 CONFINE-9 keeps a background server for later commands, which can 
   const cwd = tempDir({ 'page.txt': 'served' });
   const { rig, run } = await confined(cwd);
   const [first, second] = [sleeper(), sleeper()];
-  // The port is in the session's own network.
-  const serve = 'socat -U TCP-LISTEN:8000,fork,reuseaddr OPEN:page.txt &';
+  // On this address the port is the session's alone.
+  const serve = 'socat -U TCP-LISTEN:8000,bind=127.0.0.2,fork,reuseaddr OPEN:page.txt &';
   expect(await run(`${serve} ${first} & echo $! > pid; ${second} & echo started`)).toMatchObject({
     code: 0,
     out: 'started\n',
   });
-  expect((await run('socat -u TCP:127.0.0.1:8000,retry=50,interval=0.1 -')).out).toBe('served');
+  expect((await run('socat -u TCP:127.0.0.2:8000,retry=50,interval=0.1 -')).out).toBe('served');
   expect((await run('kill $(cat pid)')).code).toBe(0);
   await until('the first job to end', () => count(first) === 0);
   expect(count(second)).toBe(1);

@@ -12,6 +12,7 @@ import {
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
+import { answerNext } from '../../gate/support/gated.js';
 import { skill } from '../../skills/fixtures.js';
 import { tempDir, writeFiles } from '../../support/temp.js';
 import { until } from '../../support/wait.js';
@@ -64,7 +65,7 @@ it('SANDBOX-3 runs nothing in a session whose folder is the home', async () => {
   });
 });
 
-it("SANDBOX-4 reaches no server, by port or by socket, and none of the broker's variables", async () => {
+it("SANDBOX-4 reaches no server unasked, by port or by socket, and none of the broker's variables", async () => {
   const cwd = tempDir();
   let connections = 0;
   const servers = [{ port: 0, host: '127.0.0.1' }, { path: join(cwd, 'socket') }].map((address) =>
@@ -72,12 +73,13 @@ it("SANDBOX-4 reaches no server, by port or by socket, and none of the broker's 
   );
   onTestFinished(() => servers.forEach((server) => server.close()));
   await Promise.all(servers.map((server) => once(server, 'listening')));
-  const { run } = await (await sandboxed(tempDir(), undefined, { API_TOKEN: 'PRIVATE', TZ: 'Asia/Tokyo' })).open(cwd);
-
-  expect((await run(`cat < /dev/tcp/127.0.0.1/${(servers[0].address() as any).port}`)).text).toContain(
-    'Connection refused',
-  );
-  expect((await run('socat - UNIX-CONNECT:socket')).text).toContain('Operation not permitted');
+  const { rig, open } = await sandboxed(tempDir(), undefined, { API_TOKEN: 'PRIVATE', TZ: 'Asia/Tokyo' });
+  const { id, run } = await open(cwd);
+  await rig.prompt(id);
+  const byPort = run(`cat < /dev/tcp/127.0.0.1/${(servers[0].address() as any).port}`);
+  await answerNext(rig, 'reject');
+  expect((await byPort).text).toContain('Connection reset');
+  expect((await run('socat - UNIX-CONNECT:socket')).text).toContain('Connection refused');
   expect(connections).toBe(0);
   const { text } = await run('env');
   expect(text).toContain('TZ=Asia/Tokyo');

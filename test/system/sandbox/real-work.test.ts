@@ -135,7 +135,7 @@ it("SANDBOX-19 reaches the hosts that the config names, asks once about another,
   expect((await get('bad.registry.test', unlisted.address)).err).toContain(
     'connecting to bad.registry.test, 127.0.0.2',
   );
-  await run(`curl -sf http://${upstream.address}/direct; curl -sf --noproxy '' http://${upstream.address}/proxied`);
+  await run(`curl -sf --noproxy '' http://${upstream.address}/proxied`);
   expect(rig.prompts()).toEqual([]);
 
   const both = get('yes.test', 'no.test', 'yes.test', 'no.test');

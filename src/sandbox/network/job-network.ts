@@ -1,0 +1,11 @@
+/** What one command is told of its session's network, as plain data. */
+export interface JobNetwork {
+  /** The address of the proxy, which is the only way to other hosts. */
+  readonly proxy: string;
+  /** The ports of this machine that `sandbox.hosts` lists. Only Seatbelt needs to know them beforehand. */
+  readonly ports: readonly number[];
+  /** Which Unix sockets it may use: all that it sees, none, or those that the session's commands have made. */
+  readonly unixSockets: boolean | 'own';
+  /** On Linux, the folder in `/proc` whose tables list the sockets of the session's commands. */
+  readonly socketTables: string | undefined;
+}
