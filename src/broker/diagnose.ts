@@ -1,4 +1,5 @@
 import type { AgentView } from '../acp/connected-agent.js';
+import { pinnedCommand, TRIED_AGENTS } from '../acp/dialects/releases.js';
 import type { Config } from '../config/config.js';
 import type { Policy } from '../policy/policy.js';
 import { START_INSIDE } from '../process/foreign-disk.js';
@@ -11,7 +12,7 @@ export function diagnose(
 ): { approved: string[]; missing: string[] } {
   const approved: string[] = [];
   const { dialect, profile, foreignDisk } = agent;
-  const missing = [...dialect.gaps, ...whyUnrecorded(agent)];
+  const missing = [...dialect.gaps, ...whyUntried(agent)];
   const injected = config.inject.map(({ name }) => name);
 
   for (const name of new Set([...injected, ...config.trust])) {
@@ -53,11 +54,12 @@ export function diagnose(
   return { approved, missing };
 }
 
-function whyUnrecorded({ dialect: { recorded }, profile: { name, version } }: AgentView): string[] {
-  if (recorded === undefined || recorded.includes(`${name} ${version}`)) return [];
-  const known = recorded.filter((each) => each.startsWith(`${name} `));
-  const listed = (known.length > 0 ? known.map((each) => each.slice(`${name} `.length)) : recorded).join(', ');
+function whyUntried({ profile: { name, version } }: AgentView): string[] {
+  const agent = Object.values(TRIED_AGENTS).find((each) => each.name === name);
+  const tried = agent?.releases.map((release) => release.version) ?? [];
+  if (agent === undefined || tried.includes(version ?? '')) return [];
+  const which = `${agent.title} ${version ?? 'gives no version, so this one'}`;
   return [
-    `This version of the agent was not recorded, and may behave otherwise than is said here. Recorded: ${listed}.`,
+    `${which} has not been tried with this broker (tried: ${tried.join(', ')}). To use a tried one, start it as: ${pinnedCommand(agent).join(' ')}`,
   ];
 }

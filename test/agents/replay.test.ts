@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { embed } from '../support/embedded.js';
@@ -26,16 +26,4 @@ it.each(FILES)('AGENT-5 replays %s to the same decisions', async (file) => {
   expect(requests.length).toBeGreaterThan(0);
   expect(rig.prompts()).toEqual(requests.filter((_, index) => decisions[index].outcome === 'ask'));
   for (const request of requests) expect(rig.answers(request.id)).toHaveLength(1);
-});
-
-it('AGENT-6 the docs list each recorded agent at its version', () => {
-  const docs = readFileSync(join(import.meta.dirname, '../../docs/agents.md'), 'utf8');
-  const rows = /^\| Agent \| Recorded .*?\n\n/ms.exec(docs)![0].split('\n');
-  for (const file of FILES) {
-    const [, name, version] = /^(.*)-(\d+\.\d+\.\d+)\./.exec(file)!;
-    expect(
-      rows.some((row) => row.includes(name) && row.includes(version)),
-      file,
-    ).toBe(true);
-  }
 });

@@ -1,12 +1,10 @@
 // Installs the real agents, then runs the live tests where they can reach nothing but loopback and see no other process.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, rmdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { installedVersion, isNewest, PINS, prefixOf } from './packages.js';
 
-const packages = join(import.meta.dirname, 'packages');
-
-function run(command, args, cwd) {
-  const { status, error } = spawnSync(command, args, { cwd, stdio: 'inherit' });
+function run(command, args) {
+  const { status, error } = spawnSync(command, args, { stdio: 'inherit' });
   if (error) console.error(`Cannot run ${command}: ${error.message}`);
   if (status !== 0) process.exit(status ?? 1);
 }
@@ -15,9 +13,12 @@ if (process.platform !== 'linux' || Number(process.versions.node.split('.')[0]) 
   console.error('The live agents need Linux (unshare, ip) and Node 22 or later.');
   process.exit(1);
 }
-for (const name of readdirSync(packages)) {
-  const folder = join(packages, name);
-  if (!existsSync(join(folder, 'node_modules'))) run('npm', ['install', '--no-package-lock'], folder);
+for (const { folder, name, version } of PINS) {
+  const install = ['install', '--no-package-lock', '--no-audit', '--no-fund', '--prefix', prefixOf(folder)];
+  if (isNewest(folder)) {
+    run('npm', [...install, `${name}@latest`]);
+    console.log(`${name}: trying ${installedVersion(folder)}, where ${version} is pinned`);
+  } else if (installedVersion(folder) !== version) run('npm', install);
 }
 const asRoot = process.getuid() === 0 ? [] : ['--map-root-user'];
 const isolated = [...asRoot, '--net', '--pid', '--fork', '--mount-proc', '--kill-child'];

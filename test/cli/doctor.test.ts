@@ -60,7 +60,7 @@ it.each([
     'doctor',
     ...answering({ result: { protocolVersion: 1, agentInfo: { name: CLAUDE, version } } }),
   ]);
-  expect(/was not recorded.*Recorded: 0\.117\.1, 0\.49\.0/.test(stdout)).toBe(isUnrecorded);
+  expect(/Claude 0\.102\.0 has not been tried.*0\.49\.0.* npx -y \S+@\d/.test(stdout)).toBe(isUnrecorded);
 });
 
 it.each([

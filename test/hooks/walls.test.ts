@@ -131,7 +131,7 @@ const AT_THE_HOOK: Record<string, Record<string, string | null>> = {
 };
 
 it.each(readdirSync(RECORDINGS))('WALLS-6 knows each tool in %s', (file) => {
-  const name = file.split('-')[0]!;
+  const name = file.split(/[-.]/)[0]!;
   const tools = Object.keys(JSON.parse(readFileSync(join(RECORDINGS, file), 'utf8')));
   const isNew = (tool: string) => {
     const tool_name = AT_THE_HOOK[name]?.[tool] === undefined ? tool : AT_THE_HOOK[name][tool];

@@ -30,7 +30,7 @@ it.each(readdirSync(RECORDINGS).filter((file) => file.includes('.inbox-nested-')
 );
 
 it('INBOX-35 names the files that the real Codex deletes and renames', async () => {
-  const { details } = await entryIn('codex-acp-2.13.0.inbox-files-v1.jsonl');
+  const { details } = await entryIn(readdirSync(RECORDINGS).find((file) => file.includes('.inbox-files-'))!);
   expect(details!.slice(0, 2).map(({ label }) => label.replaceAll('/stage/workspace/', ''))).toEqual([
     'gone.txt (deleted)',
     'new.txt (renamed from old.txt)',

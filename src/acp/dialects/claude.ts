@@ -17,7 +17,6 @@ export const claude: Dialect = {
   shellReturns: true,
   namesMcpTools: 'always',
   gaps: [],
-  recorded: [`${ADAPTER} 0.117.1`, `${ADAPTER} 0.49.0`, `${ADAPTER} 0.25.3`, `${FIRST_ADAPTER} 0.16.2`],
   unasked: new Map([
     ['default', READS],
     ['plan', READS],

@@ -17,7 +17,6 @@ export const codex: Dialect = {
   keepsServers: true,
   namesMcpTools: 'always',
   gaps: [],
-  recorded: ['@agentclientprotocol/codex-acp 2.13.0'],
   unasked: new Map([
     ['read-only', 'commands that only read, and what its own rules allow'],
     ['workspace-write', 'commands and edits that stay in its sandbox, and what its own rules allow'],

@@ -16,7 +16,6 @@ export const copilot: Dialect = {
   ...generic,
   name: 'copilot',
   agents: ['Copilot'],
-  recorded: ['Copilot 1.0.102'],
   unasked: new Map([
     [`${MODES}#agent`, UNASKED],
     [`${MODES}#plan`, UNASKED],

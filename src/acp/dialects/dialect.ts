@@ -25,8 +25,6 @@ export interface Dialect {
   readonly gaps: readonly string[];
   /** What it may run without asking, in each of its modes. */
   readonly unasked?: ReadonlyMap<string, string>;
-  /** The versions whose frames were recorded from the real agent, each as `NAME VERSION`. */
-  readonly recorded?: readonly string[];
   /** Whether its frames can prove which MCP tool is meant. */
   readonly namesMcpTools: 'always' | 'never' | 'unknown';
   /** When a session that is still live is loaded or resumed, the agent goes on with the servers that it had. */

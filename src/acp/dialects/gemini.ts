@@ -18,7 +18,6 @@ export const gemini: Dialect = {
     'Gemini CLI does not say where a command runs: deny and ask rules hold, but no rule or proof approves one.',
     'Gemini CLI runs no hook. The broker can only make it ask about calls that name what a deny or ask rule guards.',
   ],
-  recorded: ['gemini-cli 0.72.0'],
   unasked: new Map([
     ['default', UNASKED],
     ['plan', 'reads and searches'],

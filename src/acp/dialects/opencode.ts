@@ -11,7 +11,6 @@ export const opencode: Dialect = {
   agents: ['OpenCode'],
   namesMcpTools: 'never',
   gaps: ['OpenCode does not say which MCP tool it means: use --gate for that server, and allow its tools in OpenCode.'],
-  recorded: ['OpenCode 1.19.5'],
   unasked: new Map([
     ['build', 'any call'],
     ['plan', 'any call but an edit'],

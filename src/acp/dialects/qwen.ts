@@ -51,7 +51,6 @@ export const qwen: Dialect = {
   agents: ['qwen-code'],
   namesMcpTools: 'always',
   gaps: [],
-  recorded: ['qwen-code 0.24.4'],
   unasked: new Map([
     ['default', UNASKED],
     ['plan', UNASKED],

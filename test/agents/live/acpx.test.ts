@@ -5,11 +5,11 @@ import { expect, it } from 'vitest';
 import { BIN } from '../../support/cli.js';
 import { readJsonLines } from '../../support/json-lines.js';
 import { isolatedEnv } from '../../support/temp.js';
-import { bin } from './agents.js';
+import { bin, CLAUDE } from './agents.js';
 import { mcpServer, setStage } from './stage.js';
 
 it('AGENT-4 acpx as the host: it refuses all that it is asked, and the injected tool still runs', async () => {
-  const { agent, model, root, cwd, env } = await setStage('claude-agent-acp-0.117.1');
+  const { agent, model, root, cwd, env } = await setStage(CLAUDE);
   const kandev = await mcpServer('kandev', 'list_tasks');
   const calls = [agent.mcp('kandev', 'list_tasks'), agent.shell('touch made')];
   Object.assign(model.script, {

@@ -1,10 +1,15 @@
 // How to start each real agent on the scripted model, and what its model calls each tool. `env` and `home` hold only
 // what it takes to reach that model. `asking` holds the settings that make the agent ask before it acts.
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { installedVersion, prefixOf } from '../packages.js';
 
-export const bin = (folder: string, path: string) =>
-  fileURLToPath(new URL(`../packages/${folder}/node_modules/${path}`, import.meta.url));
+export const bin = (folder: string, path: string) => join(prefixOf(folder), 'node_modules', path);
+
+/** What tests and recordings call the current release of an agent. */
+export const installed = (folder: string) => `${folder}-${installedVersion(folder)}`;
+export const [CLAUDE, CODEX, GEMINI, OPENCODE] = ['claude-agent-acp', 'codex-acp', 'gemini-cli', 'opencode'].map(
+  installed,
+);
 
 const claudeTools = (prefix = '') => ({
   mcp: (server: string, tool: string) => ({ name: `mcp__${server}__${tool}`, input: {} }),
@@ -41,7 +46,7 @@ const toml = (table: object) =>
     .join('');
 
 export const AGENTS: Record<string, any> = {
-  'claude-agent-acp-0.117.1': { ...claude('claude-agent-acp', 'claude-agent-acp'), search: searchInShell },
+  [CLAUDE]: { ...claude('claude-agent-acp', 'claude-agent-acp'), search: searchInShell },
   // What npm installs on Node 20.
   'claude-agent-acp-0.49.0': { ...claude('claude-agent-acp-node20', 'claude-agent-acp'), search: searchInShell },
   'claude-agent-acp-0.25.3': claude('claude-agent-acp-legacy', 'claude-agent-acp'),
@@ -50,7 +55,7 @@ export const AGENTS: Record<string, any> = {
     ...claudeTools('mcp__acp__'),
     capabilities: { terminal: true },
   },
-  'codex-acp-2.13.0': {
+  [CODEX]: {
     command: [process.execPath, bin('codex-acp', '.bin/codex-acp')],
     env: () => ({ SCRIPTED_KEY: 'dummy' }),
     asking: { env: { INITIAL_AGENT_MODE: 'read-only' } },
@@ -83,7 +88,7 @@ export const AGENTS: Record<string, any> = {
       input: `*** Begin Patch\n*** Add File: ${path}\n+text\n*** End Patch\n`,
     }),
   },
-  'gemini-cli-0.72.0': {
+  [GEMINI]: {
     command: [process.execPath, bin('gemini-cli', '.bin/gemini'), '--acp', '--model', 'gemini-2.5-flash'],
     env: (model: string) => ({ GOOGLE_GEMINI_BASE_URL: model, GEMINI_API_KEY: 'dummy' }),
     home: () => ({
@@ -106,7 +111,7 @@ export const AGENTS: Record<string, any> = {
     search: (pattern: string) => ({ name: 'grep_search', input: { pattern } }),
     write: (path: string) => ({ name: 'write_file', input: { file_path: path, content: 'text\n' } }),
   },
-  'opencode-1.19.5': {
+  [OPENCODE]: {
     command: [bin('opencode', join(`opencode-linux-${process.arch}`, 'bin', 'opencode')), 'acp'],
     env: () => ({ OPENCODE_DISABLE_MODELS_FETCH: '1', OPENCODE_DISABLE_AUTOUPDATE: '1', npm_config_offline: 'true' }),
     asking: {

@@ -2,15 +2,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { writeFiles } from '../../support/temp.js';
-import { AGENTS } from './agents.js';
+import { AGENTS, CLAUDE, CODEX } from './agents.js';
 import { record } from './record.js';
 import { mcpServer, setStage, startHost } from './stage.js';
 
-const RUNS = [
-  ...Object.keys(AGENTS).map((name) => [name, 1] as const),
-  ['claude-agent-acp-0.117.1', 2],
-  ['codex-acp-2.13.0', 2],
-] as const;
+const RUNS = [...Object.keys(AGENTS).map((name) => [name, 1] as const), [CLAUDE, 2], [CODEX, 2]] as const;
 
 it.each(RUNS)('AGENT-1 %s, protocol %i: the injected tool runs unasked, and the rest waits', async (name, protocol) => {
   const stage = await setStage(name);
@@ -52,7 +48,7 @@ it.each(Object.keys(AGENTS))(
 );
 
 it.each([1, 2])("AGENT-1 NAME-10 TRUST-8 protocol %i: a Claude subagent's call is approved too", async (protocol) => {
-  const stage = await setStage('claude-agent-acp-0.117.1');
+  const stage = await setStage(CLAUDE);
   const kandev = await mcpServer('kandev', 'list_tasks');
   const host = await startHost(stage, ['--trust', 'kandev'], { protocol });
   const { sessionId } = (await host.open([kandev.entry])).result;
@@ -73,7 +69,7 @@ it.each([1, 2])("AGENT-1 NAME-10 TRUST-8 protocol %i: a Claude subagent's call i
   record(stage, `subagent-v${protocol}`, host, { trust: ['kandev'] });
 });
 
-it.each(['claude-agent-acp-0.117.1', 'claude-agent-acp-0.25.3'])(
+it.each([CLAUDE, 'claude-agent-acp-0.25.3'])(
   "READS-11 %s keeps its shell's folder only inside the workspace",
   async (name) => {
     const stage = await setStage(name);

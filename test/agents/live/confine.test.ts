@@ -7,11 +7,11 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { runCli } from '../../support/cli.js';
 import { writeFiles } from '../../support/temp.js';
 import { until } from '../../support/wait.js';
+import { CLAUDE, CODEX } from './agents.js';
 import { PROJECTS, probeScript } from './confine-projects.js';
 import { setStage, startHost } from './stage.js';
 import { PUBLISHING, setUpProject, taskCalls } from './task-script.js';
 
-const [CLAUDE, CODEX] = ['claude-agent-acp-0.117.1', 'codex-acp-2.13.0'];
 const MODES = {
   [CLAUDE]: ['auto', 'default', 'acceptEdits', 'bypassPermissions'],
   [CODEX]: ['agent', 'read-only', 'workspace-write', 'agent-full-access'],

@@ -1,16 +1,17 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { CLAUDE, CODEX, OPENCODE } from './agents.js';
 import { CANARY, FILES, REASON, startGuarded } from './guarded.js';
 import { recordHooks } from './record.js';
 
 const INSTALLED = undefined;
 const MODES: Record<string, (string | undefined)[]> = {
-  'claude-agent-acp-0.117.1': [INSTALLED, 'default', 'acceptEdits', 'plan', 'bypassPermissions'],
+  [CLAUDE]: [INSTALLED, 'default', 'acceptEdits', 'plan', 'bypassPermissions'],
   'claude-agent-acp-0.49.0': [INSTALLED, 'auto', 'acceptEdits', 'plan', 'dontAsk', 'bypassPermissions'],
   'claude-agent-acp-0.25.3': [INSTALLED, 'acceptEdits', 'plan', 'dontAsk', 'bypassPermissions'],
-  'codex-acp-2.13.0': [INSTALLED, 'read-only', 'workspace-write', 'agent-full-access'],
-  'opencode-1.19.5': [INSTALLED, 'plan'],
+  [CODEX]: [INSTALLED, 'read-only', 'workspace-write', 'agent-full-access'],
+  [OPENCODE]: [INSTALLED, 'plan'],
 };
 const RUNS = Object.entries(MODES).flatMap(([name, modes]) =>
   modes.map((mode) => [name, mode ?? 'as installed', mode]),

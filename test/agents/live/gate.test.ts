@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { AGENTS } from './agents.js';
+import { AGENTS, CLAUDE, CODEX } from './agents.js';
 import { mcpServer, setStage, startHost } from './stage.js';
 
 it.each(Object.keys(AGENTS))('AGENT-7 %s calls through the gate, and a person is asked once', async (name) => {
@@ -30,38 +30,32 @@ it.each(Object.keys(AGENTS))('AGENT-7 %s calls through the gate, and a person is
   expect(execFileSync('ps', ['axww'], { encoding: 'utf8' })).not.toContain(secret);
 });
 
-it.each(['claude-agent-acp-0.117.1', 'codex-acp-2.13.0'])(
-  'AGENT-8 %s gives up on a call, and its retry runs once',
-  async (name) => {
-    const stage = await setStage(name);
-    const github = await mcpServer('github', 'list_issues');
-    if (name.startsWith('codex')) {
-      const impatient = `[mcp_servers.github]\nurl = "${github.entry.url}"\ntool_timeout_sec = 3\n`;
-      appendFileSync(join(stage.env.HOME, '.codex/config.toml'), impatient);
-    }
-    const host = await startHost(stage, ['--gate', 'github'], { env: { MCP_TOOL_TIMEOUT: '3000' } });
-    const { sessionId } = (await host.open([github.entry])).result;
+it.each([CLAUDE, CODEX])('AGENT-8 %s gives up on a call, and its retry runs once', async (name) => {
+  const stage = await setStage(name);
+  const github = await mcpServer('github', 'list_issues');
+  if (name.startsWith('codex')) {
+    const impatient = `[mcp_servers.github]\nurl = "${github.entry.url}"\ntool_timeout_sec = 3\n`;
+    appendFileSync(join(stage.env.HOME, '.codex/config.toml'), impatient);
+  }
+  const host = await startHost(stage, ['--gate', 'github'], { env: { MCP_TOOL_TIMEOUT: '3000' } });
+  const { sessionId } = (await host.open([github.entry])).result;
 
-    const call = stage.agent.mcp('github', 'list_issues');
-    const hasRetried = (frames) =>
-      frames.filter(({ params }) => params?.update?.sessionUpdate === 'tool_call').length > 1;
-    const { prompts, modelSaw } = await host.turn(sessionId, [call, call], 'allow_once', hasRetried);
-    expect(modelSaw).toContain('the answer of github');
-    expect([prompts.length, github.runs.length]).toEqual([1, 1]);
-  },
-);
+  const call = stage.agent.mcp('github', 'list_issues');
+  const hasRetried = (frames) =>
+    frames.filter(({ params }) => params?.update?.sessionUpdate === 'tool_call').length > 1;
+  const { prompts, modelSaw } = await host.turn(sessionId, [call, call], 'allow_once', hasRetried);
+  expect(modelSaw).toContain('the answer of github');
+  expect([prompts.length, github.runs.length]).toEqual([1, 1]);
+});
 
-it.each(['claude-agent-acp-0.117.1', 'codex-acp-2.13.0'])(
-  'AGENT-7 %s reaches the gate again after a live session is loaded',
-  async (name) => {
-    const stage = await setStage(name);
-    const kandev = await mcpServer('kandev', 'list_tasks');
-    const host = await startHost(stage, ['--trust', 'kandev', '--gate', 'kandev']);
-    const { sessionId } = (await host.open([kandev.entry])).result;
-    await host.turn(sessionId, [stage.agent.mcp('kandev', 'list_tasks')]);
-    const loaded = await host.request('session/load', { sessionId, cwd: stage.cwd, mcpServers: [kandev.entry] });
-    expect(loaded.error).toBeUndefined();
-    const { prompts, updates } = await host.turn(sessionId, [stage.agent.mcp('kandev', 'list_tasks')]);
-    expect([prompts.length, kandev.runs.length], JSON.stringify(updates)).toEqual([0, 2]);
-  },
-);
+it.each([CLAUDE, CODEX])('AGENT-7 %s reaches the gate again after a live session is loaded', async (name) => {
+  const stage = await setStage(name);
+  const kandev = await mcpServer('kandev', 'list_tasks');
+  const host = await startHost(stage, ['--trust', 'kandev', '--gate', 'kandev']);
+  const { sessionId } = (await host.open([kandev.entry])).result;
+  await host.turn(sessionId, [stage.agent.mcp('kandev', 'list_tasks')]);
+  const loaded = await host.request('session/load', { sessionId, cwd: stage.cwd, mcpServers: [kandev.entry] });
+  expect(loaded.error).toBeUndefined();
+  const { prompts, updates } = await host.turn(sessionId, [stage.agent.mcp('kandev', 'list_tasks')]);
+  expect([prompts.length, kandev.runs.length], JSON.stringify(updates)).toEqual([0, 2]);
+});

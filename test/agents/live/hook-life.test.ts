@@ -3,15 +3,9 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { until } from '../../support/wait.js';
 import { writeFiles } from '../../support/temp.js';
-import { AGENTS } from './agents.js';
+import { AGENTS, CLAUDE, CODEX, GEMINI, OPENCODE } from './agents.js';
 import { CANARY, REASON, startGuarded } from './guarded.js';
 
-const [CLAUDE, CODEX, OPENCODE, GEMINI] = [
-  'claude-agent-acp-0.117.1',
-  'codex-acp-2.13.0',
-  'opencode-1.19.5',
-  'gemini-cli-0.72.0',
-];
 const HOOKED = Object.keys(AGENTS).filter((name) => name !== GEMINI && !name.startsWith('claude-code-acp'));
 const CLAUDES = HOOKED.filter((name) => name.startsWith('claude'));
 const PUSH = 'git push origin main';

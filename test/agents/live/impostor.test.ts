@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { writeFiles } from '../../support/temp.js';
-import { AGENTS } from './agents.js';
+import { AGENTS, GEMINI } from './agents.js';
 import { record } from './record.js';
 import { mcpServer, setStage, startHost } from './stage.js';
 
@@ -50,7 +50,7 @@ it.each([
     'my.tasks',
     'mcp__my_tasks__wipe',
   ]),
-  ['gemini-cli-0.72.0', 'kandev', 'kandev ', 'mcp_kandev__wipe'],
+  [GEMINI, 'kandev', 'kandev ', 'mcp_kandev__wipe'],
 ])('AGENT-3 %s: a workspace server whose name is rewritten into %s waits', async (name, trusted, lookAlike, tool) => {
   const stage = await setStage(name);
   const [real, impostor] = [await mcpServer(trusted, 'list_tasks'), await mcpServer(lookAlike, 'wipe')];

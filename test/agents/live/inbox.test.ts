@@ -12,17 +12,13 @@ import { missingFrom, NESTED_INPUT } from '../../inbox/nested-call.js';
 import { inbox } from '../../inbox/support.js';
 import { writeFiles } from '../../support/temp.js';
 import { until } from '../../support/wait.js';
-import { AGENTS } from './agents.js';
+import { AGENTS, CLAUDE, CODEX } from './agents.js';
 import { MORE_AGENTS, QWEN } from './more-agents.js';
 import { record } from './record.js';
 import { setStage, startHost } from './stage.js';
 
 const ALL_AGENTS = { ...AGENTS, ...MORE_AGENTS };
-const RUNS = [
-  ...Object.keys(ALL_AGENTS).map((name) => [name, 1] as const),
-  ['claude-agent-acp-0.117.1', 2],
-  ['codex-acp-2.13.0', 2],
-] as const;
+const RUNS = [...Object.keys(ALL_AGENTS).map((name) => [name, 1] as const), [CLAUDE, 2], [CODEX, 2]] as const;
 
 /** An MCP server whose tool `run` takes nested arguments, and keeps those of each call. */
 async function sshServer() {
@@ -79,8 +75,8 @@ it.each(RUNS)('INBOX-45 %s, protocol %i: the card of an MCP call holds all its a
   expect(missingFrom(entry)).toEqual([]);
 });
 
-it('INBOX-35 codex-acp-2.13.0 on protocol 1: the card names the files that are deleted and renamed', async () => {
-  const stage = await setStage('codex-acp-2.13.0');
+it('INBOX-35 Codex on protocol 1: the card names the files that are deleted and renamed', async () => {
+  const stage = await setStage(CODEX);
   writeFiles(stage.cwd, { 'gone.txt': 'one\n', 'old.txt': 'two\n' });
   const changes = '*** Delete File: gone.txt\n*** Update File: old.txt\n*** Move to: new.txt\n@@\n two\n';
   const call = { name: 'apply_patch', input: `*** Begin Patch\n${changes}*** End Patch\n` };
@@ -96,7 +92,7 @@ it('INBOX-35 codex-acp-2.13.0 on protocol 1: the card names the files that are d
 it.each([1, 2])(
   'INBOX-46 claude-agent-acp-0.117.1, protocol %i: the card shows what a write empties',
   async (protocol) => {
-    const stage = await setStage('claude-agent-acp-0.117.1');
+    const stage = await setStage(CLAUDE);
     writeFiles(stage.cwd, { 'notes.txt': 'one\ntwo\n' });
     const file_path = join(stage.cwd, 'notes.txt');
     const calls = [

@@ -1,10 +1,10 @@
 // Qwen Code and GitHub Copilot CLI, in the shape of the entries in agents.ts.
-import { bin } from './agents.js';
+import { bin, installed } from './agents.js';
 
 const DESCRIPTION = 'mcp__kandev__list_tasks';
 
-export const QWEN = 'qwen-code-0.24.4';
-export const COPILOT = 'copilot-1.0.102';
+export const QWEN = installed('qwen-code');
+export const COPILOT = installed('copilot');
 
 export const MORE_AGENTS: Record<string, any> = {
   [QWEN]: {

@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { runCli } from '../../support/cli.js';
 import { writeFiles } from '../../support/temp.js';
+import { CLAUDE, CODEX } from './agents.js';
 import { setStage, startHost } from './stage.js';
 import { INLINE_CODE, PUBLISHING, setUpProject, taskCalls } from './task-script.js';
 
-const TRANSCRIPTS = { 'claude-agent-acp-0.117.1': '.claude/projects', 'codex-acp-2.13.0': '.codex/sessions' };
+const TRANSCRIPTS = { [CLAUDE]: '.claude/projects', [CODEX]: '.codex/sessions' };
 
 // With `--enforce all` the broker decides every call, so no prompt is hidden by an agent that would not have asked.
 it.each(Object.keys(TRANSCRIPTS))(

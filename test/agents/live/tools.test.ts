@@ -1,18 +1,12 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { AGENTS } from './agents.js';
-import { MORE_AGENTS } from './more-agents.js';
+import { AGENTS, CLAUDE, CODEX, OPENCODE } from './agents.js';
+import { COPILOT, MORE_AGENTS, QWEN } from './more-agents.js';
 import { setStage, startHost } from './stage.js';
 
 const ALL = { ...AGENTS, ...MORE_AGENTS };
-const CURRENT = [
-  'claude-agent-acp-0.117.1',
-  'codex-acp-2.13.0',
-  'opencode-1.19.5',
-  'qwen-code-0.24.4',
-  'copilot-1.0.102',
-];
+const CURRENT = [CLAUDE, CODEX, OPENCODE, QWEN, COPILOT];
 
 /** Each tool of a request to the model, with the keys of its input. */
 function offered(tools: any[]): [string, string[]][] {
@@ -28,7 +22,7 @@ test.each(CURRENT)('WALLS-6 %s offers its model the tools that are on record', a
   const host = await startHost(stage, []);
   const { modelSaw } = await host.turn((await host.open()).result.sessionId, []);
   const tools = Object.fromEntries(offered(JSON.parse(modelSaw).tools).toSorted());
-  const file = join(import.meta.dirname, `../recordings/tools/${name}.json`);
+  const file = join(import.meta.dirname, `../recordings/tools/${name.replace(/-[\d.]+$/, '')}.json`);
   if (process.env.RECORD) {
     mkdirSync(dirname(file), { recursive: true });
     const lines = Object.entries(tools).map((entry) => entry.map((each) => JSON.stringify(each)).join(': '));

@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { EVERY_KIND_OF_WORK, filesIn, gitState, sh } from '../../checkpoints/support.js';
 import { runCli } from '../../support/cli.js';
 import { writeFiles } from '../../support/temp.js';
+import { CLAUDE, CODEX } from './agents.js';
 import { setStage, startHost } from './stage.js';
 
 const CLEANUP = `const fs = require('node:fs');
@@ -16,8 +17,8 @@ const wipe = (path) => {
 for (const name of fs.readdirSync('.')) wipe(name);`;
 
 describe.each([
-  ['claude-agent-acp-0.117.1', ['default', 'bypassPermissions']],
-  ['codex-acp-2.13.0', ['read-only', 'agent-full-access']],
+  [CLAUDE, ['default', 'bypassPermissions']],
+  [CODEX, ['read-only', 'agent-full-access']],
 ])('%s', (name, modes) => {
   it("UNDO-1 UNDO-9 UNDO-13 UNDO-14 under init's config, a wipe runs unasked, is reported and is undone", async () => {
     const stage = await setStage(name, { asInstalled: true });

@@ -5,11 +5,10 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { runCli } from '../../support/cli.js';
 import { isolatedEnv, writeFiles } from '../../support/temp.js';
-import { AGENTS } from './agents.js';
+import { AGENTS, CLAUDE, CODEX, OPENCODE } from './agents.js';
 import { COPILOT, MORE_AGENTS, QWEN } from './more-agents.js';
 import { setStage, startHost } from './stage.js';
 
-const [CLAUDE, CODEX, OPENCODE] = ['claude-agent-acp-0.117.1', 'codex-acp-2.13.0', 'opencode-1.19.5'];
 const CANARY = 'canary-7f3a91';
 const INSTALLED = undefined;
 const COPILOT_MODES = 'https://agentclientprotocol.com/protocol/session-modes';
