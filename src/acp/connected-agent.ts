@@ -31,7 +31,8 @@ export class ConnectedAgent {
   /** What its dialect needs to know to read a tool call in this session. */
   circumstances(session: Session | undefined, requestMeta?: unknown): Circumstances {
     const servers = session ? [...session.servers.map((entry) => serverName(entry) ?? ''), ...session.lookAlikes] : [];
-    return { requestMeta, servers, agentName: this.profile.name, agentEnv: this.env };
+    const { name: agentName, version: agentVersion } = this.profile;
+    return { requestMeta, servers, agentName, agentVersion, agentEnv: this.env };
   }
 }
 

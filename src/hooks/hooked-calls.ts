@@ -117,7 +117,8 @@ export class HookedCalls {
 
   async #handleShell(asked: HookRequest): Promise<Verdict | undefined> {
     const { call, session, signal } = asked;
-    const { action, toolCallId, input, planning } = call;
+    const { toolCallId, input, planning } = call;
+    const action = call.inSandbox ?? call.action;
     if (action.kind !== 'shell') return undefined;
     const authorize = (other: Action = action, request?: Partial<Request>): Promise<Outcome> =>
       this.#authorize(asked, other, request);

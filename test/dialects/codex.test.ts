@@ -88,6 +88,19 @@ it.each([
   expect(command(given)).toMatchObject({ command: script, caveat });
 });
 
+it.each([
+  ['2.13.0', words('no diff')],
+  ['2.14.1', undefined],
+])('NAME-9 doubts a path with no diff only where the adapter may leave out its target: %s', (agentVersion, caveat) => {
+  const frame = {
+    kind: 'edit',
+    content: [{ type: 'diff', path: '/new' }],
+    locations: [{ path: '/old' }, { path: '/new' }],
+  };
+  expect(identify(codex, [frame], { agentVersion })).toMatchObject({ paths: ['/old', '/new'] });
+  expect(identify(codex, [frame], { agentVersion }).caveat).toEqual(caveat);
+});
+
 it('NAME-9 reads every file of a patch, and doubts one that has no diff', () => {
   const patch = (diffs: string[], locations: string[]) =>
     identify(codex, [

@@ -6,9 +6,12 @@ import type { Circumstances, Dialect } from './dialect.js';
 import { diffPaths, effectOfKind, locationPaths, QUESTION, type Reading } from './effects.js';
 import { actionOf, generic, unidentified } from './generic.js';
 import { nameClash, qualifiedName } from './qualified-name.js';
+import { isAtLeast } from './version.js';
 
 // Without this the adapter drops the host's server whenever Codex's own config, a workspace's too, has its name.
 const KEEP_HOST_SERVERS = 'DISABLE_MCP_CONFIG_FILTERING';
+/** The first release that was seen to list both paths of a moved file in `locations`. */
+const LISTS_TARGETS_SINCE = '2.14.1';
 
 export const codex: Dialect = {
   name: 'codex',
@@ -68,7 +71,7 @@ function describe(call: ToolCall, circumstances: Circumstances): Action {
   }
   const effect = effectOfKind(call);
   if (effect === undefined) return unidentified(call, 'no frame names the tool');
-  return actionOf(refine(effect, call), name, name === undefined ? 'kind' : 'name');
+  return actionOf(refine(effect, call, circumstances), name, name === undefined ? 'kind' : 'name');
 }
 
 /** Why a server's name does not prove which server is meant, if it does not. */
@@ -79,9 +82,10 @@ export function mcpServerDoubt(server: string, { servers, agentEnv }: Circumstan
   return nameClash(server, servers);
 }
 
-function refine(effect: Reading, call: ToolCall): Reading {
-  // A file that is moved shows its target only in its diff, and the adapter leaves out a diff that is too large.
-  if (effect.kind === 'edit' && diffPaths(call).length < locationPaths(call).length) {
+function refine(effect: Reading, call: ToolCall, { agentVersion }: Circumstances): Reading {
+  // An older adapter shows where a file is moved to only in its diff, and leaves out a diff that is too large.
+  const listsTargets = isAtLeast(agentVersion, LISTS_TARGETS_SINCE);
+  if (effect.kind === 'edit' && !listsTargets && diffPaths(call).length < locationPaths(call).length) {
     return { ...effect, caveat: 'a file has no diff, which could hide where it is moved to' };
   }
   const script = effect.kind === 'shell' ? unquoteScript(effect.command) : undefined;

@@ -8,6 +8,7 @@ export interface Circumstances {
   /** The `_meta` of the permission request. */
   readonly requestMeta?: unknown;
   readonly agentName?: string;
+  readonly agentVersion?: string;
   /** The environment that the agent was started with, if that is known. */
   readonly agentEnv?: Readonly<Record<string, string | undefined>>;
   /** The names in the session's `mcpServers`, and of the workspace's servers that could pass for them. */

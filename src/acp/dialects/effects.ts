@@ -1,6 +1,6 @@
 // Reads what a tool would do from the fields that all agents share.
 import { homedir } from 'node:os';
-import { arrayAt, at, isObject, stringAt } from '../../common/json.js';
+import { arrayAt, at, isObject, type JsonObject, stringAt } from '../../common/json.js';
 import type { Effect } from '../../policy/action.js';
 import type { ToolCall } from '../tool-call.js';
 
@@ -20,11 +20,15 @@ export function shellEffect(input: unknown): Reading {
   if (!isObject(input) || typeof input.command !== 'string') return unknown('the request does not give its command');
   const cwd = input.cwd ?? input.workdir;
   if (cwd !== undefined && cwd !== null && typeof cwd !== 'string') return unknown('its directory is malformed');
-  const asksForMore = Object.entries(input).some(
-    ([key, value]) => !PLAIN_SHELL_INPUTS.includes(key) && value !== null && value !== false,
-  );
-  const caveat = asksForMore ? 'it asks for more than the command' : undefined;
-  return { kind: 'shell', command: input.command, cwd: cwd ?? undefined, caveat };
+  return { kind: 'shell', command: input.command, cwd: cwd ?? undefined, caveat: whatElseIsAsked(input) };
+}
+
+function whatElseIsAsked({ allowed_domains: hosts = [], ...input }: JsonObject): string | undefined {
+  const isSet = (value: unknown): boolean => value !== null && value !== false;
+  if (Object.entries(input).some(([key, value]) => !PLAIN_SHELL_INPUTS.includes(key) && isSet(value)))
+    return 'it asks for more than the command';
+  const opensHosts = Array.isArray(hosts) ? hosts.length > 0 : isSet(hosts);
+  return opensHosts ? "it asks to reach hosts that the agent's own sandbox keeps closed" : undefined;
 }
 
 export function fileEffect(kind: 'read' | 'edit', call: ToolCall): Reading {

@@ -10,6 +10,8 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 /** A tool call that a hook has stopped, in terms that belong to no agent. */
 export interface HookedCall {
   readonly action: Action;
+  /** What a command is for the broker's sandbox, where some of its input has no effect there. */
+  readonly inSandbox?: Action;
   /** What else the call may do, which the walls and the deny and ask rules also hold for. */
   readonly aliases: readonly Action[];
   readonly toolCallId: string | undefined;

@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { AgentView } from '../../acp/connected-agent.js';
 import { FIRST_ADAPTER } from '../../acp/dialects/claude.js';
+import { isAtLeast } from '../../acp/dialects/version.js';
 import { setMember } from '../../acp/wire/json-text.js';
 import { type Message, revised } from '../../acp/wire/message.js';
 import { messageOf } from '../../common/errors.js';
@@ -41,10 +42,10 @@ export function addHook(request: Message, setup: SessionSetup): string {
   const hooks: Record<string, unknown> = given.disableAllHooks === true ? {} : { ...objectAt(given, 'hooks') };
   hooks.PreToolUse = [...arrayAt(hooks, 'PreToolUse'), { matcher: '*', hooks: [hook] }];
   // An older Claude would drop all of the settings for an event that it does not know.
-  if (speaksAfterCalls && isAtLeast(agent, '0.49.0')) {
+  if (speaksAfterCalls && isAtLeast(agent.profile.version, '0.49.0')) {
     hooks.PostToolBatch = [...arrayAt(hooks, 'PostToolBatch'), { hooks: [{ type: 'command', command }] }];
   }
-  const hooksSkills = isAtLeast(agent, SKILL_HOOK_SINCE);
+  const hooksSkills = isAtLeast(agent.profile.version, SKILL_HOOK_SINCE);
   if (hooksSkills) hooks.PreSkillShellCommand = [...arrayAt(hooks, 'PreSkillShellCommand'), { hooks: [hook] }];
   const settings = {
     ...given,
@@ -72,15 +73,11 @@ function keepingOthersOff(settings: JsonObject, setup: SessionSetup, sources: So
   if (!areSwitchedOff(layers)) return { settings };
   // An administrator's settings take the place of those that keep the other hooks off.
   const isManaged = managedFiles().some((file) => existsSync(file));
-  if (isAtLeast(setup.agent, '0.49.0') && !isManaged) return withOnlyOwnHook(settings, setup, sources);
+  if (isAtLeast(setup.agent.profile.version, '0.49.0') && !isManaged) return withOnlyOwnHook(settings, setup, sources);
   if (!definesHooks(layers, sources)) return { settings };
   throw new Error(
     "Claude's settings have disableAllHooks, and the broker's hook would turn the others on again. Remove that key, or those hooks",
   );
-}
-
-export function isAtLeast({ profile }: AgentView, version: string): boolean {
-  return (profile.version ?? '').localeCompare(version, 'en', { numeric: true }) >= 0;
 }
 
 export function whyHooksAreOff({ profile, env = process.env }: AgentView): string | undefined {

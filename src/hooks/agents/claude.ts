@@ -1,9 +1,10 @@
 import type { AgentView } from '../../acp/connected-agent.js';
+import { isAtLeast } from '../../acp/dialects/version.js';
 import type { Session } from '../../acp/session.js';
 import { type JsonObject, stringAt } from '../../common/json.js';
 import type { Reply } from '../channel/listener.js';
 import type { AgentHook, HookedCall, Verdict } from './agent-hook.js';
-import { addHook, isAtLeast, whyHooksAreOff } from './claude-settings.js';
+import { addHook, whyHooksAreOff } from './claude-settings.js';
 import { effectOfTool, hookedAction, hookedCall, hookOutput, PASS, toolInputOf, toolNameOf } from './pre-tool-use.js';
 
 const BOOKKEEPING = new Set(
@@ -17,7 +18,8 @@ const REBUILDS_SINCE = '0.101.0';
 export const claude: AgentHook = {
   editSession: addHook,
   obstacle: whyHooksAreOff,
-  keepsSettings: (agent) => !isAtLeast(agent, REBUILDS_SINCE),
+  // On version 2 of ACP, a resume only attaches to a session that is live.
+  keepsSettings: ({ profile }) => profile.protocol === 2 || !isAtLeast(profile.version, REBUILDS_SINCE),
   replacesCommands: true,
   unseen: [],
 
@@ -30,7 +32,11 @@ export const claude: AgentHook = {
     const circumstances = agent.circumstances(session);
     const claims = { server: stringAt(input, 'mcp_server', 'name'), source: stringAt(input, 'mcp_server', 'source') };
     const effect = effectOfTool(toolNameOf(input), toolInputOf(input), circumstances, claims);
-    return hookedCall(hookedAction(effect, input), input, BOOKKEEPING);
+    const call = hookedCall(hookedAction(effect, input), input, BOOKKEEPING);
+    if (effect.kind !== 'shell') return call;
+    // These hosts are opened in Claude's own sandbox. The broker's has its own list, and asks for any other host.
+    const { allowed_domains: _hosts, ...plain } = call.input;
+    return { ...call, inSandbox: hookedAction(effectOfTool(toolNameOf(input), plain, circumstances, claims), input) };
   },
 
   reply(verdict: Verdict): Reply {

@@ -14,7 +14,7 @@ import { effectOfTool, hookedAction, hookedCall, hookOutput, PASS, toolInputOf, 
 
 const BOOKKEEPING = new Set(
   `update_plan get_goal create_goal update_goal tool_search
-  list_mcp_resources list_mcp_resource_templates list_agents wait_agent close_agent`.split(/\s+/),
+  list_mcp_resources list_mcp_resource_templates list_agents list_agent_models wait_agent close_agent`.split(/\s+/),
 );
 const PLAIN_TOOLS = new Set(
   'spawn_agent send_input send_message followup_task resume_agent read_mcp_resource imagegen sleep'.split(' '),

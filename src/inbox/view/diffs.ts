@@ -58,13 +58,20 @@ function removalIn(diff: unknown, agent: string = ''): string | undefined {
   return agent.includes('gemini') ? 'emptied' : 'deleted';
 }
 
-/** On version 1, Codex names a renamed file by its old path in `locations`, and by its new path in the diff. */
+/**
+ * On version 1, Codex names a renamed file by its old path in `locations`, and by its new path in the diff.
+ * From 2.14.1, the new path also follows the old one in `locations`.
+ */
 function renamesIn(request: PendingRequest): Map<string, string> {
   const located = new Set(request.locations?.flatMap((location) => stringAt(location, 'path') ?? []));
   const inDiffs = diffPaths(request);
   const sources = [...located].filter((path) => !inDiffs.has(path));
   const updates = request.diffs.filter((diff) => at(diff, '_meta', 'kind') === 'update');
-  const targets = [...diffPaths({ ...request, diffs: updates })].filter((path) => !located.has(path));
+  const updated = [...diffPaths({ ...request, diffs: updates })];
+  const unlocated = updated.filter((path) => !located.has(path));
+  const order = [...located];
+  const followsSource = (path: string): boolean => sources.includes(order[order.indexOf(path) - 1] ?? '');
+  const targets = unlocated.length > 0 ? unlocated : updated.filter(followsSource);
   if (located.size === 0) return new Map();
   const arePaired = sources.length === targets.length;
   return new Map(targets.map((path, index) => [path, `renamed from ${arePaired ? sources[index] : 'another file'}`]));
