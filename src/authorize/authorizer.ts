@@ -115,6 +115,8 @@ export class Authorizer {
   #answered(call: Call, outcome: Outcome, end: End): void {
     const byRule = this.#reconsideration.insteadOf(outcome);
     if (byRule || outcome.verdict !== 'allow') return end(byRule ?? outcome);
+    const made = outcome.ruling.newWorktrees?.filter((path) => outcome.ruling.folders?.includes(path));
+    if (call.session && made?.length) this.#parts.policies.addFolders?.(call.session, made);
     const taking = this.#checkpointing.before(
       call,
       outcome.ruling,
@@ -257,7 +259,9 @@ export class Authorizer {
   }
 
   policyFor(session: Session | undefined): Policy {
-    return this.#parts.policies.policyFor(session);
+    const policy = this.#parts.policies.policyFor(session);
+    if (session) for (const text of policy.notices ?? []) this.#parts.notices.tell(session, text);
+    return policy;
   }
 
   /** Whether an action is proven to only read the session's files. This approves nothing. */

@@ -7,4 +7,6 @@ export interface PolicySource {
   policyFor(session: Session | undefined): Policy;
   /** Called as the host opens a session, before anything reads the config. The host's request waits for a promise. */
   open?(session: Session): Promise<void> | undefined;
+  /** Makes these real paths folders of the session, because a person has let the agent make a worktree there. */
+  addFolders?(session: Session, folders: readonly string[]): void;
 }

@@ -41,8 +41,10 @@ export class SessionFlow {
     noteLookAlikes(session, earlier, config);
     sessions.opening.add(session);
     const prepared = Promise.resolve(loading).then(async () => {
+      // This also settles the session's presets and folders, before the agent can write a file.
+      const policy = policies.policyFor(session);
       // Which hook the session gets depends on who the agent is.
-      if (config.enforce === 'all' || hasRestrictions(policies.policyFor(session))) await handshake;
+      if (config.enforce === 'all' || hasRestrictions(policy)) await handshake;
       return prepareRequest(session, request, this.#parts);
     });
     return prepared.then(

@@ -11,6 +11,7 @@ import { Authorizer } from '../authorize/authorizer.js';
 import type { Log } from '../common/log.js';
 import type { BrokerParts } from './parts.js';
 import type { Prepared } from './prepare.js';
+import { fittedToSessions } from './session-policies.js';
 
 export interface Outputs {
   readonly toHost: Writable;
@@ -25,10 +26,11 @@ const READ_AHEAD_BYTES = 1024 * 1024;
 
 /** Makes the parts that a live broker and a dry run have in common. */
 export async function createParts(
-  { config, policies, audit }: Omit<Prepared, 'startFeatures'>,
+  { config, policies: written, audit }: Omit<Prepared, 'startFeatures'>,
   outputs: Outputs,
 ): Promise<Omit<BrokerParts, 'features' | 'fail'>> {
   const { log } = outputs;
+  const policies = await fittedToSessions(written, config, log, outputs.hasNoRelay === true);
   const toHost = new SessionOrderedWriter(outputs.toHost);
   const toAgent = new FrameWriter(outputs.toAgent, READ_AHEAD_BYTES);
   const agent = new ConnectedAgent(config.dialect, outputs.agentEnv);

@@ -1,4 +1,5 @@
 // Takes the checkpoints of one workspace. It blocks on the disk, so it runs on a thread of its own.
+import { isDeepStrictEqual } from 'node:util';
 import { isInside } from '../policy/paths.js';
 import { checkoutOf, realOrUndefined } from '../workspace/worktree-records.js';
 import { concluded, concludedLate, isOrphan } from './changes/conclude.js';
@@ -7,7 +8,7 @@ import type { Limits } from './limits.js';
 import { maskedCall } from './secrets.js';
 import { type Reach, rootsBeyond } from './snapshot/beyond.js';
 import { stillKept } from './snapshot/rebuildable.js';
-import { gitFolderOf, type Root, rootsOf } from './snapshot/roots.js';
+import { gitFolderOf, type Root, rootsAdded, rootsOf } from './snapshot/roots.js';
 import { Scanner, type Snapshot, type Unkept } from './snapshot/scanner.js';
 import {
   type Checkpoint,
@@ -59,6 +60,8 @@ export class Recorder {
   readonly #cwd: string;
   readonly #roots: readonly Root[];
   readonly #gitFolder: string | undefined;
+  /** For each session with added folders, all its roots as of its last call. */
+  readonly #widened: Map<string, readonly Root[]> = new Map();
   readonly #open: Map<string, Open> = new Map();
   /** The sessions in which a call may have left a job running. */
   readonly #withJobs: Set<string> = new Set();
@@ -98,12 +101,15 @@ export class Recorder {
   async begin({ session, turn, call, earlier, ...reach }: CallToKeep): Promise<Begun> {
     if (this.#roots.length === 0) throw new Error("the session's folder is not on the broker's disk");
     const begun = await whileWriting(this.#store, async (): Promise<Begun> => {
-      const whole = await this.#snapshot(this.#roots, 'before');
-      for (const gap of this.#gapsIn(session)) gap.endedAt ??= whole.tree;
+      const own = [...this.#roots, ...rootsAdded(this.#roots, reach.folders ?? [])];
+      this.#widened.set(session, own);
+      distrustPrograms(own.map(({ path }) => path));
+      const whole = await this.#snapshot(own, 'before');
+      for (const gap of this.#gapsIn(session)) gap.endedAt ??= await this.#treeOf(gap, own, whole.tree);
       const isLeftOut = (path: string): boolean =>
-        !this.#scanner!.covers(this.#roots, path) && !whole.unkept.some((each) => isInside(path, each.path));
-      const roots = [...this.#roots, ...rootsBeyond(this.#roots, reach, isLeftOut)];
-      const { tree, unkept } = roots.length === this.#roots.length ? whole : await this.#snapshot(roots, 'before');
+        !this.#scanner!.covers(own, path) && !whole.unkept.some((each) => isInside(path, each.path));
+      const roots = [...own, ...rootsBeyond(own, reach, isLeftOut)];
+      const { tree, unkept } = roots.length === own.length ? whole : await this.#snapshot(roots, 'before');
 
       const known = this.#open.get(earlier ?? '')?.checkpoint;
       const scope = reach.isEdit && reach.isComplete ? reach.paths : undefined;
@@ -136,22 +142,19 @@ export class Recorder {
     const ending = [...this.#gapsIn(session), ...ids.flatMap((id) => this.#open.get(id) ?? [])];
     if (ending.length === 0) return [];
     const losses = await whileWriting(this.#store, async () => {
-      const { tree } = await this.#snapshot(this.#roots, 'after');
+      const own = this.#widened.get(session) ?? this.#roots;
+      const { tree } = await this.#snapshot(own, 'after');
       const ended: Checkpoint[] = [];
-      for (const open of ending) {
-        const { roots } = open.checkpoint;
-        const after = roots.length === this.#roots.length ? tree : (await this.#snapshot(roots, 'after')).tree;
-        ended.push(...this.#end(open, open.endedAt ?? after));
-      }
+      for (const open of ending) ended.push(...this.#end(open, open.endedAt ?? (await this.#treeOf(open, own, tree))));
       if (ending.some(({ mayGoOn }) => mayGoOn)) this.#withJobs.add(session);
       if ((!isTurnOver || this.#withJobs.has(session)) && this.#openIn(session).length === 0) {
         const { turn } = ending.at(-1)!.checkpoint;
-        this.#start(this.#new({ session, turn, call: 'between calls', kind: 'background' }, this.#roots, tree), false);
+        this.#start(this.#new({ session, turn, call: 'between calls', kind: 'background' }, own, tree), false);
       }
       return ended;
     });
     if (isTurnOver) this.#fresh.clear();
-    this.#scanner!.keepOnly(this.#roots);
+    this.#scanner!.keepOnly([...this.#roots, ...[...this.#widened.values()].flat()]);
     if (this.#store.written > this.#limits.maxSize * CHECK_SHARE) await this.#checkBounds();
     return losses;
   }
@@ -165,6 +168,7 @@ export class Recorder {
       true,
     );
     this.#withJobs.delete(session);
+    this.#widened.delete(session);
     for (const { checkpoint } of this.#openIn(session)) this.discard(checkpoint.id);
   }
 
@@ -180,6 +184,11 @@ export class Recorder {
   #snapshot(roots: readonly Root[], moment: 'before' | 'after'): Promise<Snapshot> {
     this.#scanner ??= new Scanner(this.#store, this.#limits, stillKept(this.#earlierHere().at(-1)?.kept ?? []));
     return this.#scanner.snapshot(roots, moment);
+  }
+
+  /** The present state of an open checkpoint's roots. `tree` is that of `roots`, which most often are the same. */
+  async #treeOf({ checkpoint }: Open, roots: readonly Root[], tree: string): Promise<string> {
+    return isDeepStrictEqual(checkpoint.roots, roots) ? tree : (await this.#snapshot(checkpoint.roots, 'after')).tree;
   }
 
   #earlierHere(): Checkpoint[] {

@@ -1,21 +1,25 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { pinnedCommand, TRIED_AGENTS } from '../acp/dialects/releases.js';
 import { codeOf, messageOf, UsageError } from '../common/errors.js';
+import { holdsHome } from '../common/holds-home.js';
 import { isFolder } from '../common/is-folder.js';
 import { printable } from '../common/printable.js';
 import { shellQuote } from '../common/shell-quote.js';
 import { findAgentRules } from '../config/init/agent-rules.js';
 import { hostSettings } from '../config/init/host-settings.js';
 import { starterConfig } from '../config/init/starter.js';
-import { type Preset, presetsFor } from '../config/presets/index.js';
+import { presetsAt } from '../config/presets/markers.js';
 import { npxCommand } from '../process/npx.js';
 import { readArguments } from './arguments.js';
 
 const SYNTAX = {
   usage: 'acp-broker init [--cwd DIR] FILE',
-  about: `Looks at a project, writes a config that fits it to FILE, and prints the settings for your host.
+  about: `Writes one config for all your projects to FILE, and prints the settings for your host.
 It never overwrites a file. A good place for FILE is ~/.config/acp-broker/config.yaml.`,
-  flags: { cwd: { value: 'DIR', help: 'The project to look at (default: the current folder)' } },
+  flags: {
+    cwd: { value: 'DIR', help: "A project in which to look for your agents' own rules (default: the current folder)" },
+  },
   words: [1, 1],
 } as const;
 
@@ -26,9 +30,9 @@ export async function run(argv: readonly string[]): Promise<number> {
   if (!isFolder(cwd)) throw new UsageError(`--cwd takes a folder; got "${given.values.cwd}"`);
   const file = resolve(given.words[0]!);
 
-  const presets = presetsFor(cwd);
-  writeNew(file, starterConfig(presets));
-  const lines = [...summary(file, presets), '', ...hostSettings(file, npxCommand()), ...importOffer(cwd, file)];
+  writeNew(file, starterConfig());
+  const agents = { claude: pinnedCommand(TRIED_AGENTS.claude), codex: pinnedCommand(TRIED_AGENTS.codex) };
+  const lines = [...summary(file, cwd), '', ...hostSettings(file, npxCommand(), agents), ...importOffer(cwd, file)];
   process.stdout.write(lines.map((line) => `${printable(line)}\n`).join(''));
   return 0;
 }
@@ -47,15 +51,13 @@ function writeNew(file: string, text: string): void {
   }
 }
 
-function summary(file: string, presets: readonly Preset[]): string[] {
-  const names = (chosen: readonly Preset[]): string => chosen.map(({ name }) => name).join(', ');
-  const running = presets.filter(({ runsProjectCode }) => runsProjectCode);
+function summary(file: string, cwd: string): string[] {
+  const here = holdsHome(cwd) ? [] : presetsAt(cwd, cwd).map(({ name }) => name);
   return [
     `Wrote ${file}`,
-    `It approves reads and edits in the workspace, and the presets ${names(presets)}.`,
-    ...(running.length > 0
-      ? [`Some of them (${names(running)}) run the project's own code, which the agent can edit.`]
-      : []),
+    'It approves reads and edits in the workspace, and routine work with files, git and GitHub.',
+    `Each session also gets the presets that fit its project${here.length > 0 ? ` (here: ${here.join(', ')})` : ''}.`,
+    "Those, and git's hooks, run the project's own code, which the agent can edit.",
   ];
 }
 

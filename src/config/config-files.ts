@@ -10,7 +10,7 @@ import { readServer } from './inject.js';
 import { explained, parsePolicy, readRules } from './policy-file.js';
 import { Source } from './policy-file-source.js';
 import { readRulesText } from './policy-file-text.js';
-import { presetRules, PRESETS } from './presets/index.js';
+import { AUTO, presetRules, PRESETS } from './presets/index.js';
 import { configSchema, pathFrom } from './schema.js';
 import type { Stamps } from './stamps.js';
 import { topOf, validate } from './validate.js';
@@ -19,6 +19,7 @@ import { topOf, validate } from './validate.js';
 export class ConfigFiles {
   options: BrokerOptions = {};
   readonly rules: WrittenRule[] = [];
+  hasAuto: boolean = false;
   /** Every file that was read, and those that they name for the broker's own use. */
   readonly ownFiles: Set<string> = new Set();
   /** For each option, the `file:line` that set it. */
@@ -74,6 +75,7 @@ export class ConfigFiles {
   }
 
   #addBase(source: Source, index: number, name: string, chain: readonly string[]): void {
+    if (name.replace(/^preset:/, '') === AUTO) return void (this.hasAuto = true);
     const preset = PRESETS.get(name.replace(/^preset:/, ''));
     if (preset !== undefined) {
       if (this.#isFirstTime(preset.name)) this.rules.push(...presetRules(preset));
@@ -120,7 +122,7 @@ function realPathOf(file: string): string {
 }
 
 function unknownPreset(name: string): UsageError {
-  const names = [...PRESETS.keys()];
+  const names = [...PRESETS.keys(), AUTO];
   const near = nearest(name.replace(/^preset:/, ''), names);
   const advice = near ? `did you mean "${near}"?` : `the presets are ${names.join(', ')}`;
   return new UsageError(`there is no preset or file "${name}"; ${advice}`);

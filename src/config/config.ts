@@ -59,6 +59,8 @@ export interface BrokerOptions extends FeatureOptions {
 /** What the config and policy files hold beside options. */
 export interface LoadedFiles {
   readonly rules: readonly WrittenRule[];
+  /** The config extends `auto`. */
+  readonly hasAuto: boolean;
   /** The files that were read, and those that they name for the broker's own use. */
   readonly ownFiles: readonly string[];
   readonly stamps: Stamps;

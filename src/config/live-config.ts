@@ -24,6 +24,8 @@ const PER_SESSION = [
 export class LiveConfig {
   /** What the rest of the broker reads. `adopt` brings it up to date. */
   readonly inForce: Config;
+  /** What the person in each session must hear: how the files differ from what is in force. */
+  notices: readonly string[] = [];
   readonly #log: Log;
   #lastGood: Config;
   #stamps: Stamps | undefined;
@@ -45,6 +47,7 @@ export class LiveConfig {
       this.#report(this.#lastGood);
     } catch (error) {
       this.#log.warn({ cause: messageOf(error) }, 'the config is broken: the last good one stays in force');
+      this.notices = [`the config is broken, so its last good version stays in force. ${messageOf(error)}`];
       // It may extend a file that does not exist yet, which the agent must not be the one to write.
       const ownFiles = [...new Set([...files.ownFiles, ...this.#stamps.files])];
       this.#lastGood = { ...this.#lastGood, files: { ...files, ownFiles } };
@@ -65,5 +68,10 @@ export class LiveConfig {
       .filter((key) => !['files', 'approvers', ...PER_SESSION].includes(key))
       .filter((key) => !isDeepStrictEqual(this.inForce[key], latest[key]));
     if (waiting.length > 0) this.#log.warn({ options: waiting.join(', ') }, 'these options change only at a restart');
+    this.notices = waiting.map((key) => {
+      const meanwhile =
+        key === 'confine' ? `Until then it stays \`${this.inForce.confine}\`` : 'Until then its earlier value holds';
+      return `the config's \`${key}\` has changed, which applies only once the host restarts the agent. ${meanwhile}.`;
+    });
   }
 }

@@ -7,16 +7,18 @@ import type { Scope } from '../policy/scope.js';
 import { checkpointStoreFolder } from './checkpoints.js';
 import type { Config } from './config.js';
 import { LiveConfig } from './live-config.js';
-import { rememberedRulesFolder } from './remembered-location.js';
+import { projectRecordsFolder, rememberedRulesFolder } from './remembered-location.js';
 import { loadReader, REPOSITORY_FILE, RepositoryRules } from './repository-rules.js';
 
-type Place = Pick<Scope, 'cwd' | 'additionalDirectories'>;
+type Place = Pick<Scope, 'cwd' | 'additionalDirectories' | 'addedFolders'>;
 
 /** The real path of a folder, and of the checkout that it lies in, if any. */
 export type Locate = (folder: string) => { readonly real: string; readonly checkout: string | undefined };
 
 interface SessionPolicy {
-  readonly repositories: readonly RepositoryRules[];
+  repositories: readonly RepositoryRules[];
+  /** The added folders that `repositories` covers. */
+  addedFolders: Place['addedFolders'];
   /** The least that the files have approved since the session opened. */
   strictest?: Policy;
   /** What `policy` was made from. */
@@ -59,13 +61,24 @@ export class LivePolicy {
   policyFor(session: Place | undefined): Policy {
     if (session === undefined) return this.#usersPolicy();
     const state = this.#sessions.get(session) ?? this.#start(session, this.#repositoriesOf(session));
+    if (state.addedFolders !== session.addedFolders) {
+      state.addedFolders = session.addedFolders;
+      state.repositories = [...new Set([...state.repositories, ...this.#repositoriesOf(session)])];
+      return this.#update(state);
+    }
     const { files, allowReads } = this.#config.inForce;
     if (!files && !allowReads && performance.now() - state.lookedAt < PLAIN_RELAY_LOOK_MS) return state.policy;
     return this.#update(state);
   }
 
   #start(session: Place, repositories: readonly RepositoryRules[]): SessionPolicy {
-    const state = { repositories, inputs: [], policy: this.#usersPolicy(), lookedAt: 0 };
+    const state = {
+      repositories,
+      addedFolders: session.addedFolders,
+      inputs: [],
+      policy: this.#usersPolicy(),
+      lookedAt: 0,
+    };
     this.#sessions.set(session, state);
     this.#update(state);
     return state;
@@ -84,7 +97,9 @@ export class LivePolicy {
     state.strictest = state.strictest ? stricterOf(state.strictest, now) : now;
     // What stands in for a broken file ends when the file is mended, so it is not kept for the whole session.
     const standIns = teams.filter((rules, index) => !isKnown(rules, index));
-    return (state.policy = withRules(state.strictest, standIns.flat()));
+    const notices = [...this.#config.notices, ...state.repositories.flatMap(({ notice }) => notice ?? [])];
+    const policy = withRules(state.strictest, standIns.flat());
+    return (state.policy = notices.length === 0 ? policy : { ...policy, notices });
   }
 
   #usersPolicy(): Policy {
@@ -95,8 +110,8 @@ export class LivePolicy {
   }
 
   /** One for each folder from a root of the session up to the top of its checkout. */
-  #repositoriesOf({ cwd, additionalDirectories }: Place): RepositoryRules[] {
-    const roots = [cwd, ...additionalDirectories].filter((root) => isAbsolute(root)).map(this.#locate);
+  #repositoriesOf({ cwd, additionalDirectories, addedFolders = [] }: Place): RepositoryRules[] {
+    const roots = [cwd, ...additionalDirectories, ...addedFolders].filter((root) => isAbsolute(root)).map(this.#locate);
     const folders = new Set<string>();
     for (const { real, checkout = real } of roots) {
       for (let folder = real; folder.length > checkout.length; folder = dirname(folder)) folders.add(folder);
@@ -125,11 +140,14 @@ function policyOf(config: Config): Policy {
     ...(files?.ownFiles ?? []),
     ...(audit === undefined ? [] : [audit]),
     rememberedRulesFolder(),
+    projectRecordsFolder(),
     checkpointStoreFolder(),
   ];
+  const sandboxPaths = { read: config.sandbox?.read, write: config.sandbox?.write };
+  const switches = { approveAll, allowReads, fileCommands, scratchFiles, remember, autoPresets: files?.hasAuto };
   return {
     rules: (files?.rules ?? []).map(asWritten),
-    settings: { approveAll, allowReads, fileCommands, scratchFiles, remember, walls, ownFiles },
+    settings: { ...switches, walls, ownFiles, sandboxPaths },
   };
 }
 
@@ -160,6 +178,8 @@ function stricterOf(before: Policy, now: Policy): Policy {
       fileCommands: both('fileCommands'),
       scratchFiles: both('scratchFiles'),
       remember: both('remember'),
+      autoPresets: both('autoPresets'),
+      sandboxPaths: before.settings.sandboxPaths,
       walls: before.settings.walls || now.settings.walls,
       ownFiles: [...new Set([...before.settings.ownFiles, ...now.settings.ownFiles])],
     },

@@ -17,7 +17,10 @@ export function readConfig(given: BrokerOptions, env: Environment, stamps: Stamp
   // An embedder may change its working directory later.
   const again = { ...given, config: config.config, policy: config.policy, audit: given.audit && resolve(given.audit) };
   const reread = (next: Stamps): Config => readConfig(again, env, next);
-  return { ...config, files: { rules: files.rules, ownFiles: [...files.ownFiles], stamps, reread } };
+  return {
+    ...config,
+    files: { rules: files.rules, hasAuto: files.hasAuto, ownFiles: [...files.ownFiles], stamps, reread },
+  };
 }
 
 /** A fault in an option names its flag. If a file set that option, this names the file, the line and the key instead. */

@@ -10,6 +10,11 @@ export function rememberedRulesFolder(): string {
   return join(stateFolder(), 'rules');
 }
 
+/** Where the broker notes which presets fitted each project in its first session. */
+export function projectRecordsFolder(): string {
+  return join(stateFolder(), 'projects');
+}
+
 /** A remembered rule is made of a call's own words, which may hold a secret. A log gives only where it is kept. */
 export function forLogs(rule: RuleReference): RuleReference {
   const isRemembered = rule.file === SESSION_RULES || rule.file.startsWith(`${rememberedRulesFolder()}/`);

@@ -17,6 +17,8 @@ export function loadReader(): Promise<void> | undefined {
 
 /** Follows one `.acp-broker.yaml`, which need not exist, for the sessions in one folder. */
 export class RepositoryRules {
+  /** For the person in the session, while the file is broken. */
+  notice: string | undefined;
   readonly #file: string;
   readonly #cwd: string;
   readonly #log: Log;
@@ -44,6 +46,7 @@ export class RepositoryRules {
       return this.#askAboutAll('has not been read yet');
     }
     this.#stamps = stamps;
+    this.notice = undefined;
     if (!exists) this.#lastGood = undefined;
     return (this.#rules = exists ? this.#read(readFile!) : NONE);
   }
@@ -63,6 +66,7 @@ export class RepositoryRules {
     } catch (error) {
       const outcome = this.#lastGood ? 'its last good rules stay in force' : 'every call asks until it is mended';
       this.#log.warn({ file, cause: messageOf(error) }, `the repository's file is broken: ${outcome}`);
+      this.notice = `the repository's file is broken, so ${outcome}. ${messageOf(error)}`;
       return this.#lastGood ?? this.#askAboutAll('is broken');
     }
   }

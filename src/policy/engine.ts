@@ -2,11 +2,13 @@
 import type { Action } from './action.js';
 import { conclude } from './conclude.js';
 import { harmInSandbox } from './confinement.js';
-import { askInstead, type Evaluation } from './decision.js';
+import { askInstead, type Decision, type Evaluation } from './decision.js';
 import { describe } from './describe/action.js';
 import type { Part } from './effects.js';
 import { type Facts, unseenDisk } from './facts.js';
 import { Areas } from './files/areas.js';
+import { withFolders } from './folders/offer.js';
+import { rulesInFolders } from './folders/rules-in-folders.js';
 import { type Checks, type Finding, judge } from './judge.js';
 import { decideInKnownFolders, type Judged } from './known-folders.js';
 import { proposeRules } from './offer/index.js';
@@ -90,5 +92,15 @@ function decideOnce(action: Action, scope: Scope | undefined, policy: CompiledPo
     ...(advice && { advice }),
     ...(works && { offer: proposed.map(({ text }) => text) }),
   };
-  return { evaluation: { decision: { ...decision, ...extras }, isRestricted }, endsIn };
+  const decideWith = (folders: readonly string[]): Decision => {
+    const written = Object.values(rules).flatMap(({ all }) => all);
+    const wider = compilePolicy({ rules: [...written, ...rulesInFolders(written, folders)], settings });
+    const addedFolders = [...(scope?.addedFolders ?? []), ...folders];
+    return decideOnce(action, scope && { ...scope, addedFolders }, wider, facts).evaluation.decision;
+  };
+  const found = { ...decision, ...extras };
+  return {
+    evaluation: { decision: scope ? withFolders(found, parts, action, areas, decideWith) : found, isRestricted },
+    endsIn,
+  };
 }

@@ -8,6 +8,7 @@ import { type Areas, holdsLogin, isInGitFolder } from './files/areas.js';
 import { Explorer, type WalkFilter, walkAll } from './files/explorer.js';
 import { isAgentsNote, isTemporary } from './files/scratch.js';
 import { eachFile } from './files/uses.js';
+import { FolderNeeds } from './folders/needs.js';
 import { type Finding, isConfined } from './judge.js';
 import { type Place, segmentsOf, spellings } from './paths.js';
 import type { Code } from './reasons.js';
@@ -48,6 +49,10 @@ export class Walls {
   crossedBy(part: Part, permission: Finding): Code | undefined {
     const { action } = this;
     if (part.kind === 'whole') return action.kind === 'unknown' ? 'unknown-action' : undefined;
+    const needs = new FolderNeeds(action, this.areas);
+    if (needs.makesBarredWorktree(part)) return 'writes-outside';
+    // The sandbox would only make it fail.
+    if (isConfined(action) && needs.of(part).length > 0) return 'needs-folder';
     if (isConfined(action) && !part.effects.risks.includes('outside')) return undefined;
     const { rule } = permission;
     const spelled = part.kind === 'command' && rule && !rule.routineOnly ? rule.text.split(/[\s()="']+/) : [];

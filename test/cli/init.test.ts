@@ -3,22 +3,18 @@ import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { parse } from 'yaml';
+import { pinnedCommand, TRIED_AGENTS } from '../../src/acp/dialects/releases.js';
 import { loadConfig } from '../../src/config/load.js';
 import { BIN, runCli } from '../support/cli.js';
 import { isolatedEnv, tempDir } from '../support/temp.js';
 
-const STACKS = ['node', 'python', 'go', 'rust'];
-
-it.each([
-  [{ 'package.json': '{}' }, ['node']],
-  [{ 'go.mod': '', 'api/pyproject.toml': '' }, ['python', 'go']],
-  [{ 'Cargo.toml': '' }, ['rust']],
-  [{}, []],
-])('INIT-1 writes a config for %j that loads', async (files, stacks) => {
+it('INIT-1 writes a config that loads, and that is the same in any project', async () => {
   const file = join(tempDir(), 'new folder', 'config.yaml');
-  expect(runCli(['init', '--cwd', tempDir(files), file])).toMatchObject({ status: 0, stderr: '' });
+  const result = runCli(['init', '--cwd', tempDir({ 'go.mod': '', 'api/pyproject.toml': '' }), file]);
+  expect(result).toMatchObject({ status: 0, stderr: '', stdout: expect.stringContaining('(here: python, go)') });
   const text = readFileSync(file, 'utf8');
-  expect(parse(text).extends.filter((name) => STACKS.includes(name))).toEqual(stacks);
+  expect(parse(text).extends).toEqual(['github', 'files', 'scratch', 'git', 'auto']);
+  expect(parse(text).sandbox).toBeUndefined();
   expect(text).toContain("run the project's own code");
   const config = await loadConfig({ config: file });
   expect(config).toMatchObject({ allowReads: true, remember: true, confine: 'auto', fileCommands: true });
@@ -35,7 +31,13 @@ it('INIT-2 prints settings that keep an awkward path in one piece', () => {
   const kandev = wordsOf(/^Kandev.*\n(.*)/m.exec(stdout)![1]);
   expect([kandev[0], ...kandev.slice(-6)]).toEqual(['npx', '--config', file, '--trust', 'kandev', '--', '']);
   const zed = JSON.parse(`{${/"agent_servers"[^]*?\n {2}\}/.exec(stdout)![0]}}`);
-  expect(zed.agent_servers['Claude, brokered'].args.slice(0, 3)).toEqual(['--config', file, '--']);
+  expect(zed.agent_servers['Claude, brokered'].args).toEqual([
+    '--config',
+    file,
+    '--',
+    ...pinnedCommand(TRIED_AGENTS.claude),
+  ]);
+  expect(stdout).toMatch(/For Codex, put @agentclientprotocol\/codex-acp@\d/);
   expect(wordsOf(wordsOf(/^ {2}acpx .*/m.exec(stdout)![0])[2]).slice(0, 3)).toEqual(['acp-broker', '--config', file]);
 });
 

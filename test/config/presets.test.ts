@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { presetRules, PRESETS, presetsFor } from '../../src/config/presets/index.js';
+import { presetRules, PRESETS } from '../../src/config/presets/index.js';
+import { presetsAt } from '../../src/config/presets/markers.js';
 import { world } from '../policy/support.js';
 import { tempDir } from '../support/temp.js';
 
@@ -28,6 +29,7 @@ it.each([
   [{ 'package.json': '', Makefile: '' }, ['node', 'tasks']],
   [{ 'services/api/go.mod': '', 'ml/requirements-dev.txt': '' }, ['python', 'go']],
   [{ 'Cargo.toml': '', 'node_modules/a/package.json': '', 'testdata/go.mod': '' }, ['rust']],
-])('PRESETS-3 a project with %j gets %j, and those that fit any project', (files, stacks) => {
-  expect(presetsFor(tempDir(files)).map(({ name }) => name)).toEqual([...stacks, 'git', 'github', 'files', 'scratch']);
+])('PRESETS-3 a project with %j gets %j', (files, stacks) => {
+  const folder = tempDir(files);
+  expect(presetsAt(folder, folder).map(({ name }) => name)).toEqual(stacks);
 });

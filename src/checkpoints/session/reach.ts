@@ -44,7 +44,7 @@ export function forgetsCheckpoints({ action }: Call): boolean {
 /** `changes` is what the policy found. */
 export function reachOf(
   { action, request, session }: Call,
-  { isConfined }: Ruling,
+  { isConfined, folders = [] }: Ruling,
   changes: Changes | undefined,
 ): Reach {
   const isRunShell =
@@ -55,6 +55,7 @@ export function reachOf(
     isComplete: changes?.isComplete === true && action.caveat === undefined,
     isEdit: action.kind === 'edit',
     mentions: action.kind === 'shell' ? mentionsIn(action.command, resolve(session!.cwd, action.cwd ?? '.')) : [],
+    folders: [...session!.addedFolders, ...folders],
     mayGoOn: action.kind === 'shell' && (isInBackground || BACKGROUND.test(action.command.replace(QUOTED, ''))),
     isConfined: isRunShell || isConfined === true,
   };

@@ -15,6 +15,8 @@ export interface Reach extends Changes {
   readonly isConfined: boolean;
   /** The words of a command that may be paths, made absolute. */
   readonly mentions: readonly string[];
+  /** The worktrees and projects that were added to its session, or are opened to this call. */
+  readonly folders?: readonly string[];
   /** It may leave a job running. */
   readonly mayGoOn: boolean;
 }

@@ -31,6 +31,13 @@ export function rootsOf(folders: readonly string[]): Root[] {
   );
 }
 
+/** The roots that added folders need beside `roots`. One that is still to be made is kept as missing, and a link is not followed. */
+export function rootsAdded(roots: readonly Root[], folders: readonly string[]): Root[] {
+  const present = rootsOf(folders.filter((path) => realOrUndefined(path) === path));
+  const missing = [...new Set(folders)].filter((path) => !existsSync(path)).map((path) => ({ path }));
+  return [...present, ...missing].filter(({ path }) => !roots.some((root) => isInside(path, root.path)));
+}
+
 /** The folder with a checkout's own `HEAD` and index. */
 export function gitFolderOf(top: string): string | undefined {
   const pointer = /^gitdir: (.+)$/.exec(readRecord(join(top, '.git')) ?? '')?.[1];

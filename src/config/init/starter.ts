@@ -1,24 +1,17 @@
 // The config that `acp-broker init` writes.
-import type { Preset } from '../presets/index.js';
+import { AUTO, PRESETS } from '../presets/index.js';
 
-/** The package registries of each stack, by its preset. */
-const REGISTRIES: Readonly<Record<string, readonly string[]>> = {
-  node: ['registry.npmjs.org', 'registry.yarnpkg.com'],
-  python: ['pypi.org', 'files.pythonhosted.org'],
-  go: ['proxy.golang.org', 'sum.golang.org'],
-  rust: ['index.crates.io', 'static.crates.io'],
-};
-
-export function starterConfig(presets: readonly Preset[]): string {
-  const width = Math.max(...presets.map(({ name }) => name.length));
+export function starterConfig(): string {
+  const presets = [...PRESETS.values()];
+  const stacks = presets.filter(({ markers }) => markers).map(({ name }) => name);
   const listed = (runsProjectCode: boolean): string[] =>
     presets
-      .filter((preset) => preset.runsProjectCode === runsProjectCode)
-      .map(({ name, summary }) => `  - ${name.padEnd(width)}  # ${summary}`);
-  const running = listed(true);
-  const hosts = presets.flatMap(({ name }) => REGISTRIES[name] ?? []);
+      .filter((preset) => !preset.markers && preset.runsProjectCode === runsProjectCode)
+      .map(({ name, summary }) => `  - ${name.padEnd(7)}  # ${summary}`);
   return [
-    '# acp-broker --config. A change applies without a restart.',
+    '# acp-broker --config, for all your projects.',
+    '# A change that approves less applies at once, and one that approves more from the next session.',
+    '# A change of confine needs a restart of the agent, and the session says so.',
     "# To try a request: acp-broker check --config FILE 'Bash(git push)'",
     'version: 1',
     '',
@@ -28,11 +21,12 @@ export function starterConfig(presets: readonly Preset[]): string {
     '# Where there is a sandbox, other commands run in it with no prompt, inline code included.',
     '# They cannot leave it, and /undo or "acp-broker undo" takes back what they did to your files and to git.',
     'confine: auto',
-    ...(hosts.length > 0 ? ['sandbox:', `  hosts: [${hosts.join(', ')}]`] : []),
     '',
     'extends:',
     ...listed(false),
-    ...(running.length > 0 ? ["  # These run the project's own code, which the agent can edit:", ...running] : []),
+    "  # These run the project's own code, which the agent can edit:",
+    ...listed(true),
+    `  - ${AUTO.padEnd(7)}  # for each session, those of ${stacks.join(', ')} that fit its project, and their registries`,
     '',
     'allow:',
     "  - Edit(./**)  # The workspace. Credentials, and git's, an agent's or the broker's own settings, still ask",

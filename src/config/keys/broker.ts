@@ -15,7 +15,9 @@ const server = z.union(
 /** The options that have a flag, by their camel-case names, and the policy's own settings. */
 // oxlint-disable-next-line typescript/explicit-function-return-type -- the options take their type from the keys
 export const brokerKeys = ({ path, ownFile, duration }: ValueTypes) => ({
-  extends: oneOrMore.describe('Presets and other config files to build on. The strictest rule wins across them.'),
+  extends: oneOrMore.describe(
+    'Presets, "auto" for those that fit each project, and other config files. The strictest rule wins across them.',
+  ),
   policy: path.describe('A policy file whose rules are added.'),
   allowReads: z.boolean().describe("Approve file reads and provably read-only commands inside the session's roots."),
   fileCommands: z.boolean().describe('Let Edit rules cover commands such as mkdir, cp and rm.'),

@@ -6,7 +6,7 @@ const NOT_A_RULE = 'expected a rule, such as Bash(npm test *), or a map with "ru
 
 // The pattern is for editors. The broker parses each rule itself, and can then say what is wrong with it.
 const RULE_SYNTAX = {
-  pattern: String.raw`^\s*(?:[^\s(),]+|(?:Bash|Read|Grep|Glob|Edit|Write|MultiEdit|NotebookEdit|WebFetch|Skill|Agent|Task)\(\s*\S[\s\S]*\))\s*$`,
+  pattern: String.raw`^\s*(?:[^\s(),]+|(?:Bash|Read|Grep|Glob|Edit|Write|MultiEdit|NotebookEdit|WebFetch|Folder|Skill|Agent|Task)\(\s*\S[\s\S]*\))\s*$`,
 };
 
 const ruleText = z.string(NOT_A_RULE).meta({

@@ -5,6 +5,7 @@ export const go: Preset = {
   summary: 'build, test, vet, lint and format Go',
   runsProjectCode: true,
   markers: ['go.mod', 'go.work'],
+  registries: ['proxy.golang.org', 'sum.golang.org'],
   commands:
     withAnyArguments(`go build, go test, go vet, go fmt, go list, go doc, go version, go mod tidy, go mod download,
     go mod verify, go mod graph, go mod why, go tool cover, gofmt, goimports, gofumpt, golangci-lint run,

@@ -5,6 +5,7 @@ export const node: Preset = {
   summary: 'build, test, lint and format with npm, pnpm, yarn or bun',
   runsProjectCode: true,
   markers: ['package.json', 'deno.json'],
+  registries: ['registry.npmjs.org', 'registry.yarnpkg.com'],
   commands: [
     ...routineTasks(
       'npm run',

@@ -7,8 +7,10 @@ export interface Preset {
   readonly summary: string;
   /** What it approves runs the project's own scripts, tests or hooks, whatever those do. */
   readonly runsProjectCode: boolean;
-  /** It fits a project that has a file with such a name, in which `*` is any text. Without any, it fits all. */
+  /** `auto` chooses it for a project that has a file with such a name, in which `*` is any text. */
   readonly markers?: readonly string[];
+  /** Where `auto` has chosen it, confined commands may reach these hosts. */
+  readonly registries?: readonly string[];
   /** Each becomes a rule `Bash(...)`. */
   readonly commands: readonly string[];
   readonly settings?: Pick<Settings, 'fileCommands' | 'scratchFiles'>;

@@ -16,6 +16,7 @@ export const python: Preset = {
     'manage.py',
     'test_*.py',
   ],
+  registries: ['pypi.org', 'files.pythonhosted.org'],
   commands: [
     ...withAnyArguments(`pytest, unittest, coverage report, coverage run -m pytest, ruff check, ruff format, black, isort,
       flake8, pylint, mypy, pyright, basedpyright, ty check, py_compile, compileall, pre-commit run, uv build,

@@ -5,6 +5,7 @@ export const rust: Preset = {
   summary: 'build, test, lint and format Rust with cargo',
   runsProjectCode: true,
   markers: ['Cargo.toml'],
+  registries: ['index.crates.io', 'static.crates.io'],
   commands: withAnyArguments(`cargo build, cargo check, cargo test, cargo nextest run, cargo bench, cargo clippy,
     cargo fmt, cargo doc, cargo tree, cargo metadata, rustfmt`),
   examples: {

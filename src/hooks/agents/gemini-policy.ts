@@ -74,6 +74,7 @@ function triggersOf(matcher: Matcher): Trigger[] {
       // A rule of Gemini's that names one server does not match over ACP.
       return mcp || name.includes('*') ? [...own, { toolName: '*', mcpName: '*' }] : own;
     }
+    case 'folder':
     case 'subject':
       return [];
     default: {

@@ -27,7 +27,7 @@ export class RuleList {
       else if (pattern.kind === 'command') this.commands.push({ rule, pattern });
       else if (pattern.kind === 'domain') this.domains.push({ rule, pattern });
       else if (pattern.kind === 'subject') this.subjects.push({ rule, pattern });
-      else this[pattern.kind].add(rule, pattern);
+      else if (pattern.kind !== 'folder') this[pattern.kind].add(rule, pattern);
     }
   }
 

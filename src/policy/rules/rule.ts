@@ -1,6 +1,7 @@
 import { UsageError } from '../../common/errors.js';
 import { nearest } from '../../common/nearest.js';
 import type { RuleReference, Verdict } from '../decision.js';
+import { type FolderPattern, parseFolderPattern } from '../folders/folder-rule.js';
 import { LIMITS } from '../limits.js';
 import { parseCommandPattern, type CommandPattern } from './command-pattern.js';
 import { parseDomainPattern, type DomainPattern } from './domain-pattern.js';
@@ -8,7 +9,7 @@ import { parsePathPattern, type PathPattern } from './path-pattern.js';
 import { parseSubjectPattern, takesSubject, type SubjectPattern } from './subject-pattern.js';
 import { parseToolPattern, type ToolPattern } from './tool-pattern.js';
 
-export type Matcher = CommandPattern | PathPattern | DomainPattern | SubjectPattern | ToolPattern;
+export type Matcher = CommandPattern | PathPattern | DomainPattern | FolderPattern | SubjectPattern | ToolPattern;
 
 export interface Rule extends RuleReference {
   readonly verdict: Verdict;
@@ -42,6 +43,7 @@ const NARROW = ['Grep', 'Glob', 'NotebookEdit'];
 const OTHER_TOOLS = [
   'Agent',
   'BashOutput',
+  'Folder',
   'LS',
   'LSP',
   'Skill',
@@ -54,7 +56,7 @@ const OTHER_TOOLS = [
 
 // What YAML makes of a list item that lacks its dash or is indented too far. As one rule it would match nothing.
 const SECOND_RULE = new RegExp(
-  String.raw`\)[\s,;-]*(?:${[...FAMILIES.keys(), 'Skill', 'Agent', 'Task'].join('|')})\(|\)[\s,;-]+mcp__`,
+  String.raw`\)[\s,;-]*(?:${[...FAMILIES.keys(), 'Folder', 'Skill', 'Agent', 'Task'].join('|')})\(|\)[\s,;-]+mcp__`,
 );
 
 /** Takes `Tool` or `Tool(specifier)` apart. */
@@ -77,6 +79,7 @@ export function parseMatcher(text: string, verdict: Verdict): Matcher {
     throw new UsageError('it holds two rules: give each a line and a dash of its own, indented alike');
   const family = FAMILIES.get(tool);
   const isAllow = verdict === 'allow';
+  if (tool === 'Folder') return parseFolderPattern(specifier, isAllow);
   if (takesSubject(tool) && specifier !== undefined)
     return specifier === '*' ? parseToolPattern(tool, isAllow) : parseSubjectPattern(tool, specifier);
   if (family === undefined) rejectTypo(tool, specifier);
@@ -98,5 +101,5 @@ export function rejectTypo(tool: string, specifier: string | undefined): void {
     (specifier !== undefined || /^[A-Z]/.test(tool) || FAMILIES.get(near)?.toLowerCase() === tool);
   if (isTypo) throw new UsageError(`there is no tool ${tool}: did you mean ${near}?`);
   if (specifier !== undefined)
-    throw new UsageError('only Bash, Read, Edit, WebFetch, Skill and Agent take a specifier in parentheses');
+    throw new UsageError('only Bash, Read, Edit, WebFetch, Folder, Skill and Agent take a specifier in parentheses');
 }

@@ -1,0 +1,145 @@
+import { expect, it } from 'vitest';
+import { rulesInFolders } from '../../src/policy/folders/rules-in-folders.js';
+import { parseMatcher } from '../../src/policy/rules/rule.js';
+import { rows, type Setup, world } from '../policy/support.js';
+
+const worktree = (path: string, name: string) => ({
+  [`${path}/.git`]: `gitdir: ${path.replace(/[^/]+/g, '..')}/work/.git/worktrees/${name}`,
+  [`${path}/a.ts`]: '',
+  [`work/.git/worktrees/${name}/gitdir`]: `../../../../${path}/.git`,
+  [`work/.git/worktrees/${name}/commondir`]: '../..',
+});
+const { decide, path } = world({
+  ...worktree('fix', 'fix'),
+  ...worktree('home/.codex/worktrees/ab12/work', 'codex'),
+  'fix/.env': '',
+  'work/packages/a/package.json': '',
+  'lib/.git/HEAD': '',
+  'lib/src/a.ts': '',
+  'plain/package.json': '',
+  'loose/notes.txt': '',
+  'home/.git/HEAD': '',
+  'home/.config/nvim/.git/HEAD': '',
+  'home/.claude/plugins/x/.git/HEAD': '',
+  'home/.oh-my-zsh/.git/HEAD': '',
+  'home/dotfiles/.git/HEAD': '',
+  'home/dotfiles/zshrc': '',
+  'home/.zshrc': '-> $BASE/home/dotfiles/zshrc',
+  'home/code/site/package.json': '',
+  'team/.git/HEAD': '',
+  'work/to-lib': '-> $BASE/lib',
+});
+
+const setupOf = (more: Setup = {}): Setup => ({
+  allowReads: true,
+  allow: ['Edit(./**)'],
+  confine: true,
+  ...more,
+  settings: { walls: true, remember: true, fileCommands: true, ownFiles: [path('team/config.yaml')], ...more.settings },
+});
+const short = (texts: readonly string[] = []) => texts.join(', ').replaceAll(`${path()}/`, '');
+
+it.each(rows`
+  Edit(../fix/a.ts)                                   ⇒ fix
+  Edit(../fix/new/deep/b.ts)                          ⇒ fix
+  Edit(../lib/src/a.ts)                               ⇒ lib
+  Edit(to-lib/src/a.ts)                               ⇒ lib
+  Edit(../plain/index.js)                             ⇒ plain
+  Edit(~/code/site/index.js)                          ⇒ home/code/site
+  Edit(~/.codex/worktrees/ab12/work/a.ts)             ⇒ home/.codex/worktrees/ab12/work
+  Bash(cd ../fix && npm test)                         ⇒ fix
+  Bash(git -C ../fix commit -am x)                    ⇒ fix
+  Bash(cat ../fix/a.ts)                               ⇒ fix
+  Bash(echo x > ../lib/b; make -C ../fix)             ⇒ lib, fix
+  Bash(git worktree add ../new)                       ⇒ new
+  Bash(git worktree add -qb topic ../new main)        ⇒ new
+  Bash(git worktree add ../new && cd ../new && make)  ⇒ new
+`)('FOLDER-1 %s asks, and offers %s', (request, folders) => {
+  const decision = decide(request, setupOf());
+  expect([decision.verdict, short(decision.folders)]).toEqual(['ask', folders]);
+  expect(decision.offer).toEqual(folders.split(', ').map((folder) => `Folder(/${path(folder)})`));
+  expect(decision.note).toContain(decision.folders![0]);
+});
+
+it('FOLDER-1 without a sandbox, the offer also has the rule that the command needs there', () => {
+  const { offer } = decide('Bash(cd ../fix && cargo test)', setupOf({ confine: false }));
+  expect(offer).toEqual([`Folder(/${path('fix')})`, 'Bash(cargo test *)']);
+});
+
+it('FOLDER-1 a folder is not offered where the call would still ask', () => {
+  for (const request of ['Edit(../fix/.env)', 'Edit(../lib/.git/config)', 'Bash(cd ../fix && git reset --hard)'])
+    expect([request, decide(request, setupOf()).offer]).toEqual([request, undefined]);
+  expect(decide('Edit(../lib/src/a.ts)', setupOf({ ask: ['Edit(./src/**)'] })).offer).toBeUndefined();
+});
+
+it('FOLDER-1 what the sandbox can do needs no folder', () => {
+  const inPackage = setupOf({ scope: { cwd: path('work/packages/a') } });
+  const inWorktree = setupOf({ scope: { cwd: path('fix'), readGrants: [{ path: path('work') }] } });
+  const opened = setupOf({ settings: { sandboxPaths: { write: [path('lib')], read: [path('fix')] } } });
+  const cases: [string, Setup][] = [
+    ['git worktree add .trees/new', setupOf()],
+    ['tsc -p ../../tsconfig.json && git commit -am x && cat ../../README.md', inPackage],
+    ['diff a.ts ../work/README.md', inWorktree],
+    ['cd ../lib && make ../fix/a.ts', opened],
+  ];
+  for (const [command, setup] of cases)
+    expect([command, decide(`Bash(${command})`, setup).verdict]).toEqual([command, 'allow']);
+  expect(decide('Bash(cd ../.. && pnpm install)', inPackage).offer).toEqual([`Folder(/${path('work')})`]);
+});
+
+it.each(rows`
+  Edit(~/notes.txt)
+  Edit(~/.config/nvim/init.lua)
+  Edit(~/.claude/plugins/x/a.js)
+  Edit(~/.oh-my-zsh/custom/a.zsh)
+  Edit(~/dotfiles/bashrc)
+  Edit(../team/README.md)
+  Edit(../loose/notes.txt)
+  Edit(/etc/hosts)
+  Bash(git worktree add ~/.config/autostart)
+  Bash(git worktree add ~/bin)
+  Bash(git worktree add ~/.ssh)
+  Bash(git worktree add /usr/local/share/acpb-none)
+`)('FOLDER-2 %s offers no folder', (request) => {
+  const { verdict, folders, offer, newWorktrees } = decide(request, setupOf());
+  expect({ verdict, folders, offer, newWorktrees }).toEqual({ verdict: 'ask' });
+});
+
+it('FOLDER-4 only a folder that git would fill counts as a new worktree', () => {
+  expect(decide('Bash(git worktree add ../new)', setupOf()).newWorktrees).toEqual([path('new')]);
+  expect(decide('Bash(git worktree add ../lib)', setupOf()).newWorktrees).toBeUndefined();
+  expect(decide('Bash(git worktree add ../new)', setupOf({ scope: { addedFolders: [path('new')] } }))).toMatchObject({
+    verdict: 'allow',
+    newWorktrees: [path('new')],
+  });
+});
+
+it.each(rows`
+  Edit(../lib/src/a.ts)            ⇒ allow
+  Bash(cd ../lib && rm src/a.ts)   ⇒ allow
+  Read(../lib/private/a)           ⇒ deny
+  Edit(../lib/deep/a.lock)         ⇒ deny
+  Read(../lib/.env)                ⇒ ask
+  Edit(../lib/.git/config)         ⇒ ask
+  Edit(../fix/a.ts)                ⇒ ask
+`)('FOLDER-3 with lib added, %s gets %s', (request, verdict) => {
+  const written = { allow: ['Edit(./**)', 'Read(.env)'], deny: ['Read(./private)', 'Edit(*.lock)'] };
+  const rules = (['allow', 'deny'] as const).flatMap((kind) =>
+    written[kind].map((text) => ({ text, verdict: kind, file: '/config.yaml', line: 1 })),
+  );
+  const setup = { ...written, confine: false, scope: { addedFolders: [path('lib')] } };
+  expect(decide(request, setupOf({ ...setup, rules: rulesInFolders(rules, [path('lib')]) })).verdict).toBe(verdict);
+});
+
+it.each(rows`
+  Folder               ⇒ allow ⇒ starts with ~/ or //
+  Folder(../lib)       ⇒ allow ⇒ starts with ~/ or //
+  Folder(/srv/lib)     ⇒ allow ⇒ starts with ~/ or //
+  Folder(~/)           ⇒ allow ⇒ starts with ~/ or //
+  Folder(~/code/*)     ⇒ allow ⇒ one folder
+  Folder(~/code/..)    ⇒ allow ⇒ one folder
+  Folder(~/code/lib)   ⇒ deny  ⇒ only for allow
+  folder(~/code/lib)   ⇒ allow ⇒ did you mean Folder
+`)('FOLDER-7 %s under %s is refused: %s', (text, verdict, message) => {
+  expect(() => parseMatcher(text, verdict as 'allow')).toThrow(message);
+});
