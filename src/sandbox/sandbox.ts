@@ -13,6 +13,8 @@ import { cacheStore, listCaches } from './layout/caches.js';
 import type { Environment, Job, Restriction } from './layout/job.js';
 import { inNestedWorktree } from './layout/nested-worktree.js';
 import { isPlantable, trustedSearchPath } from './layout/search-path.js';
+import { Limiter } from './limits/limiter.js';
+import { limitsOf } from './limits/limits.js';
 import type { NetworkJudge } from './network/host-answers.js';
 import type { Network } from './network/network.js';
 import { realPaths } from './paths.js';
@@ -69,6 +71,7 @@ export class Sandbox {
   readonly #workspace: string | undefined;
   readonly #worktree: LinkedWorktree | undefined;
   readonly #home: string = realOrUndefined(homedir()) ?? homedir();
+  readonly #limiter: Limiter;
   #folder: string | undefined;
   #opened: Promise<Opened> | undefined;
   #isClosed = false;
@@ -78,6 +81,7 @@ export class Sandbox {
   constructor(parts: SandboxParts) {
     const { scope, settings } = parts;
     this.#parts = parts;
+    this.#limiter = new Limiter(limitsOf(parts.settings.limits));
     this.#workspace = realPaths([scope.cwd])[0];
     this.#worktree = this.#workspace === undefined ? undefined : findLinkedWorktree(this.#workspace);
     const own = realPaths([scope.cwd, ...scope.additionalDirectories]);
@@ -120,6 +124,7 @@ export class Sandbox {
     try {
       return await runCommand({ ...command, text: prelude + command.text }, job, opened.backend, {
         reactions,
+        limiter: this.#limiter,
         prepare: async (plan) => {
           const serve = async (request: ClientRequest): Promise<number> =>
             this.#serveGit(request, await plan, job, terms);

@@ -4,7 +4,7 @@ import type { OptionsOf, ValueTypes } from './values.js';
 const SIZE = /^(\d+(?:\.\d+)?) ?([KkMmGgTt])i?[Bb]?$/;
 const NOT_A_SIZE = 'expected a size such as 500MB or 20GB';
 
-const size = z
+export const size: z.ZodType<number, string> = z
   .string(NOT_A_SIZE)
   .regex(SIZE, NOT_A_SIZE)
   .transform((text) => {

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { z } from 'zod';
+import { size } from './checkpoints.js';
 import type { OptionsOf, ValueTypes } from './values.js';
 
 const HOST = /^((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-f:]+\])(:\d{1,5})?$/i;
@@ -26,6 +27,15 @@ export const sandboxKeys = ({ path }: ValueTypes) => ({
       env: z
         .array(z.string().regex(/^[A-Za-z_]\w*$/, 'expected the name of a variable, with no value'))
         .describe('The names of more environment variables that it gets.'),
+      limits: z
+        .strictObject({
+          processes: z.int().min(8).describe('Processes and threads. The default is 8192.'),
+          memory: size.describe("The default is three quarters of this machine's."),
+          output: size.describe('What one command may print. The default is 256MB.'),
+          temp: size.describe('Temporary files. The default is 16GB, or half of the free space if that is less.'),
+        })
+        .partial()
+        .describe("What a session's commands may use. The one that takes them past a limit is ended."),
       unixSockets: z
         .boolean()
         .describe(

@@ -6,8 +6,9 @@ import type { HookAnswer, HookedCommand } from '../../hooks/index.js';
 import { OUTSIDE_MARK, underConfinement } from '../../policy/action.js';
 import { realOrUndefined } from '../../workspace/worktree-records.js';
 import type { Restriction } from '../layout/job.js';
-import { findProgram, isInsideAny } from '../paths.js';
+import { isInsideAny } from '../paths.js';
 import { removeFolder } from '../run/session-folder.js';
+import { type Shell, shellOf } from '../run/shell.js';
 import type { Sandbox } from '../sandbox.js';
 import type { Sandboxes } from '../sandboxes.js';
 import { Channel, type ClientRequest, tell } from './channel.js';
@@ -109,7 +110,7 @@ export class ConfinedShell {
     });
     try {
       const ending = await this.#sandbox.run(
-        { ...request, text: call.action.command, keepsJobs: true },
+        { ...request, text: call.action.command, shell: this.#shell(request), keepsJobs: true },
         { ...terms, supply: (folder) => outside.supply(folder) },
       );
       const last = realOrUndefined(ending.cwd ?? cwd);
@@ -124,7 +125,11 @@ export class ConfinedShell {
 
   /** Through the broker, since Codex's own sandbox would otherwise hold what a person has let out. */
   #runOutside(command: string, request: ClientRequest): Promise<number> {
-    const path = findProgram('bash', this.#sandbox.trustedPath()) ?? '/bin/bash';
-    return runUnconfined({ path, args: ['--norc', '-c', command], cwd: request.cwd, env: request.env }, request);
+    const { path, args } = this.#shell(request);
+    return runUnconfined({ path, args: [...args, command], cwd: request.cwd, env: request.env }, request);
+  }
+
+  #shell({ env }: ClientRequest): Shell {
+    return shellOf(this.agent, env, this.#sandbox.trustedPath());
   }
 }

@@ -16,8 +16,9 @@ import { BLOCKER, type Mount } from './mounts.js';
 import type { NetworkHelper } from './network-helper.js';
 import { readReport } from './report.js';
 import { seccompFilter } from './seccomp.js';
+import { usageOf } from './usage.js';
 
-const KILL_ROUNDS = 100;
+const KILL_ROUNDS = 400;
 const GRACE_MS = 300;
 const RENEWAL_MS = 1000;
 
@@ -100,6 +101,11 @@ export class Namespaces implements Backend {
         this.#commands.add(command);
       },
       isRunning: () => command !== undefined && this.#processesOf(command).length > 0,
+      usage: (isExact) =>
+        usageOf(
+          (command ? this.#processesOf(command) : []).map((pid) => `${this.#ownProc}/${pid}`),
+          isExact,
+        ),
       guard: (path) => {
         const isNew = !command?.mounts.some((mount) => mount.path === path);
         if (isNew && statsOf(path)?.isSymbolicLink() === false) command?.mounts.push({ kind: 'read', path });
@@ -165,10 +171,16 @@ export class Namespaces implements Backend {
   }
 
   async #kill(command: Started): Promise<void> {
-    for (let round = 0; round < KILL_ROUNDS && this.#processesOf(command).length > 0; round++) {
-      for (const pid of this.#processesOf(command, '/proc')) killIfThere(Number(pid));
+    for (let round = 0; round < KILL_ROUNDS; round++) {
+      if (this.#processesOf(command).length === 0) return;
+      // A stopped process cannot fork into the room that a killed one leaves.
+      for (const signal of ['SIGSTOP', 'SIGKILL'] as const) {
+        for (const pid of this.#processesOf(command, '/proc')) killIfThere(Number(pid), signal);
+      }
       await sleep(5);
     }
+    // Nothing outruns the end of process 1. The next command starts the sandbox again.
+    if (this.#processesOf(command).length > 0) killIfThere(this.pid);
   }
 
   /** The pids of a command's processes, as that `/proc` numbers them. */

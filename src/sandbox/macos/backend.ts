@@ -33,6 +33,7 @@ export async function openMacBackend({ caches, store }: BackendOptions): Promise
         child,
         verify: async () => {},
         guard: async () => {},
+        usage: () => ({ processes: 0, memory: 0, written: 0 }),
         isRunning() {
           if (tree.survey().length === 0) trees.delete(tree);
           return trees.has(tree);

@@ -41,12 +41,21 @@ export interface Backend {
   close(): Promise<void>;
 }
 
+/** Of all of a command's processes. `memory` and `written` are bytes. */
+export interface Usage {
+  readonly processes: number;
+  readonly memory: number;
+  readonly written: number;
+}
+
 export interface SandboxProcess {
   readonly child: ChildProcess;
   /** Call once `program` runs. Throws if the sandbox is not the one that was planned. */
   verify(): Promise<void>;
   /** Whether the command, or a background job that it started, is still running. */
   isRunning(): boolean;
+  /** Unless it `isExact`, which is slower, memory that processes share counts for each, and nothing as written. */
+  usage(isExact: boolean): Usage;
   /** Makes a protected file that has appeared since the start read-only. */
   guard(path: string): Promise<void>;
   /** Ends the command and all that it started, after a moment to tidy up or `atOnce`. */

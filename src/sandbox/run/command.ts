@@ -6,17 +6,19 @@ import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { shellQuote } from '../../common/shell-quote.js';
 import { within } from '../../common/within.js';
 import type { Job } from '../layout/job.js';
-import { findProgram } from '../paths.js';
+import type { Limiter } from '../limits/limiter.js';
+import { kernelLimits, overLimit } from '../limits/limits.js';
 import { knownSecrets, type Plan, planSandbox, sweepAll } from '../planner/planner.js';
 import { MASK, Masker } from '../secrets/mask.js';
 import type { Reactions } from '../watch/reactions.js';
 import type { Backend, SandboxProcess } from './backend.js';
 import { findBlocked } from './blocked.js';
+import { type JobLog, openJobLog } from './job-log.js';
 import { BoundedOutput } from './output.js';
 import { makePipes, openEnd, readPipe } from './pipes.js';
+import { bashOn, entryProgram, type Shell } from './shell.js';
 
 /** How a command is connected to whoever runs it. */
 export interface Streams {
@@ -33,6 +35,8 @@ export interface Streams {
 export interface Command extends Streams {
   readonly text: string;
   readonly cwd: string;
+  /** By default, bash. */
+  readonly shell?: Shell;
   /** Whether its background jobs may go on after it has ended. */
   readonly keepsJobs: boolean;
   /** Its output goes to a program, and not straight to the model, so it must not be masked. */
@@ -49,24 +53,6 @@ export interface Ending {
   readonly blocked: readonly string[];
 }
 
-/** A file or socket that the broker inherited from its host would be open in the sandbox too, whatever is mounted. */
-const CLOSE_INHERITED =
-  'for acp_fd in /dev/fd/*; do case ${acp_fd##*/} in [4-9] | [1-9][0-9]*) eval "exec ${acp_fd##*/}>&-" ;; esac; done';
-
-/**
- * The first thing that runs inside. It reports on descriptor 3, and only then is sent the folder and the command, so no
- * shell outside the sandbox ever parses them. The descriptor moves out of the command's way, and gets the last folder.
- */
-const ENTRY_SCRIPT = [
-  CLOSE_INHERITED,
-  'echo >&3',
-  `IFS= read -r -d '' acp_cwd <&3 && IFS= read -r -d '' acp_command <&3 && cd -- "$acp_cwd" || exit`,
-  'exec 199>&3 3>&-',
-  'unset OLDPWD',
-  'eval "$acp_command"',
-  '{ acp_status=$?; set +xe; printf %s "$PWD" >&199; } 2> /dev/null',
-  'exit $acp_status',
-].join('; ');
 /** How long to wait for the last output when a background job keeps the pipe open. */
 const DRAIN_MS = 50;
 const JOB_POLL_MS = 1000;
@@ -76,6 +62,7 @@ const MASKED = `Secrets in this output are shown as ${MASK}. The files hold the 
 /** What the session's sandbox does around one command. */
 export interface Surroundings {
   readonly reactions: Reactions;
+  readonly limiter: Limiter;
   /** Settles when the command may start. */
   prepare(plan: Promise<Plan>): Promise<void>;
   /** What the proxy has refused meanwhile. */
@@ -86,11 +73,15 @@ export interface Surroundings {
 
 /** Runs a command in a sandbox. Throws if there is no sandbox to be had. */
 export async function runCommand(command: Command, job: Job, backend: Backend, around: Surroundings): Promise<Ending> {
-  const { reactions } = around;
+  const { reactions, limiter } = around;
   const sinks = command.stderr ? [command.stdout, command.stderr] : [command.stdout];
   const pipes = sinks.map((_, index) => join(job.supplies, '..', `output-${index}`));
   const planned = planSandbox(job, (event) => reactions.handle(event));
-  const release = (): Promise<void> => planned.then((plan) => plan.release()).then(around.onGone, around.onGone);
+  let [log, unlimit]: [JobLog?, (() => void)?] = [];
+  const release = (): Promise<void> => {
+    unlimit?.();
+    return planned.then((plan) => plan.release()).then(around.onGone, around.onGone);
+  };
   const steps = [planned, makePipes(pipes, job.trustedPath), around.prepare(planned)];
   const failure = (await Promise.allSettled(steps)).find((step) => step.status === 'rejected');
   if (failure) throw await release().then(() => failure.reason);
@@ -102,16 +93,27 @@ export async function runCommand(command: Command, job: Job, backend: Backend, a
   const seen = new BoundedOutput();
   shown.forEach((output, index) => output.on('data', (chunk) => seen.add(chunk)).pipe(sinks[index]!, { end: false }));
 
+  const stop = (why: string): void => {
+    log?.tell(`The job was ended: ${why}.`);
+    reactions.handle({ stop: why });
+  };
+  if (!command.isInner) limitOutput(outputs, limiter.limits.output, () => stop(overLimit('output', limiter.limits)));
+
   let sandbox: SandboxProcess | undefined;
   try {
-    sandbox = reactions.process = start(command, job, plan, backend, pipes);
+    const { shell = bashOn(job.trustedPath), terminal = false } = command;
+    const program = entryProgram(shell, job.trustedPath, kernelLimits(limiter.limits), terminal);
+    sandbox = reactions.process = start(program, command.stdin, plan, backend, pipes);
+    unlimit = limiter.add({ process: sandbox, temp: job.temp, stop });
     const { code, cwd } = await supervise(command, sandbox);
     if (command.signal.aborted || !command.keepsJobs) await sandbox.kill();
     const hasJobs = sandbox.isRunning();
-    await drain(outputs, shown, hasJobs, command.signal);
+    const open = await drain(outputs, shown, hasJobs, command.signal);
+    if (hasJobs && open.length > 0) log = openJobLog(job.temp, open);
     if (hasJobs) void outlive(sandbox).then(release);
     await (hasJobs ? sweepAll() : release());
     const notes = [...(await reactions.settle()), ...(maskers.some(({ hasMasked }) => hasMasked) ? [MASKED] : [])];
+    if (log) notes.push(`Its background jobs go on. What they print from now on is in ${log.path}.`);
     const evidence = { output: seen.text(), failed: code !== 0, cwd: command.cwd, hosts: around.refusedHosts() };
     return { code, cwd, notes, blocked: findBlocked(evidence, plan) };
   } catch (error) {
@@ -122,16 +124,24 @@ export async function runCommand(command: Command, job: Job, backend: Backend, a
   }
 }
 
-function start(command: Command, job: Job, plan: Plan, backend: Backend, pipes: readonly string[]): SandboxProcess {
-  const bash = [findProgram('bash', job.trustedPath) ?? '/bin/bash', '--norc', '-c'];
-  const shell = [...bash, ENTRY_SCRIPT, 'bash'];
-  // util-linux's `script` makes a terminal. That of macOS takes other options.
-  const script = command.terminal && process.platform === 'linux' ? findProgram('script', job.trustedPath) : undefined;
-  const inTerminal = ['-qefc', `exec ${shell.map(shellQuote).join(' ')}`, '/dev/null'];
-  const program = script ? [...bash, `${CLOSE_INHERITED}; exec "$@"`, 'bash', script, ...inTerminal] : shell;
+function limitOutput(outputs: readonly Socket[], limit: number, onExcess: () => void): void {
+  let total = 0;
+  const count = ({ length }: Buffer): void => {
+    if (total <= limit && (total += length) > limit) onExcess();
+  };
+  for (const output of outputs) output.on('data', count);
+}
+
+function start(
+  program: readonly string[],
+  stdin: Streams['stdin'],
+  plan: Plan,
+  backend: Backend,
+  pipes: readonly string[],
+): SandboxProcess {
   const ends = pipes.map((path) => openEnd(path, 'write'));
   try {
-    return backend.spawn(plan, program, [command.stdin, ends[0]!, ends.at(-1)!]);
+    return backend.spawn(plan, program, [stdin, ends[0]!, ends.at(-1)!]);
   } finally {
     for (const end of ends) closeSync(end);
   }
@@ -164,23 +174,24 @@ async function supervise(command: Command, sandbox: SandboxProcess): Promise<Pic
 }
 
 /**
- * Passes on what the command has written. What its background jobs write from here on is dropped. `shown` are the
- * streams that the outputs flow through last.
+ * Passes on what the command has written, and no more. `shown` are the streams that the outputs flow through last. It
+ * gives those that background jobs still hold open, which go on flowing.
  */
 export async function drain(
   outputs: readonly Socket[],
   shown: readonly Readable[],
   hasJobs: boolean,
   signal: AbortSignal,
-): Promise<void> {
+): Promise<Readable[]> {
   const ended = Promise.allSettled(shown.map((output) => finished(output)));
   const isHeldUp = (): boolean => shown.some((output) => !output.readableEnded && output.isPaused());
   // A slow reader is waited for. A job that keeps writing is not.
   for (let rounds = 0; !(await within(DRAIN_MS, ended)) && !signal.aborted; rounds++) {
     if (hasJobs ? !isHeldUp() || rounds > 20 : !isHeldUp() && rounds > 20) break;
   }
-  for (const output of [...outputs, ...shown]) output.unpipe().removeAllListeners('data').resume();
+  for (const output of shown) output.unpipe().resume();
   for (const output of outputs) output.unref();
+  return shown.filter((output) => !output.readableEnded);
 }
 
 async function outlive(sandbox: SandboxProcess): Promise<void> {
