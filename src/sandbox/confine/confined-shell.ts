@@ -11,12 +11,12 @@ import { removeFolder } from '../run/session-folder.js';
 import { type Shell, shellOf } from '../run/shell.js';
 import type { Sandbox } from '../sandbox.js';
 import type { Sandboxes } from '../sandboxes.js';
-import { Channel, type ClientRequest, tell } from './channel.js';
-import { runOutsidePart } from './git-programs.js';
-import { OutsideParts } from './outside-parts.js';
+import { Channel, type ClientRequest, tell } from '../channel/channel.js';
+import { runOutsidePart } from '../outside/git-programs.js';
+import { OutsideParts } from '../outside/outside-parts.js';
 import { LAST_FOLDER, replacementFor } from './replacement.js';
 import type { Replacements } from './replacements.js';
-import { runUnconfined } from './unconfined.js';
+import { runUnconfined } from '../outside/unconfined.js';
 
 const HOW_TO_ASK = `If the command must run outside the sandbox, run it again with "${OUTSIDE_MARK}" as its first line. That needs the user's approval.`;
 /** `do` counts only where a loop has it, and not as a word of a commit message. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { parse } from 'unbash';
 import { arrayAt, at, stringAt } from '../../common/json.js';
 import { shellQuote } from '../../common/shell-quote.js';
-import { CLIENT_SCRIPT } from './channel.js';
+import { CLIENT_SCRIPT } from '../channel/channel.js';
 
 /** A link in a channel's folder, to the folder that the command ended in. */
 export const LAST_FOLDER = 'cwd';

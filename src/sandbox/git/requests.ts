@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { shellQuote } from '../../common/shell-quote.js';
 import { OUTSIDE_MARK } from '../../policy/action.js';
 import { isInside } from '../../policy/paths.js';
-import type { ClientRequest } from '../confine/channel.js';
+import type { ClientRequest } from '../channel/channel.js';
 import type { Environment, Job } from '../layout/job.js';
 import { isInsideAny, outermost, overlapsAny, statsOf } from '../paths.js';
 import type { Launch } from '../planner/messages.js';

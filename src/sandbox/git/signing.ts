@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import type { ClientRequest } from '../confine/channel.js';
+import type { ClientRequest } from '../channel/channel.js';
 import type { Job } from '../layout/job.js';
 import { isPlantable } from '../layout/search-path.js';
 import { findProgram } from '../paths.js';

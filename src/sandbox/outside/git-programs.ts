@@ -11,9 +11,9 @@ import { childrenOf, findProgram } from '../paths.js';
 import type { Streams } from '../run/command.js';
 import { removeFolder, sessionsFolder } from '../run/session-folder.js';
 import type { Sandbox, Terms } from '../sandbox.js';
-import { type ClientRequest, tell } from './channel.js';
+import { type ClientRequest, tell } from '../channel/channel.js';
 import { withGitSettings } from './outside-program.js';
-import { StandingChannel } from './standing-channel.js';
+import { StandingChannel } from '../channel/standing-channel.js';
 import { type Program, runUnconfined } from './unconfined.js';
 
 /** The hooks of githooks(5) that a client runs. */

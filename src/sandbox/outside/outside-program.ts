@@ -4,7 +4,7 @@ import type { OutsideRun } from '../../authorize/outside-run.js';
 import { type CommandStep, isKnownWord } from '../../policy/shell/step.js';
 import type { Environment } from '../layout/job.js';
 import { findProgram } from '../paths.js';
-import type { ClientRequest } from './channel.js';
+import type { ClientRequest } from '../channel/channel.js';
 import type { Program } from './unconfined.js';
 
 export interface OutsideTerms {

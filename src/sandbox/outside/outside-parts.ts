@@ -8,7 +8,7 @@ import { shellQuote } from '../../common/shell-quote.js';
 import { baseName, type CommandStep, isKnownWord } from '../../policy/shell/step.js';
 import { isPlantable } from '../layout/search-path.js';
 import { sessionsFolder } from '../run/session-folder.js';
-import { Channel, CLIENT_SCRIPT, type ClientRequest } from './channel.js';
+import { Channel, CLIENT_SCRIPT, type ClientRequest } from '../channel/channel.js';
 import { outsideProgram, type OutsideTerms } from './outside-program.js';
 
 /** A path such as `./gradlew`, which bash takes for the name of a function before it takes it for a file. */
