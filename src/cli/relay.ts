@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { startBroker } from '../broker/broker.js';
 import { prepare } from '../broker/prepare.js';
-import { UsageError } from '../common/errors.js';
+import { messageOf, UsageError } from '../common/errors.js';
 import { createLog } from '../common/log.js';
 import { nearest } from '../common/nearest.js';
 import { packageVersion } from '../common/version.js';
@@ -20,7 +20,16 @@ const FLAGS = { ...BROKER_FLAGS, ...VERSION_FLAG };
 const USAGE = 'acp-broker [options] -- <agent command>';
 
 /** The main command: runs an agent behind the broker, on this process's stdin and stdout. */
-export async function run(argv: readonly string[]): Promise<number> {
+export function run(argv: readonly string[]): Promise<number> {
+  return relay(argv).catch(failAtHost);
+}
+
+async function failAtHost(error: unknown): Promise<never> {
+  await (await import('./start-failure.js')).tellHost(messageOf(error));
+  throw error;
+}
+
+async function relay(argv: readonly string[]): Promise<number> {
   const [first = '-'] = argv;
   if (!first.startsWith('-')) throw unknownCommand(first);
   const { values, positionals, rest } = parseFlags(argv, FLAGS);
@@ -47,7 +56,7 @@ export async function run(argv: readonly string[]): Promise<number> {
       host: { input: process.stdin, output: process.stdout },
       agent: { input: agent.child.stdout, output: agent.child.stdin, env, pid: agent.child.pid, command: rest },
       log,
-    });
+    }).catch(failAtHost);
     releaseOutput(agent);
     supervisor.beforeSignal = broker.windDown;
     void broker.closed.then((error) => (error ? supervisor.end() : supervisor.expectExit(() => false)));
