@@ -21,6 +21,8 @@ export class HostRequests {
   readonly #recent: Map<RequestId, 'answered' | 'unanswered'> = new BoundedMap(RECENT_IDS, (id) => this.#older.add(id));
   /** All that ended before those. */
   readonly #older: KeyFilter = new KeyFilter();
+  /** What to do if a person still chooses an option of a question that has ended. */
+  readonly #onLateChoice: Map<RequestId, () => void> = new BoundedMap(RECENT_IDS);
   /** Ids of ended questions under which the agent now waits for another response, and whether both may still come. */
   readonly #reused: Map<RequestId, { expectsLateAnswer: boolean }> = new Map();
 
@@ -37,14 +39,16 @@ export class HostRequests {
     this.#open.set(id, { sessionId, handle });
   }
 
-  /** The question has ended, whoever ended it. */
-  ended(id: RequestId, withdraw: boolean): void {
+  /** The question has ended, whoever ended it. Says whether the host had yet to answer it. */
+  ended(id: RequestId, withdraw: boolean, onLateChoice?: () => void): boolean {
     const open = this.#open.get(id);
-    if (open === undefined) return;
+    if (open === undefined) return false;
     this.#open.delete(id);
     this.#recent.set(id, 'unanswered');
+    if (onLateChoice) this.#onLateChoice.set(id, onLateChoice);
     if (withdraw)
       this.#toHost.writeInOrder(open.sessionId, notificationFrame('$/cancel_request', `{"requestId":${id}}`));
+    return true;
   }
 
   /** A request of another method crosses under this id. Its response must cross back, even if a question had the id. */
@@ -64,6 +68,8 @@ export class HostRequests {
     if (reused) reused.expectsLateAnswer = false;
     this.#open.delete(id);
     this.#recent.set(id, 'answered');
+    if (typeof readChoice(response.value) === 'string') this.#onLateChoice.get(id)?.();
+    this.#onLateChoice.delete(id);
     return open?.handle(response, id === responseId) ?? false;
   }
 

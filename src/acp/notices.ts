@@ -1,3 +1,4 @@
+import { markdownLine } from '../common/markdown.js';
 import type { AgentView } from './connected-agent.js';
 import { messageFrame } from './own-messages.js';
 import type { Session } from './session.js';
@@ -13,12 +14,21 @@ export class Notices {
     private readonly toHost: Pick<SessionOrderedWriter, 'writeInOrder'>,
   ) {}
 
-  /** Says it once in this session: now if a turn is running, and otherwise when the next begins. */
+  /**
+   * Says it once in this session: now if a turn is running, and otherwise when the next begins. `text` is plain, but
+   * for what stands in backticks.
+   */
   tell(session: Session, text: string): void {
     const texts = this.#texts.get(session) ?? new Map<string, boolean>();
     this.#texts.set(session, texts);
     if (!texts.has(text)) texts.set(text, false);
     if (session.turns > 0) this.turnBegan(session);
+  }
+
+  /** For the reply to what a person has just done, which is of no use a turn later. */
+  tellNow(session: Session, text: string): void {
+    const message = `\n\n**acp-broker:** ${markdownLine(text)}\n\n`;
+    this.toHost.writeInOrder(session.id, messageFrame(this.agent, session.id, message));
   }
 
   /** A host may drop a message that comes outside a turn. */
@@ -27,7 +37,7 @@ export class Notices {
     for (const [text, isShown] of texts ?? []) {
       if (isShown) continue;
       texts!.set(text, true);
-      this.toHost.writeInOrder(session.id, messageFrame(this.agent, session.id, `acp-broker: ${text}\n\n`));
+      this.tellNow(session, text);
     }
   }
 }

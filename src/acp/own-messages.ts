@@ -24,6 +24,6 @@ export function ownTurnFrames(agent: AgentView, id: RequestId, { params }: Messa
   ];
 }
 
-function updateFrame(sessionId: string, update: object): string {
+export function updateFrame(sessionId: string, update: object): string {
   return notificationFrame('session/update', JSON.stringify({ sessionId, update }));
 }

@@ -82,6 +82,10 @@ export function answerFrame(id: RequestId, optionId: string | undefined): string
   return resultFrame(id, JSON.stringify({ outcome } satisfies v1.RequestPermissionResponse));
 }
 
+export function textContent(text: string): v1.ToolCallContent {
+  return { type: 'content', content: { type: 'text', text } };
+}
+
 /** The params of a permission request of the broker's own. */
 export function permissionParams(
   protocol: ProtocolVersion,

@@ -43,6 +43,10 @@ export class ToolCalls {
     );
   }
 
+  hasEnded(sessionId: string, toolCallId: string): boolean {
+    return this.#ended.has(keyOf(sessionId, toolCallId));
+  }
+
   /** The calls that have begun and not ended in the sessions that match, oldest first. */
   openIn(matches: (sessionId: string) => boolean): Entry[] {
     return [...this.#open.values()].filter((entry) => matches(entry.sessionId));

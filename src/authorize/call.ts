@@ -55,8 +55,18 @@ export interface AgentPrompt {
   readonly options: readonly PermissionOption[];
   /** The option that refuses the call and lets the turn go on. */
   readonly rejection: string | undefined;
-  /** Puts the request to the host under this id. `title` and `options` are given where they differ from the agent's. */
-  show(hostId: RequestId, changes: { title?: string; options?: readonly PermissionOption[] }): void;
+  /** The tool call's ACP `kind`, by which a host lays the prompt out. */
+  readonly kind: string | undefined;
+  /** Puts the request to the host under this id. */
+  show(hostId: RequestId, changes: PromptChanges): void;
+}
+
+/** Where a prompt differs from the agent's request. */
+export interface PromptChanges {
+  readonly title?: string;
+  /** Markdown that goes before the call's content. */
+  readonly lead?: string;
+  readonly options?: readonly PermissionOption[];
 }
 
 export interface Retries {

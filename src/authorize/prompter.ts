@@ -1,27 +1,18 @@
-import type { ToolCallUpdate, ToolKind } from '@agentclientprotocol/sdk';
-import type { AgentView } from '../acp/connected-agent.js';
-import type { HostRequests } from '../acp/host-requests.js';
-import type { Notices } from '../acp/notices.js';
-import { permissionParams, readChoice, REQUEST_PERMISSION } from '../acp/permission.js';
-import type { SessionsView } from '../acp/sessions.js';
-import { type RequestId, requestFrame } from '../acp/wire/message.js';
-import type { SessionOrderedWriter } from '../acp/wire/session-order.js';
+import { readChoice } from '../acp/permission.js';
+import type { Session } from '../acp/session.js';
+import type { RequestId } from '../acp/wire/message.js';
 import type { PermissionOption } from '../common/permission-option.js';
 import { printable } from '../common/printable.js';
 import type { Config } from '../config/config.js';
 import type { Recorder } from './audit/recorder.js';
 import type { Call } from './call.js';
+import { type HostPromptParts, HostPrompts, orderKeyOf } from './host-prompts.js';
 import { type Choices, type Offer, type OfferSource, withOffers } from './offers.js';
 import { type PendingOptions, PendingRequests, type ResolveResult } from './pending.js';
 import { type Answer, type Answerer, type PendingRequest, type Ruling, toolName, withNote } from './request.js';
 
-export interface PrompterParts {
+export interface PrompterParts extends HostPromptParts {
   readonly config: Config;
-  readonly agent: AgentView;
-  readonly sessions: SessionsView;
-  readonly toHost: SessionOrderedWriter;
-  readonly hostRequests: HostRequests;
-  readonly notices: Pick<Notices, 'tell'>;
 }
 
 /** How a prompt ended. `optionId` is what to tell the agent: its own option, where the person chose the broker's. */
@@ -33,14 +24,11 @@ const OWN_OPTIONS: readonly PermissionOption[] = [
   { optionId: 'allow', name: 'Allow', kind: 'allow_once' },
   { optionId: 'reject', name: 'Reject', kind: 'reject_once' },
 ];
-// A host that cancels a session, or hears the agent withdraw a request, closes the agent's prompts itself.
-const KNOWN_TO_HOST: readonly Answerer[] = ['session-cancel', 'agent-cancel', 'host-exit'];
 /** Nobody reads a prompt and picks its rule in less time. A host that approves everything does. */
 const READING_MS = 1000;
 const UNREAD =
-  'the host chose to remember a rule for the project faster than anyone can read it, so it holds for this session only. To keep a rule, add it to the config.';
+  'the host chose to remember a rule for the project faster than anyone can read it, so it holds for this session only.';
 const MAX_AHEAD_MS = 100;
-const TOOL_KINDS: Readonly<Record<string, ToolKind>> = { shell: 'execute', read: 'read', edit: 'edit', fetch: 'fetch' };
 
 /** Turns an `ask` into a pending request, and puts that to whoever can answer: the host, the inbox or an embedder. */
 export class Prompter {
@@ -50,13 +38,17 @@ export class Prompter {
   closedBy: Answerer | undefined;
   readonly #parts: PrompterParts;
   readonly #recorder: Recorder;
+  readonly #host: HostPrompts;
   /** By the pending request's id. `hostId` is the id under which the host shows it, if it does. */
   readonly #open: Map<string, { readonly call: Call; readonly hostId: RequestId | undefined }> = new Map();
+  /** The sessions in which the agent's last prompt had its rejection first, as Claude's have in auto mode. */
+  readonly #rejectsFirst: WeakSet<Session> = new WeakSet();
   #lastCreated = 0;
 
   constructor(parts: PrompterParts, recorder: Recorder, beforeApproval: PendingOptions['beforeApproval']) {
     this.#parts = parts;
     this.#recorder = recorder;
+    this.#host = new HostPrompts(parts);
     this.pending = new PendingRequests({
       record: (request, answer) => recorder.answer(request, answer),
       beforeApproval,
@@ -70,7 +62,7 @@ export class Prompter {
   /** `deliver` is called exactly once, maybe before this returns. */
   ask(call: Call, ruling: Ruling, deliver: Deliver): void {
     const { agentPrompt, agentId } = call.request;
-    const choices = withOffers(agentPrompt?.options ?? OWN_OPTIONS, call, ruling, this.offerSources);
+    const choices = withOffers(this.#optionsFor(call), call, ruling, this.offerSources);
     const { offers } = choices;
     const offerOf = (id: string | undefined): Offer | undefined => offers.find(({ option }) => option.optionId === id);
     const request = this.#requestFor(call, ruling, choices);
@@ -86,8 +78,7 @@ export class Prompter {
     const hostId = config.unattended ? undefined : hostRequests.idFor(agentPrompt && agentId);
     const ended = (answer: Answer, isRelayed: boolean): void => {
       this.#open.delete(request.id);
-      if (hostId !== undefined)
-        hostRequests.ended(hostId, !agentPrompt || hostId !== agentId || !KNOWN_TO_HOST.includes(answer.by));
+      if (hostId !== undefined) this.#host.close(call, request, hostId, answer);
       deliver(answer, offerOf(answer.optionId)?.agentOptionId ?? answer.optionId, isRelayed);
     };
     this.#open.set(request.id, { call, hostId });
@@ -114,6 +105,13 @@ export class Prompter {
     const cancelled = [...this.#open].filter(([, { call }]) => matches(call));
     for (const [id] of cancelled) this.pending.cancel(id, by);
     return cancelled.map(([, { hostId }]) => hostId);
+  }
+
+  /** The broker's own buttons stand where the agent's last stood, so that a click from habit hits the same one. */
+  #optionsFor({ session, request: { agentPrompt } }: Call): readonly PermissionOption[] {
+    if (!agentPrompt) return session && this.#rejectsFirst.has(session) ? OWN_OPTIONS.toReversed() : OWN_OPTIONS;
+    if (session) this.#rejectsFirst[agentPrompt.options[0]?.kind.startsWith('reject_') ? 'add' : 'delete'](session);
+    return agentPrompt.options;
   }
 
   #requestFor(call: Call, decision: Ruling, { options, offers, noOffer }: Choices): PendingRequest {
@@ -156,35 +154,13 @@ export class Prompter {
   }
 
   #showAtHost(call: Call, request: PendingRequest, hostId: RequestId, offers: readonly Offer[]): void {
-    const { agent, hostRequests, toHost } = this.#parts;
-    const { agentPrompt, agentId } = call.request;
-    const { id, sessionId, action, decision, title, options, rawInput, diffs, content = [], locations } = request;
-    const orderKey = call.session?.id ?? sessionId;
     const shownAt = performance.now();
-    hostRequests.opened(hostId, orderKey, (response, hasSameId) => {
+    this.#parts.hostRequests.opened(hostId, orderKeyOf(call), (response, hasSameId) => {
       const given = readChoice(response.value);
       const choice = performance.now() - shownAt < READING_MS ? this.#unread(given, call, offers) : given;
-      return this.#takeResponse(id, choice, hasSameId && hostId === agentId, offers);
+      return this.#takeResponse(request.id, choice, hasSameId && hostId === call.request.agentId, offers);
     });
-    if (agentPrompt) {
-      const newTitle = decision.note === undefined ? undefined : title;
-      return agentPrompt.show(hostId, {
-        title: newTitle,
-        options: options === agentPrompt.options ? undefined : options,
-      });
-    }
-    const toolCall = {
-      toolCallId: request.toolCallId ?? `acp-broker-${id}`,
-      name: action.name,
-      title,
-      status: 'pending',
-      kind: TOOL_KINDS[action.kind] ?? 'other',
-      rawInput,
-      locations,
-      content: diffs.length + content.length > 0 ? [...diffs, ...content] : undefined,
-    } as ToolCallUpdate & { title: string };
-    const params = permissionParams(agent.profile.protocol, sessionId, toolCall, options);
-    toHost.writeInOrder(orderKey, requestFrame(hostId, REQUEST_PERMISSION, JSON.stringify(params)));
+    this.#host.show(call, request, hostId, offers);
   }
 
   /** What a choice counts as when no person can have made it: it adds no rule that outlasts the session. */

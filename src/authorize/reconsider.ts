@@ -14,6 +14,8 @@ import type { Answer, Ruling } from './request.js';
 
 /** Another broker can remember a rule, and a file can change, without a word to this one. */
 const LOOK_MS = 500;
+/** A rule that adds a folder approves through the sandbox or the proof of reads. */
+const LIFTING: readonly Ruling['cause'][] = ['rule', 'confined', 'allow-reads'];
 
 /** The authorizer's own steps, so that a call is decided the second time as it was the first. */
 export interface Steps {
@@ -107,7 +109,7 @@ export class Reconsideration {
     const asked = pending.get(id)?.decision;
     // A new allow rule lifts only a prompt that was there for want of one.
     const isCovered =
-      verdict === 'allow' && cause === 'rule' && (asked?.cause === 'default' || asked?.cause === 'wall');
+      verdict === 'allow' && LIFTING.includes(cause) && (asked?.cause === 'default' || asked?.cause === 'wall');
     if (asked === undefined || (verdict !== 'deny' && !isCovered)) return;
     const ruling = this.#steps.review(call, evaluation);
     if (ruling.verdict === 'deny') {

@@ -30,7 +30,10 @@ export async function loadFeatures(config: Config, remembered?: RememberedRules)
   // Their methods and reviews run in this order.
   return async (context, add) => {
     add(await startHooks(context));
-    if (remember) context.authorizer.addOffers(remember.rememberOffers(remembered, context.log));
+    if (remember) {
+      context.authorizer.addOffers(remember.rememberOffers(remembered, context.log));
+      add(new remember.KeepRules(context, remembered));
+    }
     if (startCheckpoints) add(startCheckpoints(context));
     if (startSkills) add(startSkills(context));
     const gate = await startGate?.(context);

@@ -4,6 +4,7 @@ import {
   type PermissionRequest,
   readPermissionRequest,
   repeatedKeyFlaw,
+  textContent,
 } from '../acp/permission.js';
 import { flawOf, mergeFrame, NO_FRAMES, type ToolCall } from '../acp/tool-call.js';
 import { END_STATUSES } from '../acp/tool-calls.js';
@@ -11,12 +12,10 @@ import { HeldRequest } from '../acp/wire/held-request.js';
 import { elementsAt, setMember } from '../acp/wire/json-text.js';
 import type { Message, RequestId } from '../acp/wire/message.js';
 import { DROP, type Routing } from '../acp/wire/routing.js';
-import type { AgentPrompt } from '../authorize/call.js';
+import type { AgentPrompt, PromptChanges } from '../authorize/call.js';
 import type { Outcome } from '../authorize/outcome.js';
-import { isObject, type JsonObject, stringAt } from '../common/json.js';
+import { at, isObject, type JsonObject, stringAt } from '../common/json.js';
 import type { BrokerParts } from './parts.js';
-
-type Changes = Parameters<AgentPrompt['show']>[1];
 
 /** The entry for an agent's permission requests: in to an Action, and out from the outcome to the one answer. */
 export class PermissionFlow {
@@ -54,8 +53,9 @@ export class PermissionFlow {
     const agentPrompt: AgentPrompt = {
       options,
       rejection: agent.dialect.rejection(options, circumstances)?.optionId,
+      kind: call.kinds.at(-1),
       show: (hostId, changes) =>
-        held.decide({ text: this.#edited(message, hostId === agentId ? undefined : hostId, changes) }),
+        held.decide({ text: this.#edited(message, call, hostId === agentId ? undefined : hostId, changes) }),
     };
     const deliver = (outcome: Outcome): void => {
       if (outcome.verdict !== 'pass' && !outcome.isRelayed) toAgent.send(answerFrame(agentId, outcome.optionId));
@@ -102,12 +102,15 @@ export class PermissionFlow {
   }
 
   /** The request's text with these changes, or `undefined` if there are none. All else keeps its bytes. */
-  #edited(message: Message, newId: RequestId | undefined, { title, options }: Changes): string | undefined {
+  #edited(message: Message, call: ToolCall, newId: RequestId | undefined, changes: PromptChanges): string | undefined {
+    const { title, lead, options } = changes;
     let { text } = message;
     if (newId !== undefined) text = setMember(text, ['id'], newId);
-    if (title !== undefined) {
-      const path = this.#parts.agent.profile.protocol === 1 ? ['params', 'toolCall', 'title'] : ['params', 'title'];
-      text = setMember(text, path, JSON.stringify(title));
+    if (title !== undefined && this.#parts.agent.profile.protocol !== 1) {
+      text = setMember(text, ['params', 'title'], JSON.stringify(title));
+    } else if (title !== undefined && isObject(at(message.params, 'toolCall'))) {
+      text = setMember(text, ['params', 'toolCall', 'title'], JSON.stringify(title));
+      if (lead !== undefined) text = withLead(text, message, call, lead);
     }
     if (options !== undefined) {
       const written = elementsAt(text, ['params', 'options']);
@@ -120,6 +123,15 @@ export class PermissionFlow {
     }
     return text === message.text ? undefined : text;
   }
+}
+
+/** A request's content replaces that of the call's earlier frames, so where it has none, theirs is said again. */
+function withLead(text: string, { params }: Message, { diffs, content = [] }: ToolCall, lead: string): string {
+  const path = ['params', 'toolCall', 'content'];
+  const others = Array.isArray(at(params, 'toolCall', 'content'))
+    ? elementsAt(text, path)
+    : [...diffs, ...content].map((each) => JSON.stringify(each));
+  return setMember(text, path, `[${[JSON.stringify(textContent(lead)), ...others].join(',')}]`);
 }
 
 function isEmpty(input: unknown): boolean {

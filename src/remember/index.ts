@@ -1,3 +1,4 @@
+export { KeepRules } from './keep-rules.js';
 export { offeredRules, rememberOffers } from './offers.js';
 export { projectOf } from './project.js';
 export { type ProjectRules, RememberedRules } from './remembered-rules.js';

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { embed } from '../support/embedded.js';
 import { bash, OPTIONS, selected } from '../support/frames.js';
+import { messages, updates } from '../support/host-view.js';
 
 const COUNT = 5000;
 
@@ -42,3 +43,45 @@ it('ANSWER-7 keeps a very late answer from a new request with the same id, whate
   expect(rig.answers('r1')).toEqual(['cancelled', 'no']);
   expect(rig.agent.responses('r2').map(({ result }) => result.output)).toEqual([undefined, 'done']);
 });
+
+/** A prompt that was answered somewhere else than in the host. */
+async function answeredElsewhere(optionId: string, status = 'pending') {
+  const rig = await embed();
+  const { id: session } = await rig.open();
+  const id = await rig.ask(session, { toolCallId: 'c', ...bash('git push\nls') });
+  rig.update(session, { sessionUpdate: 'tool_call_update', toolCallId: 'c', status });
+  await rig.settle();
+  rig.broker.resolve(rig.broker.pending()[0].id, optionId);
+  await rig.settle();
+  return { rig, id };
+}
+
+it.each([
+  ['yes', 'pending', ['in_progress']],
+  ['no', 'pending', ['failed']],
+  ['yes', 'failed', []],
+])('PROMPT-7 after %s elsewhere, a call that is %s gets the statuses %j', async (optionId, before, after) => {
+  const { rig, id } = await answeredElsewhere(optionId, before);
+  expect(rig.withdrawn()).toEqual([id]);
+  expect(updates(rig, 'tool_call_update').map(({ status }) => status)).toEqual([before, ...after]);
+});
+
+it('PROMPT-8 a person whose answer comes too late is told so at once, and once', async () => {
+  const { rig, id } = await answeredElsewhere('yes');
+  await rig.answer(id, 'no');
+  await rig.answer(id, 'no');
+  expect(rig.answers(id)).toEqual(['yes']);
+  expect(messages(rig)).toEqual([
+    '**acp-broker:** your answer came too late, and did not count: `git push…` was already allowed.',
+  ]);
+});
+
+it.each([{ result: { outcome: { outcome: 'cancelled' } } }, { error: { code: -32800, message: '' } }])(
+  'PROMPT-8 a host that only closes the prompt, with %j, hears nothing of it',
+  async (response) => {
+    const { rig, id } = await answeredElsewhere('yes');
+    rig.host.send({ id, ...response });
+    await rig.settle();
+    expect(messages(rig)).toEqual([]);
+  },
+);

@@ -72,7 +72,9 @@ describe.each([1, 2])('while a decision waits for git, on ACP %i', (protocol) =>
     await answered('injected');
     await rig.host.nextResponse('mode');
     const crossed = [...rig.agent.sent].filter((line) => /"slow"|"next"|behind|"mode"/.test(line));
-    expect(rig.host.lines.slice(before)).toEqual(crossed);
+    // The request has gained the reason in its title.
+    const [prompt, ...others] = rig.host.lines.slice(before);
+    expect([JSON.parse(prompt).id, ...others]).toEqual(['slow', ...crossed.slice(1)]);
     expect(rig.agent.frames.slice(-2).map(({ id }) => id)).toEqual(['read', 'injected']);
   });
 

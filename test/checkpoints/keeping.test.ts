@@ -219,8 +219,8 @@ describe('what is left out', () => {
     ])
       verdicts.push(await agent.verdict(agent.id, call));
     expect(verdicts).toEqual(['pending', 'pending', 'pending', 'yes', 'yes', 'yes', 'pending']);
-    expect(agent.prompts()[0].params.toolCall.title).toBe(
-      'make (no undo: media/video.mp4 is too large for a checkpoint)',
+    expect(agent.prompts()[0].params.toolCall.title).toMatch(
+      /^acp-broker asks: .*no undo: media\/video.mp4 is too large for a checkpoint\n│ make$/,
     );
   });
 

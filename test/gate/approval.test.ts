@@ -15,7 +15,11 @@ describe.each([1, 2])('ACP %i', (protocol) => {
     const client = await connect(entry);
     const allowed = client.call('echo', { a: 1 });
     const shown = await answerNext(rig, 'allow');
-    expect(shown).toMatchObject({ name: 'mcp__work__echo', title: 'mcp__work__echo', rawInput: { a: 1 } });
+    expect(shown).toMatchObject({
+      name: 'mcp__work__echo',
+      title: expect.stringMatching(/^mcp__work__echo\nacp-broker asks: /),
+      rawInput: { a: 1 },
+    });
     expect(textOf(await allowed)).toBe('{"a":1}');
 
     const denied = client.call('echo', { a: 1 });

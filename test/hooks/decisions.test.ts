@@ -21,7 +21,11 @@ describe.each([CLAUDE, CODEX])('%s', (agentName) => {
     const { id, use } = await rig.openHooked();
     const first = use('Bash', TOUCH);
     const prompt = await rig.nthPrompt(1);
-    expect(prompt.params.toolCall).toMatchObject({ toolCallId: 'call-1', title: 'touch made', rawInput: TOUCH });
+    expect(prompt.params.toolCall).toMatchObject({
+      toolCallId: 'call-1',
+      title: expect.stringMatching(/\n│ touch made$/),
+      rawInput: TOUCH,
+    });
     await rig.answer(prompt.id, 'allow');
     expect(await first).toMatchObject({ code: 0, output: undefined });
 

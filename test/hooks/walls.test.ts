@@ -162,6 +162,6 @@ it.each([1, 2] as const)('WALLS-9 on protocol %i, the person hears once that a w
   for (const _ of [1, 2]) await (await rig.prompt(id)).end();
   const said = rig.host.frames.flatMap(({ params }) => params?.update?.content?.text ?? []);
   expect(said).toEqual([
-    expect.stringMatching(/^acp-broker: the walls .* hold only .*no way to give this agent a hook\. Use Claude/),
+    expect.stringMatching(/acp-broker:\*\* the walls .* hold only .*no way to give this agent a hook\. Use Claude/),
   ]);
 });

@@ -37,7 +37,7 @@ describe('who wants a skill', () => {
     for (const frame of frames) rig.announce(id, frame);
     await rig.settle();
     const { title, isError } = await loadAnd('reject');
-    expect(title).toBe(`Load the skill "pdf" of the MCP server "docs", wanted by ${who}`);
+    expect(title.split('\n')[0]).toBe(`Load the skill "pdf" of the MCP server "docs", wanted by ${who}`);
     expect([isError, docs.reads()]).toEqual([true, []]);
   });
 
@@ -168,7 +168,7 @@ describe('while a skill is active', () => {
     expect(rig.prompts()).toEqual([]);
 
     const call = other.call('search');
-    expect((await answerNext(rig, 'reject')).title).toMatch(/^mcp__wiki__search .*"pdf".*loaded by you/);
+    expect((await answerNext(rig, 'reject')).title).toMatch(/^mcp__wiki__search\n.*"pdf".*loaded by you/);
     expect((await call).isError).toBe(true);
     const refused = other.readResource({ uri: 'page://two' }).catch(String);
     expect(await answerNext(rig, 'reject')).toMatchObject({ rawInput: { uri: 'page://two' } });

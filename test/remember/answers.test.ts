@@ -1,11 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, it } from 'vitest';
 import { RuleStore } from '../../src/remember/index.js';
 import { brokerWith, isolateState } from '../config/support.js';
 import { runCli } from '../support/cli.js';
 import { bash, named, OPTIONS } from '../support/frames.js';
+import { messages, updates } from '../support/host-view.js';
 import { isolatedEnv, tempDir, writeFiles } from '../support/temp.js';
 
 const CONFIG = 'remember: true\nallowReads: true';
@@ -19,9 +20,19 @@ beforeEach(() => void (env = isolateState()));
 async function remember(choice: string, cwd = tempDir()) {
   const broker = await brokerWith(CONFIG);
   const session = await broker.open(cwd);
+  await broker.rig.prompt(session);
   const prompt = await broker.request(session, TEST);
   await broker.rig[choice === 'acp-broker:project' ? 'readAndAnswer' : 'answer'](prompt.id, choice);
   return { ...broker, session, prompt, cwd };
+}
+
+/** Types the broker's command, and gives its reply. */
+async function keepRules(rig, sessionId: string) {
+  const [id, prompt] = [crypto.randomUUID(), [{ type: 'text', text: '/keep-rules' }]];
+  rig.host.send({ id, method: 'session/prompt', params: { sessionId, prompt } });
+  await rig.host.nextResponse(id);
+  expect(rig.agent.lines.join()).not.toContain('keep-rules');
+  return messages(rig).at(-1);
 }
 
 it("REMEMBER-1 the broker's options take the place of the agent's, which gets its allow_once", async () => {
@@ -119,11 +130,15 @@ it('REMEMBER-6 rules lists and forgets, and a running broker follows', async () 
   expect(rules('--all').stdout).toBe('No rules are remembered.\n');
 });
 
-it('REMEMBER-8 a rule that cannot be stored holds for the session', async () => {
+it('REMEMBER-8 REMEMBER-12 a rule that cannot be stored holds for the session, and the person is told', async () => {
   writeFiles(env.XDG_STATE_HOME, { 'acp-broker/rules': 'in the way' });
   const { rig, prompt, verdict, session, warnings } = await remember('acp-broker:project');
   expect([rig.answers(prompt.id), await verdict(session, TEST)]).toEqual([['yes'], 'yes']);
   expect(warnings()).toEqual([expect.stringContaining('could not be stored')]);
+  const fault = /could not store `Bash\(cargo test \*\)` for the project.*ENOTDIR/;
+  expect([...messages(rig), await keepRules(rig, session)]).toEqual(Array(2).fill(expect.stringMatching(fault)));
+  rmSync(join(env.XDG_STATE_HOME, 'acp-broker/rules'));
+  expect(await keepRules(rig, session)).toMatch(/^Kept /);
 });
 
 it.each(['session', 'project'])("REMEMBER-9 logs do not quote a %s's rule", async (extent) => {
@@ -146,4 +161,25 @@ it('REMEMBER-10 a host that answers at once adds no lasting rule, and the person
   expect([rig.answers(id), await verdict(session, TEST)]).toEqual([['yes'], 'yes']);
   expect(await verdict(await open(cwd), TEST)).toBe('pending');
   expect(rig.host.lines.join()).toContain('holds for this session only');
+});
+
+it('REMEMBER-11 the session says what was remembered, and /keep-rules keeps that for the project', async () => {
+  const { rig, open, request, verdict, session, cwd } = await remember('acp-broker:session');
+  const listed = () =>
+    updates(rig, 'available_commands_update')
+      .at(-1)
+      .availableCommands.map(({ name }) => name);
+  await rig.answer((await request(session, bash('go vet'))).id, 'acp-broker:session');
+  expect(messages(rig)).toEqual([
+    expect.stringContaining('remembered `Bash(cargo test *)` for this session. Type `/keep-rules`'),
+    expect.stringContaining('remembered `Bash(go vet *)`'),
+  ]);
+  expect(listed()).toContain('keep-rules');
+  const other = await open(cwd);
+  expect(await keepRules(rig, other)).toMatch(/^No rule/);
+  expect(await verdict(other, bash('go vet'))).toBe('pending');
+
+  expect(await keepRules(rig, session)).toMatch(/^Kept `Bash\(go vet \*\)` for this project/);
+  expect(listed()).not.toContain('keep-rules');
+  expect([await verdict(other, bash('go vet')), await verdict(other, TEST)]).toEqual(['yes', 'pending']);
 });

@@ -1,4 +1,5 @@
 import { printable } from '../../common/printable.js';
+import { visibleCommand, visibleLines } from '../../common/visible-command.js';
 import type { Block } from '../view/block.js';
 import type { Note } from './endings.js';
 import type { Entry } from './replies.js';
@@ -23,8 +24,8 @@ export function visibleNote(note: Note): Note {
 
 export function visibleBlock(block: Block): Block {
   const { kind } = block;
-  const { label, text } = kind === 'command' ? { ...block, text: spellOddSpaces(block.text) } : withoutCrlf(block);
-  return { kind, label: printable(label), text: text.replace(/[^\t\n]+/g, printable) };
+  const { label, text } = kind === 'command' ? block : withoutCrlf(block);
+  return { kind, label: printable(label), text: kind === 'command' ? visibleCommand(text) : visibleLines(text) };
 }
 
 /** Says once, in the label, that lines end in CRLF. A CR stays where it is all that a diff changes in a line. */
@@ -38,11 +39,6 @@ function withoutCrlf({ kind, label, text }: Block): Omit<Block, 'kind'> {
     return changed.has(line) && changed.has(twin) ? line : line.slice(0, -1);
   });
   return { label: `${label} (has CRLF line ends)`, text: shown.join('\n') };
-}
-
-/** To a shell they are letters: after one, `#` starts no comment. */
-function spellOddSpaces(command: string): string {
-  return command.replace(/[^\P{Zs} ]|\u2800/gu, (space) => `\\u{${space.charCodeAt(0).toString(16)}}`);
 }
 
 export function visibleFields<T extends object>(fields: T): T {

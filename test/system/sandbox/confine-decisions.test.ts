@@ -162,9 +162,7 @@ it('CONFINE-12 refuses an agent that cannot be confined, and under auto warns an
   await auto.logged('commands are not confined');
   const { id } = await auto.open([], { cwd: tempDir() });
   await auto.prompt(id);
-  await until('the notice', () =>
-    auto.host.lines.some((line) => line.includes('acp-broker: commands are not confined')),
-  );
+  await until('the notice', () => auto.host.lines.some((line) => line.includes('commands are not confined')));
   expect(await auto.verdict(id, { name: 'Bash', kind: 'execute', rawInput: { command: 'make' } })).toBe('pending');
 });
 

@@ -83,7 +83,7 @@ export async function confined(
 
   /** What the broker itself has said to the person. */
   const said = (): string[] =>
-    rig.host.frames.flatMap(({ params }) => params?.update?.content?.text?.match(/^acp-broker: .*/) ?? []);
+    rig.host.frames.flatMap(({ params }) => params?.update?.content?.text?.match(/(?<=acp-broker:\*\* ).*/) ?? []);
 
   return { rig, turn, hook, shell, run, answer, answerAll, said };
 }

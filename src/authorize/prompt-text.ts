@@ -1,0 +1,98 @@
+// The words of a prompt in the host. The broker's own stand on lines that no text of the model's can start.
+import { markdownLine, quoted } from '../common/markdown.js';
+import { printable } from '../common/printable.js';
+import { visibleCommand } from '../common/visible-command.js';
+import type { Offer } from './offers.js';
+import { type PendingRequest, type Ruling, toolName } from './request.js';
+
+export interface PromptText {
+  readonly title: string;
+  /** Markdown that goes before the call's own content. */
+  readonly lead?: string;
+}
+
+export interface Subject extends Pick<PendingRequest, 'action' | 'decision' | 'cwd'> {
+  /** What the agent or the entry calls it. */
+  readonly title: string;
+  /** Its ACP `kind` is `execute`. Of any other kind's title, a host may show only the start of the first line. */
+  readonly isExecute: boolean;
+  /** The rules on offer, where the buttons are too short for them. */
+  readonly rules: readonly string[];
+}
+
+/** What Zed's panel shows of a button, and of a title that is not a command. */
+const MAX_ONE_LINE = 60;
+const [LINE, ASKING_LINE] = ['│', '►'];
+/** Could be markup, or end the title and start a sentence of the broker's. */
+const IS_NOT_PLAIN = /[^ -~]|[<[]|: /;
+
+export function promptText(subject: Subject): PromptText {
+  const { action, decision, title, isExecute, rules } = subject;
+  const why = printable(`acp-broker asks: ${whyItAsks(decision)}`);
+  const offered = rules.length > 0 ? [`Rules on offer: ${rules.map(quoted).join(', ')}`] : [];
+  if (isExecute) return { title: [why, ...callLines(subject), ...offered].join('\n') };
+
+  const isPlain = !IS_NOT_PLAIN.test(title);
+  const isAllInTitle = isPlain && title.length <= MAX_ONE_LINE && (action.kind !== 'shell' || action.command === title);
+  const call = isAllInTitle
+    ? []
+    : [
+        callLines(subject)
+          .map((line) => `    ${line}`)
+          .join('\n'),
+      ];
+  return {
+    title: [isPlain ? title : quoted(title), why, ...offered].join('\n'),
+    lead: [markdownLine(why), ...call, ...offered.map(markdownLine)].join('\n\n'),
+  };
+}
+
+/** Shorter names for the offers, by their options' ids, if a host would cut theirs. The prompt then lists the rules. */
+export function shortNames(offers: readonly Offer[]): Map<string, string> {
+  if (offers.every(({ option }) => option.name.length <= MAX_ONE_LINE)) return new Map();
+  return new Map(
+    offers.map(({ option, rules, isLasting }) => [
+      option.optionId,
+      `In this ${isLasting ? 'project' : 'session'}, allow the ${rules.length === 1 ? 'rule' : `${rules.length} rules`} on offer`,
+    ]),
+  );
+}
+
+function whyItAsks({ why, reason, note }: Ruling & { why?: string }): string {
+  const main = why ?? reason;
+  return note === undefined || main.includes(note) ? main : `${main}; ${note}`;
+}
+
+/** The command that will run, whatever the title says, and then what else the title says. */
+function callLines({ action, decision, title, cwd }: Subject): string[] {
+  if (action.kind !== 'shell') return marked(title, []);
+  const { command } = action;
+  const asking = decision.parts?.filter(({ verdict }) => verdict === 'ask').map(({ text }) => text) ?? [];
+  const isSaid = command.includes(title) || title === toolName(action);
+  const rest = isSaid ? '' : (title.startsWith(command) ? title.slice(command.length) : title).trim();
+  return [
+    ...marked(command, asking),
+    ...(action.cwd === undefined || action.cwd === cwd ? [] : [`Folder: ${quoted(action.cwd)}`]),
+    ...(rest === '' ? [] : [`The agent's title: ${quoted(rest)}`]),
+  ];
+}
+
+/** Each line behind a mark, which also shows the line breaks in a host that joins the lines. */
+function marked(text: string, asking: readonly string[]): string[] {
+  const lines = withoutPadding(visibleCommand(text)).split('\n');
+  const starts = asking.map((part) => visibleCommand(part.split('\n', 1)[0]!));
+  // To point at some lines says that the others are harmless, so every part that asks has to be found.
+  const points = lines.length > 1 && starts.every((start) => lines.some((line) => line.includes(start)));
+  return lines.map((line) => `${points && starts.some((start) => line.includes(start)) ? ASKING_LINE : LINE} ${line}`);
+}
+
+/** White space could push the start of a command, and the reason with it, out of view. */
+function withoutPadding(text: string): string {
+  return text
+    .replace(/[ \t]{32,}/g, (run) => ` ⟨${run.length} spaces⟩ `)
+    .replace(/\n[ \t\n]*\n/g, (run) => {
+      const count = run.split('\n').length - 2;
+      return count > 2 ? `\n⟨${count} empty lines⟩\n` : run;
+    })
+    .replace(/\n+$/, '');
+}
