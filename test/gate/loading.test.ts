@@ -5,7 +5,8 @@ import { KANDEV } from '../support/frames.js';
 import { launch } from '../support/spawned.js';
 import { tempDir } from '../support/temp.js';
 
-const GATE_CODE = /\/dist\/(mcp|gate)\/|@modelcontextprotocol/;
+/** In a bundle, a comment names the module that follows. */
+const GATE_CODE = /^\/\/ (dist\/(mcp|gate)\/|.*@modelcontextprotocol).*/gm;
 
 /** The gate's modules that a broker loaded, as V8's coverage report lists them. */
 async function gateModules(flags: string[]) {
@@ -16,7 +17,8 @@ async function gateModules(flags: string[]) {
   await rig.exit();
   const report = readdirSync(reports).find((name) => name.startsWith(`coverage-${rig.child.pid}-`))!;
   const { result } = JSON.parse(readFileSync(join(reports, report), 'utf8'));
-  return result.map(({ url }) => url).filter((url) => GATE_CODE.test(url));
+  const files = result.map(({ url }) => url).filter((url) => url.startsWith('file:'));
+  return files.flatMap((url) => readFileSync(new URL(url), 'utf8').match(GATE_CODE) ?? []);
 }
 
 it('GATE-23 loads the gate only for --gate', async () => {
