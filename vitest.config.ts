@@ -3,7 +3,11 @@ import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-const shared = { testTimeout: 30_000, hookTimeout: 30_000, setupFiles: ['test/support/own-state.ts'] };
+// A worker serves one file after another, and so loads and compiles the broker once.
+const shared = { testTimeout: 30_000, hookTimeout: 30_000, isolate: false, setupFiles: ['test/support/own-state.ts'] };
+
+/** A mocked module would stay mocked for the next file, so these get a process of their own. */
+const MOCKING = ['test/gate/own-server.test.ts', 'test/sandbox/proxy.test.ts'];
 
 /** Vitest starts with the largest files. These are small and slow, and would run alone at the end. */
 const SLOW = /\/(conformance|prover\/tables|package|inbox-endings|process\/life|gate\/failing-servers)\.test\.ts$/;
@@ -26,9 +30,10 @@ export default defineConfig({
           ...shared,
           name: 'default',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/system/**', 'test/agents/live/**', '**/node_modules/**'],
+          exclude: ['test/system/**', 'test/agents/live/**', '**/node_modules/**', ...MOCKING],
         },
       },
+      { test: { ...shared, name: 'default, with mocks', include: MOCKING, isolate: true } },
       {
         test: {
           ...shared,
@@ -45,6 +50,7 @@ export default defineConfig({
           name: 'agents',
           include: ['test/agents/live/**/*.test.ts'],
           testTimeout: 240_000,
+          isolate: true,
           fileParallelism: false,
         },
       },

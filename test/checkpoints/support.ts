@@ -32,7 +32,8 @@ export const EVERY_KIND_OF_WORK = `${COMMITTED}; git tag v1; git gc -q; git swit
 
 export function sh(cwd: string, script: string, env: Record<string, string> = {}) {
   const options = { cwd, env: { PATH: process.env.PATH, ...GIT_ENV, ...env }, timeout: 20_000, stdio: 'pipe' } as const;
-  return execFileSync('bash', ['-ec', script], { ...options, encoding: 'utf8' });
+  // Node's pipes are sockets, and on a socket bash reads the developer's `.bashrc`.
+  return execFileSync('bash', ['--norc', '-ec', script], { ...options, encoding: 'utf8' });
 }
 
 /** Every file, link and folder under a folder, with its mode and content. Names are bytes, so any will do. */

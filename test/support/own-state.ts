@@ -2,8 +2,11 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll } from 'vitest';
+import { afterAll, vi } from 'vitest';
 
 const state = realpathSync(mkdtempSync(join(tmpdir(), 'acpb-state-')));
 process.env.XDG_STATE_HOME = state;
 afterAll(() => rmSync(state, { recursive: true, force: true, maxRetries: 3 }));
+
+// The next file runs in the same process.
+afterAll(() => void vi.useRealTimers().restoreAllMocks().unstubAllEnvs());

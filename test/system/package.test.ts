@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync } from 'node:fs';
+import { cpSync, symlinkSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { tempDir } from '../support/temp.js';
@@ -46,7 +46,7 @@ const SOURCES = {
   'a git URL': () => `git+file://${freshRepository()}`,
   'npm pack': () => {
     const copy = freshRepository();
-    run(copy, 'npm', 'ci', '--ignore-scripts', '--prefer-offline', '--no-audit');
+    symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'));
     return join(copy, run(copy, 'npm', 'pack', '--silent').trim());
   },
 };

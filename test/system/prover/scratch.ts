@@ -39,7 +39,8 @@ export function scratch(files: Record<string, string>, allowed: readonly string[
     work,
     env,
     /** For setting the tree up. */
-    sh: (script: string) => execFileSync('bash', ['-ec', script], { cwd: work, env, encoding: 'utf8', stdio: 'pipe' }),
+    sh: (script: string) =>
+      execFileSync('bash', ['--norc', '-ec', script], { cwd: work, env, encoding: 'utf8', stdio: 'pipe' }),
     prove: (command: string, cwd = work) => proverOfUnchangedTree(cwd)(command),
     proverOfUnchangedTree,
   };

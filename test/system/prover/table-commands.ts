@@ -1,4 +1,5 @@
 // Makes commands out of the proof's own option tables, so that a new entry is tried without anyone listing it here.
+import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { GIT_SUBCOMMANDS } from '../../../src/policy/programs/git/proof.js';
 import { PLAIN_XARGS } from '../../../src/policy/programs/xargs.js';
@@ -130,6 +131,8 @@ export function mixtures(each: Subject, count: number): string[] {
 
 /** All kinds of commands for one program. Their number grows with its table, and with `FUZZ_SCALE`. */
 export function variations(each: Subject): string[] {
-  const size = Math.ceil((each.entries.length + 1) / 2);
+  // Programs that have one table, such as `grep` and `egrep`, share the work.
+  const twins = ALL.filter(({ entries }) => isDeepStrictEqual(entries, each.entries)).length;
+  const size = Math.ceil((each.entries.length + 1) / 2 / twins);
   return [...withOperands(each, size), ...asValues(each, 4 * size), ...pairs(each, size), ...mixtures(each, size)];
 }
