@@ -114,7 +114,7 @@ export class Sandbox {
     if (this.obstacle !== undefined) throw new Error(this.obstacle);
     const opened = await this.#open();
     const folder = this.newFolder();
-    const job = inNestedWorktree(this.#jobFor(terms, folder, opened), command.cwd);
+    const job = inNestedWorktree(await this.#jobFor(terms, folder, opened), command.cwd);
     for (const path of [job.temp, job.supplies]) mkdirSync(path, { recursive: true });
     const prelude = (await terms.supply?.(job.supplies)) ?? '';
     const refused = opened.network.refusals.watch();
@@ -198,11 +198,11 @@ export class Sandbox {
     }));
   }
 
-  #jobFor(
+  async #jobFor(
     { writes, restrictions, readOnly = [], lifted = [], env, ownTemp }: Terms,
     folder: string,
     { backend, network }: Opened,
-  ): Job {
+  ): Promise<Job> {
     const { scope, settings, foreignRoots, ownFiles, allowances } = this.#parts;
     const { guarded, sealed } = ownFiles();
     return {
@@ -224,7 +224,11 @@ export class Sandbox {
       temp: join(ownTemp ? folder : this.#sessionFolder(), 'tmp'),
       supplies: join(folder, 'supplies'),
       caches: backend.caches,
-      ...network.terms,
+      ...(await network.termsFor({
+        home: this.#home,
+        workspace: this.#workspace!,
+        env: { ...env, PATH: this.trustedPath(env) },
+      })),
       env: { ...env },
       extraVariables: settings.env,
       trustedPath: this.trustedPath(),

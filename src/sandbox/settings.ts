@@ -15,8 +15,17 @@ const USER_FOLDERS = {
 const SECRET_SETTING = /\b(headers|webhook|nats)"?\s*:|:\/\/[^/\s]*[@?]/;
 
 export function settingsOf({ sandbox }: SandboxOptions): SandboxSettings {
-  const { read = [], write = [], caches = [], hosts = [], env = [], limits = {}, unixSockets = 'own' } = sandbox ?? {};
-  return { read, write, caches, hosts, env, limits, unixSockets };
+  const {
+    read = [],
+    write = [],
+    caches = [],
+    hosts = [],
+    env = [],
+    logins = [],
+    limits = {},
+    unixSockets = 'own',
+  } = sandbox ?? {};
+  return { read, write, caches, hosts, env, logins, limits, unixSockets };
 }
 
 /** Where the broker keeps keys, tokens, remembered rules and the caches of other projects. */

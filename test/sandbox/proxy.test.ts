@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, isIP } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { afterEach, beforeEach, expect, it, onTestFinished, vi } from 'vitest';
+import { Logins } from '../../src/sandbox/logins/logins.js';
 import { guardedLookup, isLocalHost } from '../../src/sandbox/network/local-addresses.js';
 import { normalHost } from '../../src/sandbox/network/hosts.js';
 import { Proxy } from '../../src/sandbox/network/proxy.js';
@@ -56,6 +57,8 @@ async function sandboxProxy(hosts: string[], judge = async (_url: string) => tru
     refusals,
     judge: (url) => (judged.push(url), judge(url)),
     isClosed: async () => false,
+    logins: new Logins(),
+    mayFetch: async () => false,
     ...more,
   });
   const refused = refusals.watch().list;

@@ -1,9 +1,10 @@
 import { homedir } from 'node:os';
-import { z } from 'zod';
+import * as z from 'zod';
 import { size } from './checkpoints.js';
 import type { OptionsOf, ValueTypes } from './values.js';
 
 const HOST = /^((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-f:]+\])(:\d{1,5})?$/i;
+const variable = z.string().regex(/^[A-Za-z_]\w*$/, 'expected the name of a variable, with no value');
 
 // oxlint-disable-next-line typescript/explicit-function-return-type -- the options take their type from the keys
 export const sandboxKeys = ({ path }: ValueTypes) => ({
@@ -24,9 +25,19 @@ export const sandboxKeys = ({ path }: ValueTypes) => ({
       hosts: z
         .array(z.string().regex(HOST, 'expected a host such as example.com, *.example.com or localhost:5432'))
         .describe('The hosts that it may reach with no prompt, and ports of this machine such as localhost:5432.'),
-      env: z
-        .array(z.string().regex(/^[A-Za-z_]\w*$/, 'expected the name of a variable, with no value'))
-        .describe('The names of more environment variables that it gets.'),
+      env: z.array(variable).describe('The names of more environment variables that it gets.'),
+      logins: z
+        .array(
+          z.strictObject({
+            url: z.url({
+              protocol: /^https?$/,
+              error: 'expected an address such as https://maven.example.com/releases',
+            }),
+            variable: variable.describe('The environment variable that holds the token or password.'),
+            user: z.string().optional().describe('With a user it is sent as Basic, and otherwise as Bearer.'),
+          }),
+        )
+        .describe('Logins that are added outside the sandbox, to downloads from below that address.'),
       limits: z
         .strictObject({
           processes: z.int().min(8).describe('Processes and threads. The default is 8192.'),

@@ -1,8 +1,18 @@
 import { delimiter, isAbsolute, join } from 'node:path';
+import { shellQuote } from '../../common/shell-quote.js';
 import { readRecord, realOrUndefined } from '../../workspace/worktree-records.js';
+import { javaTrustOptions, trustVariables } from '../logins/trust.js';
 import { cacheVariables } from './caches.js';
 import type { Job } from './job.js';
-import { holdsNoSecret, npmVariables } from './tool-settings.js';
+import {
+  cargoRegistries,
+  holdsNoSecret,
+  MIRRORS,
+  npmVariables,
+  PLACEHOLDER,
+  readSettings,
+  withoutLogins,
+} from './tool-settings.js';
 import { CERTIFICATE_VARIABLES, TOOLCHAIN_VARIABLES } from './toolchains.js';
 
 /** What a command inherits, with the variables of toolchains. Any other variable may hold a secret. */
@@ -16,18 +26,16 @@ const INHERITED = new RegExp(
   ].join('|')})$`,
 );
 
-/** The addresses of mirrors, which are inherited unless they hold a password. */
-const MIRRORS = /^(npm_config_registry|COREPACK_NPM_REGISTRY|PIP_INDEX_URL|UV_DEFAULT_INDEX|GOPROXY|GOSUMDB)$/i;
-
+const JAVA_OPTIONS = ['MAVEN_OPTS', 'GRADLE_OPTS', 'SBT_OPTS'];
 const LOOPBACK = 'localhost,127.0.0.1,::1,0.0.0.0';
 
 /** `masked` are the files that the command cannot read. */
 export function commandEnvironment(job: Job, masked: readonly string[]): Record<string, string> {
-  const inherited = Object.entries(job.env).filter(
-    ([name, value]) =>
-      value !== undefined &&
-      (INHERITED.test(name) || job.extraVariables.includes(name) || (MIRRORS.test(name) && holdsNoSecret(value))),
-  );
+  const inherited = Object.entries(job.env).flatMap(([name, value]) => {
+    if (value === undefined) return [];
+    if (job.extraVariables.includes(name) || INHERITED.test(name)) return [[name, value]];
+    return MIRRORS.test(name) && holdsNoSecret(withoutLogins(value)) ? [[name, withoutLogins(value)]] : [];
+  });
   const searched = (job.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
   return {
     TERM: 'dumb',
@@ -35,9 +43,12 @@ export function commandEnvironment(job: Job, masked: readonly string[]): Record<
     npm_config_update_notifier: 'false',
     PIP_DISABLE_PIP_VERSION_CHECK: '1',
     ...npmSettings(job, masked),
+    ...cargoSettings(job),
+    ...Object.fromEntries(job.loginVariables.map((name) => [name, PLACEHOLDER])),
     ...Object.fromEntries(inherited),
     ...(process.platform === 'linux' ? {} : cacheVariables(job.caches, job.home)),
-    ...proxyVariables(job.proxy),
+    ...proxyVariables(job),
+    ...trustVariables(job),
     HOME: job.home,
     TMPDIR: job.temp,
     // By real paths, since a link on the way may be hidden.
@@ -48,22 +59,47 @@ export function commandEnvironment(job: Job, masked: readonly string[]): Record<
 /** The registry and the like, from the `.npmrc` files that are hidden for the tokens beside them. */
 function npmSettings({ home, workspace }: Job, masked: readonly string[]): Record<string, string> {
   const project = join(workspace, '.npmrc');
-  const ofUser = npmVariables(readRecord(realOrUndefined(join(home, '.npmrc')) ?? '') ?? '');
+  const ofUser = npmVariables(readSettings(join(home, '.npmrc')));
   const ofProject = npmVariables(readRecord(project) ?? '');
   // A variable outranks the project's file, so it must not bring back a setting of the user's that the file replaces.
   const kept = Object.entries(ofUser).filter(([name]) => !(name in ofProject));
   return { ...Object.fromEntries(kept), ...(masked.includes(project) ? ofProject : {}) };
 }
 
-function proxyVariables(proxy: string): Record<string, string> {
+/** Cargo's own config is hidden where it speaks of tokens. */
+function cargoSettings({ home, env }: Job): Record<string, string> {
+  const variables = cargoRegistries(home, env).flatMap(({ prefix, index, token }) => [
+    [`${prefix}_INDEX`, withoutLogins(index)],
+    ...(token === undefined
+      ? []
+      : [
+          [`${prefix}_TOKEN`, PLACEHOLDER],
+          [`${prefix}_CREDENTIAL_PROVIDER`, 'cargo:token'],
+        ]),
+  ]);
+  return Object.fromEntries(variables);
+}
+
+function proxyVariables(job: Job): Record<string, string> {
+  const { proxy, env, supplies } = job;
   const { hostname, port } = new URL(proxy);
-  const java = ['http', 'https'].map((scheme) => `-D${scheme}.proxyHost=${hostname} -D${scheme}.proxyPort=${port}`);
+  const java = [
+    ...['http', 'https'].map((scheme) => `-D${scheme}.proxyHost=${hostname} -D${scheme}.proxyPort=${port}`),
+    // Maven 3.9 and 4 heed those only with one of these.
+    ...['connector.http', 'transport.apache'].map((part) => `-Daether.${part}.useSystemProperties=true`),
+    ...javaTrustOptions(job),
+  ];
+  const memoryOptions = (name: string): string[] => env[name]?.match(/(?<=^|\s)-X(m[sx]|ss)\w+/g) ?? [];
   return {
     ...Object.fromEntries(['HTTP_PROXY', 'HTTPS_PROXY', 'http_proxy', 'https_proxy'].map((name) => [name, proxy])),
     NO_PROXY: LOOPBACK,
     no_proxy: LOOPBACK,
-    // Node's own fetch and Gradle ignore the variables above unless they are told.
+    // Node's own fetch and Java ignore the variables above unless they are told.
     NODE_USE_ENV_PROXY: '1',
-    GRADLE_OPTS: java.join(' '),
+    // JAVA_TOOL_OPTIONS would serve them all, but makes every `java` print a line.
+    ...Object.fromEntries(JAVA_OPTIONS.map((name) => [name, [...memoryOptions(name), ...java].join(' ')])),
+    GIT_SSH_COMMAND: `bash --norc ${shellQuote(join(supplies, 'ssh.sh'))} ${port}`,
+    GIT_SSH_VARIANT: 'ssh',
+    CARGO_NET_GIT_FETCH_WITH_CLI: 'true',
   };
 }

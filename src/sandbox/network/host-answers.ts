@@ -1,5 +1,6 @@
 import type { Session } from '../../acp/session.js';
 import type { Request, Review } from '../../authorize/call.js';
+import { shellQuote } from '../../common/shell-quote.js';
 import type { FeatureContext } from '../../feature.js';
 import type { Action, Effect } from '../../policy/action.js';
 import { isListed, portOf } from './hosts.js';
@@ -12,8 +13,14 @@ export interface NetworkJudge {
   allowsHost(url: string, isListed: boolean): Promise<boolean>;
   /** A port of this machine's loopback. */
   allowsPort(port: number, isListed: boolean): Promise<boolean>;
+  /** A private repository, with the user's login. */
+  allowsFetch(repository: string, host: string): Promise<boolean>;
   /** Whether the broker relies on the server at that port, as on the host's MCP server. */
   isReserved(port: number): boolean;
+}
+
+function actionOf(effect: Effect): Action {
+  return { ...effect, nameSource: 'gate', origin: { kind: 'unknown' } };
 }
 
 /** Has each place that a session's commands connect to authorized like a fetch, and asks about none twice. */
@@ -48,6 +55,13 @@ export class HostAnswers implements NetworkJudge {
     });
   }
 
+  /** It is what `git fetch` would do outside, and is decided as that. */
+  allowsFetch(repository: string, host: string): Promise<boolean> {
+    const effect: Effect = { kind: 'shell', command: `git fetch ${shellQuote(repository)}` };
+    const aliases = [actionOf({ kind: 'fetch', url: `https://${host}/` })];
+    return this.#decide(repository, effect, `fetch ${repository} with your login`, false, { aliases });
+  }
+
   turnEnded(): void {
     this.#ofTurn.clear();
   }
@@ -57,9 +71,8 @@ export class HostAnswers implements NetworkJudge {
     if (earlier !== undefined) return earlier;
     if (this.#ofTurn.size >= MAX_QUESTIONS_PER_TURN && !isKnown && !this.#allowed.has(what))
       return Promise.resolve(false);
-    const action: Action = { ...effect, nameSource: 'gate', origin: { kind: 'unknown' } };
     const answer = this.authorizer
-      .authorize(action, this.session, {
+      .authorize(actionOf(effect), this.session, {
         ...more,
         entry: 'gate',
         details: { title: `Let commands in the sandbox ${what}`, rawInput: { url } },

@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import { domainMatches, hostOf } from '../../policy/rules/domain-pattern.js';
 
+export const LOOPBACK: readonly string[] = ['localhost', '127.0.0.1', '[::1]'];
 const DEFAULT_PORTS: Readonly<Record<string, number>> = { 'https:': 443, 'nats:': 4222, 'tls:': 4222 };
 
 /** A host as an address would spell it: in lower case, a number in its usual form, and IPv6 in brackets. */
@@ -23,7 +24,7 @@ export function isListed(entries: readonly string[], host: string, port: number)
 
 /** Whether `sandbox.hosts` opens a port of this machine's loopback. */
 export function isPortListed(entries: readonly string[], port: number): boolean {
-  return ['localhost', '127.0.0.1', '[::1]'].some((host) => isListed(entries, host, port));
+  return LOOPBACK.some((host) => isListed(entries, host, port));
 }
 
 /** The ports of this machine's loopback that `sandbox.hosts` names by number. */

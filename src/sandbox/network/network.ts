@@ -1,11 +1,14 @@
 import type { AddressInfo, Socket } from 'node:net';
+import { Logins } from '../logins/logins.js';
+import type { LoginSources } from '../logins/registry-logins.js';
 import type { Backend } from '../run/backend.js';
 import type { SandboxSettings } from '../settings.js';
 import { isBrokers } from './broker-ports.js';
 import type { NetworkJudge } from './host-answers.js';
-import { isPortListed, listedPorts } from './hosts.js';
+import { isPortListed, listedPorts, LOOPBACK } from './hosts.js';
 import type { JobNetwork } from './job-network.js';
 import { type Address, ListenerTable } from './listeners.js';
+import { guardedLookup } from './local-addresses.js';
 import { Loopback } from './loopback.js';
 import { Proxy } from './proxy.js';
 import { Refusals } from './refusals.js';
@@ -17,6 +20,7 @@ const OWNER_MS = 1000;
 /** All that a session's commands can connect to: other hosts through the proxy, and this machine's ports. */
 export class Network {
   readonly refusals: Refusals = new Refusals();
+  readonly #logins: Logins = new Logins();
   readonly #proxy: Proxy;
   readonly #loopback: Loopback | undefined;
   readonly #machine: ListenerTable = new ListenerTable('/proc/self');
@@ -33,6 +37,8 @@ export class Network {
     this.#proxy = new Proxy(listener, {
       hosts: settings.hosts,
       refusals: this.refusals,
+      logins: this.#logins,
+      mayFetch: async (repository, host) => (await judge?.allowsFetch(repository, host)) === true,
       judge: async (url, isListed) => (await judge?.allowsHost(url, isListed)) === true,
       isClosed: (port) => this.#isClosed(port),
     });
@@ -42,8 +48,11 @@ export class Network {
       inner && judge && new Loopback(inner, this.#machine, port, onConnection, () => this.refusals.isWatched);
   }
 
-  get terms(): JobNetwork {
+  async termsFor(sources: Omit<LoginSources, 'configured'>): Promise<JobNetwork> {
+    const { logins } = this.settings;
     return {
+      trust: this.judge && (await this.#logins.refresh({ ...sources, configured: logins })),
+      loginVariables: logins.map(({ variable }) => variable),
       proxy: this.#proxy.url,
       ports: listedPorts(this.settings.hosts).filter((port) => !this.judge?.isReserved(port)),
       unixSockets: this.settings.unixSockets,
@@ -77,8 +86,10 @@ export class Network {
         !(await this.#isClosed(port)),
     );
     if (client.destroyed) return;
-    if (isAllowed) passOn(client, address);
-    else client.resetAndDestroy();
+    if (!isAllowed) return void client.resetAndDestroy();
+    const url = LOOPBACK.map((host) => this.#logins.originAt(host, port)).find(Boolean);
+    if (url === undefined) passOn(client, address);
+    else this.#proxy.standIn(client, { url, lookup: guardedLookup([], port) });
   }
 
   /** Whether a port of this machine's is one that no answer and no setting opens. */

@@ -1,3 +1,13 @@
+/** An answer of the proxy's own. */
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
 /** What each running command may have been kept from. A connection does not say which command made it. */
 export class Refusals {
   readonly #watchers: Set<Set<string>> = new Set();

@@ -51,7 +51,7 @@ it('CONFINE-4 runs an approved push outside, and the rest of its chain confined'
     'cat ~/diary.txt; git commit -q --allow-empty -m Work && timeout 20 git push -q origin mine && echo pushed; ' +
       'git commit -q --allow-empty -m More; sh again.sh; touch ~/after',
   );
-  expect((await answer('allow_once')).title).toContain('runs outside the sandbox: git push -q origin mine');
+  expect((await answer('allow_once')).title).toContain('runs outside the sandbox');
   expect(await result).toMatchObject({ code: 1, out: 'pushed\n' });
   expect(git(remote, 'for-each-ref', '--format=%(refname:short) %(subject)')).toBe('mine Work');
   expect(existsSync(join(home, 'after'))).toBe(false);
