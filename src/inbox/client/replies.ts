@@ -1,6 +1,6 @@
 // Any process of the user's can put a socket in the folder, and anyone on the bus can reply, so
 // nothing that a broker says is believed unchecked.
-import { z } from 'zod';
+import * as z from 'zod';
 import { type AnswerReply, type Decided, digestOf, FAILURES, inboxId, type RequestTexts } from '../protocol.js';
 import type { Block } from '../view/block.js';
 import type { Summary } from '../view/summary.js';
