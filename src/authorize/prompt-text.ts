@@ -23,8 +23,8 @@ export interface Subject extends Pick<PendingRequest, 'action' | 'decision' | 'c
 /** What Zed's panel shows of a button, and of a title that is not a command. */
 const MAX_ONE_LINE = 60;
 const [LINE, ASKING_LINE] = ['│', '►'];
-/** Could be markup, or end the title and start a sentence of the broker's. */
-const IS_NOT_PLAIN = /[^ -~]|[<[]|: /;
+/** Could be markup, or look like a sentence of the broker's. */
+const IS_NOT_PLAIN = /[^ -~]|[<[]|acp.?broker|\basks\b/i;
 
 export function promptText(subject: Subject): PromptText {
   const { action, decision, title, isExecute, rules } = subject;
@@ -67,7 +67,9 @@ function whyItAsks({ why, reason, note }: Ruling & { why?: string }): string {
 function callLines({ action, decision, title, cwd }: Subject): string[] {
   if (action.kind !== 'shell') return marked(title, []);
   const { command } = action;
-  const asking = decision.parts?.filter(({ verdict }) => verdict === 'ask').map(({ text }) => text) ?? [];
+  // Of a command that leaves the sandbox as a whole, no line is harmless.
+  const parts = action.confinement === 'lifted' ? [] : (decision.parts ?? []);
+  const asking = parts.filter(({ verdict }) => verdict === 'ask').map(({ text }) => text);
   const isSaid = command.includes(title) || title === toolName(action);
   const rest = isSaid ? '' : (title.startsWith(command) ? title.slice(command.length) : title).trim();
   return [

@@ -37,6 +37,7 @@ describe('the words of a prompt', () => {
       ["│ git commit -F- <<'E'", '│ Fix', '│ ', '│ \tmore', '│ E', '► git push'],
     ],
     ['a part that no line spells', shell('a\nb'), { decision: asking('a', 'git push') }, ['│ a', '│ b']],
+    ['all leaves the sandbox', shell('a\nb', { confinement: 'lifted' }), { decision: asking('a') }, ['│ a', '│ b']],
     ['another folder', shell('make', { cwd: '/etc' }), {}, ['│ make', 'Folder: `/etc`']],
     ["the session's folder", shell('make', { cwd: '/work' }), {}, ['│ make']],
     ["the tool's name as its title", shell('make'), { title: 'Bash' }, ['│ make']],
