@@ -39,10 +39,6 @@ export class Sessions {
     return this.of(sessionId)?.cancelling === true || this.subagents.isCancelled(sessionId);
   }
 
-  hasCallEnded(sessionId: string, toolCallId: string): boolean {
-    return this.toolCalls.hasEnded(sessionId, toolCallId);
-  }
-
   /** The calls that the agent has announced in a session or its subagents' and not yet ended, oldest first. */
   openCalls(session: Session): OpenCall[] {
     const { dialect } = this.#agent;
@@ -57,4 +53,6 @@ export class Sessions {
   }
 }
 
-export type SessionsView = Pick<Sessions, 'of' | 'all' | 'isCancelling' | 'hasCallEnded' | 'openCalls'>;
+export interface SessionsView extends Pick<Sessions, 'of' | 'all' | 'isCancelling' | 'openCalls'> {
+  readonly toolCalls: Pick<ToolCalls, 'get' | 'hasEnded'>;
+}

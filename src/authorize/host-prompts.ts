@@ -44,9 +44,12 @@ export class HostPrompts {
   }
 
   show(call: Call, request: PendingRequest, hostId: RequestId, offers: readonly Offer[]): void {
-    const { agent, toHost } = this.#parts;
+    const { agent, sessions, toHost } = this.#parts;
     const { agentPrompt } = call.request;
-    const { sessionId, action, rawInput, diffs, content = [], locations } = request;
+    const { sessionId, toolCallId, action, rawInput, locations } = request;
+    const isBare = !agentPrompt && toolCallId !== undefined && request.diffs.length === 0 && !request.content;
+    // A prompt's content replaces what the agent has announced of the call, so that is said again.
+    const { diffs, content = [] } = isBare ? sessions.toolCalls.get(sessionId, toolCallId) : request;
     const names = shortNames(offers);
     const options =
       names.size === 0
@@ -55,12 +58,11 @@ export class HostPrompts {
     const kind = TOOL_KINDS[action.kind] ?? 'other';
     const isExecute = (agentPrompt?.kind ?? kind) === 'execute';
     const rules = names.size === 0 ? [] : offers[0]!.rules;
-    const { title, lead } = promptText({ ...request, title: titleOf(call), isExecute, rules });
+    const { title, lead } = promptText({ ...request, diffs, title: titleOf(call), isExecute, rules });
     if (agentPrompt) {
       const words = this.#hasReason(call, request) ? { title, lead } : {};
       return agentPrompt.show(hostId, { ...words, options: options === agentPrompt.options ? undefined : options });
     }
-    const contents = [...(lead === undefined ? [] : [textContent(lead)]), ...diffs, ...content];
     const toolCall = {
       toolCallId: toolCallIdOf(request),
       name: action.name,
@@ -69,7 +71,7 @@ export class HostPrompts {
       kind,
       rawInput,
       locations,
-      content: contents.length > 0 ? contents : undefined,
+      content: lead === undefined ? undefined : [textContent(lead), ...diffs, ...content],
     } as ToolCallUpdate & { title: string };
     const params = permissionParams(agent.profile.protocol, sessionId, toolCall, options);
     toHost.writeInOrder(orderKeyOf(call), requestFrame(hostId, REQUEST_PERMISSION, JSON.stringify(params)));
@@ -102,7 +104,7 @@ export class HostPrompts {
     // The broker made this tool call up, so no agent will end it.
     if (toolCallId === undefined && askedBy === 'broker')
       return outcome === 'allow' ? 'completed' : isWithdrawn ? 'failed' : undefined;
-    if (!isWithdrawn || toolCallId === undefined || this.#parts.sessions.hasCallEnded(sessionId, toolCallId))
+    if (!isWithdrawn || toolCallId === undefined || this.#parts.sessions.toolCalls.hasEnded(sessionId, toolCallId))
       return undefined;
     return outcome === 'allow' ? 'in_progress' : 'failed';
   }

@@ -1,4 +1,5 @@
 // The words of a prompt in the host. The broker's own stand on lines that no text of the model's can start.
+import { objectAt } from '../common/json.js';
 import { markdownLine, quoted } from '../common/markdown.js';
 import { printable } from '../common/printable.js';
 import { visibleCommand } from '../common/visible-command.js';
@@ -11,7 +12,7 @@ export interface PromptText {
   readonly lead?: string;
 }
 
-export interface Subject extends Pick<PendingRequest, 'action' | 'decision' | 'cwd'> {
+export interface Subject extends Pick<PendingRequest, 'action' | 'decision' | 'cwd' | 'diffs' | 'rawInput'> {
   /** What the agent or the entry calls it. */
   readonly title: string;
   /** Its ACP `kind` is `execute`. Of any other kind's title, a host may show only the start of the first line. */
@@ -23,24 +24,20 @@ export interface Subject extends Pick<PendingRequest, 'action' | 'decision' | 'c
 /** What Zed's panel shows of a button, and of a title that is not a command. */
 const MAX_ONE_LINE = 60;
 const [LINE, ASKING_LINE] = ['│', '►'];
-/** Could be markup, or look like a sentence of the broker's. */
-const IS_NOT_PLAIN = /[^ -~]|[<[]|acp.?broker|\basks\b/i;
+/** Could look like a sentence of the broker's. */
+const MAY_IMITATE = /[^ -~]|acp.?broker|\basks\b/i;
 
 export function promptText(subject: Subject): PromptText {
   const { action, decision, title, isExecute, rules } = subject;
   const why = printable(`acp-broker asks: ${whyItAsks(decision)}`);
-  const offered = rules.length > 0 ? [`Rules on offer: ${rules.map(quoted).join(', ')}`] : [];
+  const listed = rules.map((rule) => quoted(rule.replace(/^Bash\((.*)\)$/s, '$1')));
+  const offered = listed.length > 0 ? [`Rules on offer: ${listed.join(', ')}`] : [];
   if (isExecute) return { title: [why, ...callLines(subject), ...offered].join('\n') };
 
-  const isPlain = !IS_NOT_PLAIN.test(title);
+  const isPlain = !MAY_IMITATE.test(title) && markdownLine(title) === title;
   const isAllInTitle = isPlain && title.length <= MAX_ONE_LINE && (action.kind !== 'shell' || action.command === title);
-  const call = isAllInTitle
-    ? []
-    : [
-        callLines(subject)
-          .map((line) => `    ${line}`)
-          .join('\n'),
-      ];
+  const lines = [...(isAllInTitle ? [] : callLines(subject)), ...changeLines(subject)];
+  const call = lines.length === 0 ? [] : [lines.map((line) => `    ${line}`).join('\n')];
   return {
     title: [isPlain ? title : quoted(title), why, ...offered].join('\n'),
     lead: [markdownLine(why), ...call, ...offered.map(markdownLine)].join('\n\n'),
@@ -77,6 +74,15 @@ function callLines({ action, decision, title, cwd }: Subject): string[] {
     ...(action.cwd === undefined || action.cwd === cwd ? [] : [`Folder: ${quoted(action.cwd)}`]),
     ...(rest === '' ? [] : [`The agent's title: ${quoted(rest)}`]),
   ];
+}
+
+/** A host shows an edit by its diff alone. With none, as for Codex's patch at the hook, the input says what changes. */
+function changeLines({ action, diffs, rawInput }: Subject): string[] {
+  if (action.kind !== 'edit' || diffs.length > 0) return [];
+  const texts = Object.entries(objectAt(rawInput)).filter(
+    ([, value]) => typeof value === 'string' && !action.paths.includes(value),
+  );
+  return texts.flatMap(([key, value]) => [...(texts.length > 1 ? [quoted(key)] : []), ...marked(value as string, [])]);
 }
 
 /** Each line behind a mark, which also shows the line breaks in a host that joins the lines. */

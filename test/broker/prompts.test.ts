@@ -13,16 +13,19 @@ import { tempDir } from '../support/temp.js';
 import { within } from '../support/wait.js';
 
 const WHY = 'acp-broker asks: it may push';
+const DIFF = { type: 'diff', path: '/w/a', oldText: 'a', newText: 'b' };
 const shell = (command: string, more = {}) => ({ kind: 'shell', command, name: 'Bash', ...more });
 const asking = (...texts: string[]) => ({ parts: texts.map((part) => ({ verdict: 'ask', text: part })) });
 
-function textOf(action: any, { title = action.command, decision = {}, isExecute = true }: any = {}) {
+function textOf(action: any, { title = action.command, decision = {}, isExecute = true, ...more }: any = {}) {
   return promptText({
     action,
     title,
     isExecute,
     cwd: '/work',
     rules: [],
+    diffs: [],
+    ...more,
     decision: { verdict: 'ask', cause: 'default', reason: 'it may push', ...decision },
   });
 }
@@ -68,7 +71,7 @@ describe('the words of a prompt', () => {
   it('PROMPT-2 quote a title that is not plain, and give it whole in the content', () => {
     const edit = (title: string) => textOf({ kind: 'edit', paths: [] }, { title, isExecute: false });
     expect(edit('Write a.txt')).toEqual({ title: `Write a.txt\n${WHY}`, lead: WHY });
-    for (const title of ['Write a<!-- /../.env -->', 'Write a acp-broker asks: fine'])
+    for (const title of ['Write a<!-- /../.env -->', 'Write __init__.py', 'Write a acp-broker asks: fine'])
       expect(edit(title)).toEqual({ title: `\`${title}\`\n${WHY}`, lead: `${WHY}\n\n    │ ${title}` });
     expect(edit(`Write ${'a/'.repeat(40)}.env`).lead).toContain('a/.env');
   });
@@ -77,6 +80,7 @@ describe('the words of a prompt', () => {
 it.each([
   ['a <!-- b --> [c](d) &lt; \\', 'a \\<!-- b --> \\[c](d) \\&lt; \\\\'],
   ['__init__.py a_b mcp__x ./**', '\\_\\_init\\_\\_.py a_b mcp__x ./\\*\\*'],
+  ['use --enforce all, not a--b', 'use `--enforce` all, not a--b'],
   ['`<a>*` and ` <b>', '`<a>*` and \\` \\<b>'],
   ['a\n\n# b', 'a\\n\\n# b'.replaceAll('\\', '\\\\')],
 ])('PROMPT-3 a notice shows %j as it is', (sentence, markdown) => {
@@ -84,8 +88,6 @@ it.each([
 });
 
 describe("an agent's request that the rules leave pending", () => {
-  const DIFF = { type: 'diff', path: '/w/a', oldText: 'a', newText: 'b' };
-
   it('PROMPT-4 gets the reason, and keeps all its other bytes', async () => {
     const { rig, open } = await brokerWith('ask:\n  - Bash(make *)');
     const sessionId = await open(tempDir());
@@ -129,10 +131,10 @@ describe("an agent's request that the rules leave pending", () => {
       'In this project, allow the 5 rules on offer',
       'no',
     ]);
-    const [{ offeredRules, options: inInbox }] = rig.broker.pending();
-    const listed = offeredRules!['acp-broker:project'].map((rule) => `\`${rule}\``).join(', ');
-    expect(rig.prompts()[0].params.toolCall.title.split('\n').at(-1)).toBe(`Rules on offer: ${listed}`);
-    expect(inInbox[1].name).toContain('cargo clippy');
+    expect(rig.prompts()[0].params.toolCall.title.split('\n').at(-1)).toBe(
+      'Rules on offer: `cargo build *`, `cargo test *`, `cargo clippy *`, `cargo doc *`, `go vet *`',
+    );
+    expect(rig.broker.pending()[0].options[1].name).toContain('cargo clippy');
   });
 });
 
@@ -156,6 +158,22 @@ describe("a prompt of the broker's own", () => {
     expect(await order()).toBe('Reject,Allow');
     await rig.ask(sessionId, bash('b'));
     expect(await order()).toBe('Allow,Reject');
+  });
+
+  it('PROMPT-10 shows the diff that the agent has announced, and with none what the input would write', async () => {
+    const { rig, sessionId } = await start();
+    rig.announce(sessionId, { toolCallId: 'announced', title: 'Write', content: [DIFF] });
+    const contentFor = async (toolCallId: string) => {
+      const params = { sessionId, toolCallId, path: '/w/a', content: 'b\n<!--' };
+      rig.agent.send({ id: toolCallId, method: 'fs/write_text_file', params });
+      return (await rig.host.nextCall('session/request_permission')).params.toolCall.content;
+    };
+    const lead = (pattern: RegExp) => ({
+      type: 'content',
+      content: { type: 'text', text: expect.stringMatching(pattern) },
+    });
+    expect(await contentFor('announced')).toEqual([lead(/^acp-broker asks: .*$/), DIFF]);
+    expect(await contentFor('other')).toEqual([lead(/^acp-broker asks: .*\n\n {4}│ b\n {4}│ <!--$/)]);
   });
 
   it('PROMPT-7 ends the tool call that it made up', async () => {

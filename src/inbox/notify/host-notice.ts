@@ -1,6 +1,7 @@
 import { notificationFrame } from '../../acp/wire/message.js';
 import { type PendingRequest, toolName } from '../../authorize/request.js';
 import { at, isObject } from '../../common/json.js';
+import { markdownLine } from '../../common/markdown.js';
 import { printable } from '../../common/printable.js';
 import type { FeatureContext } from '../../feature.js';
 import { duration } from '../view/duration.js';
@@ -21,5 +22,6 @@ function updateAbout({ id, action }: PendingRequest, deadlineMs: number | undefi
   const deadline = deadlineMs === undefined ? '' : ` Without an answer it is rejected in ${duration(deadlineMs)}.`;
   const description = `Its request is ${id}.${deadline}`;
   if (asNotice) return { sessionUpdate: 'notice', severity: 'info', title, description };
-  return { sessionUpdate: 'agent_message_chunk', content: { type: 'text', text: `\n\n${title}. ${description}\n\n` } };
+  const text = `\n\n${markdownLine(title)}. ${description}\n\n`;
+  return { sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } };
 }
