@@ -20,6 +20,7 @@ const METHODS = {
   }),
   'session/new': () => ({ sessionId: `s${sessions++}` }),
   'session/close': () => ({}),
+  _ping: () => ({}),
   'session/prompt': () => ({ stopReason: 'end_turn' }),
 
   async _stream({ count, size }) {

@@ -14,11 +14,12 @@ export interface FrameRelayOptions {
   /** Takes each line that is not a JSON object or array, and terminal codes before a frame. Without it such lines cross. */
   readonly divert?: (line: Buffer) => void;
   /** Gives the end of a run of lines that may cross unparsed. */
-  readonly skip?: (latin1: string, start: number) => number;
+  readonly skip?: (text: string, start: number) => number;
   /** A route threw. The broker cannot tell what that frame meant, so it does not cross. */
   readonly failed: (error: unknown) => void;
 }
 
+const MAX_SHORT_BYTES = 1024;
 const MAX_HELD_BYTES = 1024 * 1024;
 // The pattern that skips lines needs stack in step with their length.
 const MAX_SKIPPED_BYTES = 256 * 1024;
@@ -62,11 +63,13 @@ export class FrameRelay {
     if (this.#held) {
       this.#held.push(chunk);
       this.#heldBytes += chunk.length;
-    } else if (this.#line.isEmpty && chunk.indexOf(0x0a) === chunk.length - 1) {
-      // One whole line, as in every round trip: there is nothing to gather.
-      this.#consume(chunk);
     } else {
-      this.#options.to.together(() => this.#consume(chunk));
+      // A round trip is one short line each way. Each call into `Buffer` would add a microsecond or two to it.
+      const text = chunk.length <= MAX_SHORT_BYTES && this.#line.isEmpty ? chunk.toString() : undefined;
+      const { skip, to } = this.#options;
+      if (!text || text.indexOf('\n') !== text.length - 1) to.together(() => this.#consume(chunk));
+      else if (skip?.(text, 0)) to.forward(chunk);
+      else this.#dispatch(chunk, text);
     }
     this.#regulate();
   }
@@ -97,11 +100,11 @@ export class FrameRelay {
     }
   }
 
-  #dispatch(line: Buffer | undefined): void {
+  #dispatch(line: Buffer | undefined, decoded?: string): void {
     if (line === undefined) return;
     const { route, failed } = this.#options;
     // The SDK trims a line too, a byte-order mark included: both must see the same frames.
-    const text = line.toString().trim();
+    const text = (decoded ?? line.toString()).trim();
     const value = tryParse(text);
     if (typeof value !== 'object' || value === null) return this.#takeText(line);
     try {
