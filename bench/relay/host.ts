@@ -6,6 +6,7 @@ import { readLines } from './lines.js';
 
 const file = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 const AGENT = [process.execPath, file('agent.js')];
+export const BIN = file('../../dist/bin/acp-broker.cjs');
 const KANDEV = { type: 'http', name: 'kandev', url: 'http://localhost:4100/mcp', headers: [] };
 
 /** The arguments of Node for each way to run the agent. */
@@ -13,7 +14,7 @@ export const SIDECARS = {
   'no sidecar': AGENT.slice(1),
   'bare pipe': [file('bare-pipe.js'), ...AGENT],
   'SDK relay': [file('sdk-relay.js'), ...AGENT],
-  broker: [file('../../dist/bin/acp-broker.cjs'), '--trust', 'kandev', '--', ...AGENT],
+  broker: [BIN, '--trust', 'kandev', '--', ...AGENT],
 };
 export type Sidecar = keyof typeof SIDECARS;
 
@@ -26,8 +27,9 @@ export class Host {
   readonly #waiting = new Map<number | undefined, (result: { sessionId?: string }) => void>();
 
   /** `flags` are further options of the broker's. */
-  constructor(sidecar: Sidecar, flags: readonly string[] = []) {
+  constructor(sidecar: Sidecar, flags: readonly string[] = [], env: NodeJS.ProcessEnv = process.env) {
     this.child = spawn(process.execPath, SIDECARS[sidecar].toSpliced(1, 0, ...flags), {
+      env,
       stdio: ['pipe', 'pipe', 'inherit'],
     });
     readLines(this.child.stdout, (frame: { id?: number; method?: string; result: object }) => {
@@ -55,9 +57,14 @@ export class Host {
     return (await this.request('session/new', { cwd, mcpServers: [KANDEV] })).sessionId;
   }
 
-  /** Of the process that the host started. */
+  /** Of the process that the host started and of its children, less the agent. */
   residentMiB(): number {
-    return Number(execFileSync('ps', ['-o', 'rss=', '-p', String(this.child.pid)], { encoding: 'utf8' })) / 1024;
+    const rows = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,rss=,args='], { encoding: 'utf8' }).split('\n');
+    const own = String(this.child.pid);
+    return rows.reduce((sum, row) => {
+      const [pid, parent, kib, , script] = row.trim().split(/\s+/);
+      return pid === own || (parent === own && script !== AGENT[1]) ? sum + Number(kib) / 1024 : sum;
+    }, 0);
   }
 
   async close(): Promise<void> {
