@@ -3,9 +3,13 @@
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { OUTSIDE_MARK } from '../policy/action.js';
+import { isCredential } from '../policy/credentials.js';
+import { describeCommand } from '../policy/describe/command.js';
 import { folderOf, type GitCommand, parseGit } from '../policy/programs/git/command.js';
 import { runsProgram } from '../policy/programs/git/other-programs.js';
+import { situationOf } from '../policy/scope.js';
 import { type CommandStep, isKnownWord, literal, type Word } from '../policy/shell/step.js';
+import { readDisk } from '../workspace/disk.js';
 import { checkoutOf, realOrUndefined } from '../workspace/worktree-records.js';
 import type { Approval } from './approval.js';
 
@@ -57,9 +61,25 @@ export function admitOutsideRun(approval: Approval, step: CommandStep, request: 
   }
   const refused = git && wayToProgram(git, folder, request);
   if (refused) throw new Error(`a rule does not cover ${refused}, by which git could start any program. ${HOW_TO_ASK}`);
+  checkAct(approval, step, { ...request, cwd });
   // Otherwise a repository could appear in a subfolder between this check and the start.
   const isPinned = (args.includes('-C') || !folders.includes(folder)) && args[0] !== 'clone';
   return { cwd, wasSeen, repository: { top, isPinned } };
+}
+
+/** The confined commands before it may have switched the branch, changed where it goes, or put a link in a file's place. */
+function checkAct({ ruling }: Approval, step: CommandStep, { cwd, home, folders }: OutsideRequest): void {
+  const rule = ruling.parts?.find((part) => part.step === step)?.rule?.text ?? '';
+  if (!/^(?:Push|PullRequest)\(/.test(rule)) return;
+  const scope = { cwd: folders[0] ?? cwd, additionalDirectories: folders, readGrants: [] };
+  // This runs on the relay's thread, so it has no time to ask a remote again.
+  const facts = { ...readDisk(home), defaultBranch: () => '', isOfPullRequest: () => true };
+  const { act } = describeCommand({ ...step, folders: [cwd], earlier: [] }, situationOf(scope, [], facts)).effects;
+  const isSecret = (file: string): boolean => isCredential(realOrUndefined(resolve(cwd, file)) ?? file);
+  if (!act?.rules?.().includes(rule) || act.sends?.some(isSecret))
+    throw new Error(
+      `by now it ${act?.says ?? 'does something else'}, which ${rule} does not cover. Run it by itself to ask`,
+    );
 }
 
 /** A word that is known only at run time stands for one argument if it is a quoted output, and otherwise for any number. */

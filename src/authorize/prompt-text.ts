@@ -55,7 +55,7 @@ export function shortNames(offers: readonly Offer[]): Map<string, string> {
   );
 }
 
-function whyItAsks({ why, reason, note }: Ruling & { why?: string }): string {
+function whyItAsks({ why, reason, note }: Ruling): string {
   const main = why ?? reason;
   return note === undefined || main.includes(note) ? main : `${main}; ${note}`;
 }

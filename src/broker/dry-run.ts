@@ -13,6 +13,7 @@ import { createParts } from './wiring.js';
 /** The broker's own way to a decision, with no host and no agent. It records nothing and asks nobody. */
 export interface DryRun {
   readonly addReview: Authorizer['addReview'];
+  readonly policyFor: Authorizer['policyFor'];
   /** A session in which the servers of `--trust` and `--inject` count as injected. */
   openSession(cwd: string): Promise<Session>;
   rule(action: Action, session: Session): Promise<Ruling>;
@@ -26,6 +27,7 @@ export async function createDryRun(config: Config, source?: PolicySource): Promi
   const { authorizer } = await createParts({ config, policies, audit: undefined }, { ...outputs, hasNoRelay: true });
   return {
     addReview: (review) => authorizer.addReview(review),
+    policyFor: (session) => authorizer.policyFor(session),
     async openSession(cwd): Promise<Session> {
       const session = new Session('dry', { cwd });
       await policies.open?.(session);

@@ -5,8 +5,7 @@ import { CLASSES, fileEffects, isChange, type Part } from './effects.js';
 import { asks, type Checks, type Finding, isConfined, judge } from './judge.js';
 import { sentenceFor } from './reasons.js';
 import type { Scope } from './scope.js';
-
-const MAX_NOTE_LENGTH = 200;
+import { joinWhy, whyPartAsks } from './why.js';
 
 /** The first of these that a part meets makes that part speak for the whole. */
 const PRECEDENCE: readonly ((part: PartDecision) => boolean)[] = [
@@ -22,15 +21,17 @@ const PRECEDENCE: readonly ((part: PartDecision) => boolean)[] = [
 ];
 
 export function conclude(action: Action, parts: readonly Part[], findings: readonly Finding[]): Evaluation {
-  const decided = parts.map((part, index) => inWords(findings[index]!, part, action, parts.length));
+  const decided = parts.map((part, index) => inWords(findings[index]!, part, action));
   const main = decided.find(PRECEDENCE.find((test) => decided.some(test))!)!;
   const { verdict, cause, rule } = main;
   const isCovered = verdict === 'allow' && (cause === 'rule' || cause === 'allow-reads');
   const speaking = isCovered ? decided.filter(({ code }) => code !== 'wrapper') : [main];
-  const reason = [...new Set(speaking.map((part) => part.reason))].join('; ');
+  const label = labelOf(main, parts[decided.indexOf(main)]!, parts.length);
+  const reason = label + [...new Set(speaking.map((part) => part.reason))].join('; ');
+  const why = verdict === 'ask' && joinWhy([main, ...decided].flatMap((part) => part.why ?? []));
   const mayChange = verdict !== 'deny' && (action.kind === 'shell' || action.kind === 'edit');
   const evidence = { parts: decided, ...(mayChange && { changes: changesOf(parts) }) };
-  const decision: Decision = { verdict, cause, reason, ...(rule && { rule }), ...evidence };
+  const decision: Decision = { verdict, cause, reason, ...(why && { why }), ...(rule && { rule }), ...evidence };
   return {
     decision: verdict === 'deny' ? decision : withConfinement(decision, action, decided),
     isRestricted: verdict !== 'allow' && (cause === 'rule' || cause === 'wall' || main.doubt !== undefined),
@@ -47,26 +48,30 @@ export function decideByName(action: Action, scope: Scope | undefined, approveAl
     wall: () => undefined,
     harmInSandbox: () => 'opaque',
   };
-  const { verdict, cause, reason } = inWords(judge(part, action, scope, checks), part, action, 1);
+  const { verdict, cause, reason } = inWords(judge(part, action, scope, checks), part, action);
   return { decision: { verdict, cause, reason }, isRestricted: false };
 }
 
-/** `count` is the number of parts in the action. */
-function inWords(finding: Finding, part: Part, action: Action, count: number): PartDecision {
+/** Says which program a reason is about. The proof's reasons speak for themselves when there is only one part. */
+function labelOf({ verdict, cause, code }: PartDecision, part: Part, count: number): string {
+  const isAboutPart = !/^unknown-(?:action|session)$/.test(code) && (count > 1 || code !== 'not-proven');
+  const label = part.kind === 'command' && verdict === 'ask' && cause !== 'rule' && isAboutPart && part.tool.label;
+  return label ? `${label}: ` : '';
+}
+
+function inWords(finding: Finding, part: Part, action: Action): PartDecision {
   const { verdict, cause, code, detail, rule, doubt } = finding;
   const text = code === 'injected' && action.kind === 'mcp' ? action.server : whyUnclear(action);
   const own = cause === 'rule' ? rule?.reason : undefined;
-  const reason = own ?? sentenceFor(code, { detail, verdict, text, rule: rule?.text, program: part.program });
-  // The proof's reasons speak for themselves when there is only one command.
-  const isAboutPart = !/^unknown-(?:action|session)$/.test(code) && (count > 1 || code !== 'not-proven');
-  const label = part.kind === 'command' && verdict === 'ask' && cause !== 'rule' && isAboutPart && part.tool.label;
+  const blanks = { detail, verdict, text, rule: rule?.text, program: part.program };
   const classes = CLASSES.filter((each) => part.effects.risks.includes(each));
   return {
     text: part.text,
     verdict,
     cause,
     code,
-    reason: label ? `${label}: ${reason}` : reason,
+    reason: own ?? sentenceFor(code, blanks),
+    ...(verdict === 'ask' && code !== 'question' && { why: whyPartAsks(finding, part, blanks) }),
     ...(cause === 'rule' && rule && { rule: { text: rule.text, file: rule.file, line: rule.line } }),
     ...(doubt && { doubt }),
     ...(classes.length > 0 && { classes }),
@@ -91,10 +96,7 @@ function withConfinement(decision: Decision, action: Action, parts: readonly Par
   const leaving = action.confinement === 'partial' ? parts.filter(({ step }) => step !== undefined) : [];
   if (isConfined(action) && leaving.length === 0) return { ...decision, isConfined: true };
   const note = 'runs outside the sandbox';
-  if (isConfined(action)) {
-    const texts = leaving.map(({ text }) => text.split('\n')[0]).join('; ');
-    return decision.verdict === 'ask' ? { ...decision, note: `${note}: ${texts.slice(0, MAX_NOTE_LENGTH)}` } : decision;
-  }
+  if (isConfined(action)) return decision.verdict === 'ask' ? { ...decision, note } : decision;
   // To leave as a whole takes a person, or rules that a person chose. A preset's tests would be a way out for any code.
   const isChosen = decision.cause === 'rule' && !parts.some(({ rule }) => rule?.file.startsWith('preset:'));
   if (decision.verdict === 'allow' && isChosen) return decision;

@@ -20,6 +20,8 @@ interface Grounds {
   /** Goes into logs, so it never quotes the request's arguments. */
   readonly reason: string;
   readonly rule?: RuleReference;
+  /** Why it asks, in a line that a person can decide on. It may quote arguments, between backticks: never log it. */
+  readonly why?: string;
 }
 
 export interface Decision extends Grounds {
@@ -92,9 +94,4 @@ type Evidence = Pick<Decision, 'parts' | 'changes' | 'isConfined' | 'credentials
 /** Takes an approval back, for a reason that lies outside the action's parts. */
 export function askInstead(evaluation: Evaluation, reason: string): Evaluation {
   return { ...evaluation, decision: { ...ask(reason), ...evidenceOf(evaluation.decision) } };
-}
-
-/** A reason may start with the name of a program. One with no known subcommand is the model's text, and is not logged. */
-export function reasonForLogs({ cause, reason }: { readonly cause: string; readonly reason: string }): string {
-  return cause === 'default' || cause === 'wall' ? reason.replace(/^\S+: /, '') : reason;
 }

@@ -35,6 +35,19 @@ export interface Effects {
   readonly phrases: readonly (readonly Word[])[];
   /** The commands of known programs in those phrases: `git push` in `prlimit git push`. */
   readonly mayRun: readonly CommandPart[];
+  readonly act?: Act | undefined;
+}
+
+/** What a command does, as a person would decide on it. Its functions may ask a remote, so they are called on demand. */
+export interface Act {
+  /** "pushes 3 commits to origin/fix-login". */
+  readonly says: string;
+  /** The rules that approve it, such as `Push(github.com/acme/web)`. The first is the one to offer. */
+  readonly rules?: () => readonly string[];
+  /** The files whose content it sends. */
+  readonly sends?: readonly string[];
+  /** The absolute paths that a remote's commits would change, unless they cannot be told. */
+  readonly incoming?: () => readonly string[] | undefined;
 }
 
 /** `list` looks at a name or a folder's listing, and `walk` at all names below. With `any`, a command only names the file. */

@@ -57,7 +57,7 @@ function decideOnce(action: Action, scope: Scope | undefined, policy: CompiledPo
   const { parts, endsIn } = describe(action, areas);
   const isGuarded = settings.walls || rules.deny.size + rules.ask.size > 0;
   const judgeAll = (some: readonly Part[], within: Areas): Finding[] => {
-    const permissions = new Permissions(action, within);
+    const permissions = new Permissions(action, within, parts);
     const walls = settings.walls ? new Walls(action, within) : undefined;
     const checks: Checks = {
       approveAll: settings.approveAll,

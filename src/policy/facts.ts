@@ -45,6 +45,14 @@ export interface Facts {
   gitNames(folder: string, query: readonly string[]): readonly string[] | undefined;
   /** The type of each object that the words name, with tags peeled. Words that name none are left out. */
   gitTypes(folder: string, words: readonly string[]): readonly string[] | undefined;
+  /** The full name that `HEAD` or a full name stands for, if there is such a ref. */
+  gitRef(top: string, name: string): string | undefined;
+  /** A remote's default branch, as it says itself. Empty if it has branches and none is the default. */
+  defaultBranch(top: string, remote: string): string | undefined;
+  /** The commit at the tip of a remote's branch, with its objects fetched. Empty if there is no such branch. */
+  download(top: string, remote: string, branch: string): string | undefined;
+  /** Whether a number or an id is sure to be of a pull request, or a thread in one, from this branch of one of `remotes`. */
+  isOfPullRequest(id: string, repository: string, branch: string, remotes: readonly string[]): boolean;
 }
 
 /** The facts about a disk that cannot be seen: every question without one of the `answers` gets "there is no telling". */

@@ -12,6 +12,8 @@ export interface Finding {
   readonly cause: Cause;
   readonly code: Code;
   readonly detail?: Code | undefined;
+  /** The file that it is about. */
+  readonly file?: string;
   /** The rule that settled it or, with `doubt`, one that may apply. */
   readonly rule?: Rule | undefined;
   /** Set if a deny or ask rule may apply: `path` if a sandbox would hold each that may, and otherwise `command`. */

@@ -14,6 +14,7 @@ const RISKS = {
   privileged: "it takes root's rights or handles credentials",
   publishes: 'it may publish or push',
   discards: 'it may discard work',
+  'wipes-database': 'it wipes a database',
   rewrites: "it rewrites git's history or drops a ref",
   'inline-code': 'it runs code that is part of the command',
   outside: "it needs the user's credentials, a daemon or root, so it cannot run in a sandbox",
@@ -130,6 +131,9 @@ const SENTENCES = {
   protected: "no rule approves an edit of git's, an agent's or the broker's own settings",
   'own-file': "it may change one of the broker's own files, and with it the deny and ask rules",
 
+  'may-be-disturbed': 'another program in the line could first change what it works on',
+  'pulls-unseen': 'the broker could not see whether they change a protected file',
+
   // Walls.
   'changes-protected': "it changes git's, an agent's or the broker's own settings",
   'names-protected': "it names a file of git's, an agent's or the broker's own settings",
@@ -162,6 +166,12 @@ export function sentenceFor(code: Code, blanks: Blanks = {}): string {
   return SENTENCES[code].replace(/\{(\w+)\}/g, (_, name: keyof Blanks) =>
     name === 'detail' ? sentenceFor(blanks.detail!, blanks) : (blanks[name] ?? 'the program'),
   );
+}
+
+/** The model's own text, short, on one line, and marked off from the broker's. */
+export function quoted(text: string): string {
+  const line = text.trim().replace(/\s+/g, ' ').replaceAll('`', "'");
+  return `\`${line.length > 80 ? `${line.slice(0, 79)}…` : line}\``;
 }
 
 export function isPastLimit(code: Code | undefined): code is Code {

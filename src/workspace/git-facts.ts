@@ -1,15 +1,15 @@
 import { spawnSync } from 'node:child_process';
 import { dirname } from 'node:path';
+import { INERT_GIT, NO_HOOKS } from '../common/inert-git.js';
 import type { Facts, GitSetting, Repository } from '../policy/facts.js';
 import { isInside, under } from '../policy/paths.js';
 import { memoize } from './memoize.js';
+import { type RemoteFacts, remoteFacts } from './remote-facts.js';
 
 type Disk = Pick<Facts, 'kindOf' | 'realPath' | 'readText'>;
-type GitFacts = Pick<Facts, 'repository' | 'submodules' | 'gitNames' | 'gitTypes'>;
+type GitFacts = Pick<Facts, 'repository' | 'submodules' | 'gitNames' | 'gitTypes' | 'gitRef'> & RemoteFacts;
 
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
-/** A query must change nothing and run nothing, whatever the repository says. */
-const SAFE = ['--no-pager', '--no-optional-locks', '-c', 'core.fsmonitor=false', '-c', 'diff.autoRefreshIndex=false'];
 /** The real command would fail in the same way, before it printed anything. */
 const BAD_OPERAND =
   /^fatal: (?:ambiguous argument|bad revision|your current branch|cannot change to|.*: no such path in the working tree)|^No stash entries/;
@@ -19,9 +19,9 @@ export function gitFacts(disk: Disk, deadline: number): GitFacts {
   const spawn = (folder: string, args: readonly string[], input: string): string | undefined => {
     const timeLeft = deadline - Date.now();
     if (timeLeft <= 0 || args.some((arg) => arg.includes('\0'))) return undefined;
-    const { status, stdout, stderr, error } = spawnSync('git', ['-C', folder, ...SAFE, ...args], {
+    const { status, stdout, stderr, error } = spawnSync('git', ['-C', folder, ...INERT_GIT.args, ...args], {
       cwd: '/',
-      env: { ...process.env, PATH: systemPath(), LC_ALL: 'C', GIT_NO_LAZY_FETCH: '1' },
+      env: { ...process.env, PATH: systemPath(), LC_ALL: 'C', ...INERT_GIT.env },
       input,
       encoding: 'utf8',
       timeout: timeLeft,
@@ -49,7 +49,20 @@ export function gitFacts(disk: Disk, deadline: number): GitFacts {
       : undefined;
   });
 
+  const contact = memoize((key) => {
+    const [program, cwd, args] = JSON.parse(key) as [string, string, string[]];
+    // Some time is kept for the rest of the decision. With no terminal, ssh and git cannot ask for a password.
+    const timeout = deadline - Date.now() - 1000;
+    const env = { ...process.env, PATH: systemPath(), GIT_TERMINAL_PROMPT: '0', SSH_ASKPASS_REQUIRE: 'never' };
+    const options = { cwd: '/', env, timeout, detached: true, encoding: 'utf8', maxBuffer: MAX_OUTPUT_BYTES } as const;
+    const own = program === 'git' ? ['-C', cwd, ...INERT_GIT.args, ...NO_HOOKS] : [];
+    const result = timeout > 0 ? spawnSync(program, [...own, ...args], options) : undefined;
+    return result?.status === 0 ? result.stdout : undefined;
+  });
+
   return {
+    ...remoteFacts((...call) => contact(JSON.stringify(call))),
+    gitRef: (top, name) => run(top, ['rev-parse', '-q', '--verify', '--symbolic-full-name', name])?.trim() || undefined,
     repository: (folder) => {
       let top = folder;
       while (disk.kindOf(under(top, '.git')) === 'missing') {

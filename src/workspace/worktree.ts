@@ -1,5 +1,5 @@
-import { homedir } from 'node:os';
 import { isAbsolute } from 'node:path';
+import { holdsHome } from '../common/holds-home.js';
 import type { ReadRoot } from '../policy/scope.js';
 import { findLinkedWorktree, type LinkedWorktree, realOrUndefined, siblingsOf } from './worktree-records.js';
 
@@ -22,8 +22,4 @@ function withoutSiblings(path: string, worktree: LinkedWorktree): ReadRoot {
       return siblingsOf(worktree)?.filter((sibling) => sibling.startsWith(`${path}/`)) ?? [path];
     },
   };
-}
-
-function holdsHome(folder: string): boolean {
-  return folder === '/' || `${realOrUndefined(homedir())}/`.startsWith(`${folder}/`);
 }

@@ -57,7 +57,7 @@ it("AUDIT-2 names an unknown program in the prompt's reason, and in no log", asy
   const { id } = await rig.open([], { cwd: tempDir() });
   for (const command of ['hunter2 x', './hunter2.sh', 'ls | xargs hunter2', 'git push'])
     await rig.ask(id, bash(command));
-  expect(rig.broker.pending()[0].decision.reason).toContain('hunter2');
+  expect(rig.broker.pending()[0].decision.why).toContain('hunter2');
   await rig.cancel(id);
   expect(readFileSync(audit, 'utf8') + JSON.stringify(rig.logs)).not.toContain('hunter2');
   expect(readFileSync(audit, 'utf8')).toContain('git push');

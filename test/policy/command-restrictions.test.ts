@@ -410,7 +410,7 @@ describe('POLICY-6 a command that cannot be analysed', () => {
     for f in pull; do printf 'a%n' f; git $f; done
   `)('nor is %s, which may turn out to match', (command) => {
     const reason = expect.stringMatching(
-      /^git.*: a word is only known when it runs, so Bash\(git push \*\) may apply$/,
+      /^(?:git.*: )?a word is only known when it runs, so Bash\(git push \*\) may apply$/,
     );
     expect(shell(`ls; ${command}; ls`, GUARDED)).toMatchObject({ verdict: 'ask', reason });
     expect(shell(command, { allow: ['Bash'], ask: GUARDED.deny })).toMatchObject({

@@ -23,7 +23,14 @@ describe('POLICY-1 the order of decisions', () => {
       ...denied,
       parts: [
         expect.objectContaining({ text: 'ls', verdict: 'allow' }),
-        { text: 'cc', verdict: 'ask', cause: 'default', code: 'no-rule', reason: 'cc: no allow rule matches' },
+        {
+          text: 'cc',
+          verdict: 'ask',
+          cause: 'default',
+          code: 'no-rule',
+          reason: 'no allow rule matches',
+          why: 'runs `cc`: you have not allowed that yet',
+        },
         expect.objectContaining({ text: 'make', verdict: 'ask', cause: 'rule' }),
         { ...denied, code: 'rule', text: 'rm a' },
       ],
@@ -234,8 +241,8 @@ describe('POLICY-11 a rule that cannot work is refused', () => {
     deny ⇒ BashOutpt ⇒ did you mean BashOutput?
     deny ⇒ WebSerch ⇒ did you mean WebSearch?
     deny ⇒ Agent(model:opus) ⇒ cannot match a tool's parameters
-    deny ⇒ LSP(a) ⇒ only Bash, Read, Edit, WebFetch, Skill and Agent take a specifier
-    deny ⇒ mcp__a__b(c) ⇒ only Bash, Read, Edit, WebFetch, Skill and Agent take a specifier
+    deny ⇒ LSP(a) ⇒ Skill and Agent take a specifier
+    deny ⇒ mcp__a__b(c) ⇒ Skill and Agent take a specifier
     deny ⇒ Bash(command: rm *) ⇒ cannot match a tool's parameters
     deny ⇒ Bash(run_in_background :*a) ⇒ cannot match a tool's parameters
     deny ⇒ WebFetch(example.com) ⇒ expected WebFetch(domain:HOST)

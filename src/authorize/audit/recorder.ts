@@ -2,7 +2,6 @@ import { messageOf } from '../../common/errors.js';
 import type { Log } from '../../common/log.js';
 import { forLogs } from '../../config/remembered-location.js';
 import type { Action } from '../../policy/action.js';
-import { reasonForLogs } from '../../policy/decision.js';
 import { type Answer, type PendingRequest, type Ruling, toolName } from '../request.js';
 import type { AuditLog } from './audit-log.js';
 import { AUDIT_VERSION, type AuditRecord } from './record.js';
@@ -37,8 +36,7 @@ export class Recorder {
   }
 
   decision(sessionId: string, action: Action, ruling: Ruling, request?: string): boolean {
-    const { verdict, cause } = ruling;
-    const reason = reasonForLogs(ruling);
+    const { verdict, cause, reason } = ruling;
     const rule = ruling.rule && forLogs(ruling.rule);
     const notable = verdict === 'deny' || (verdict === 'ask' && action.caveat !== undefined);
     this.#log[notable ? 'info' : 'debug'](
@@ -57,7 +55,7 @@ export class Recorder {
 
   answer(request: PendingRequest, { outcome, optionId, by, approver, ruling }: Answer): boolean {
     const { id, sessionId, action, options, decision } = request;
-    const fields = { sessionId, tool: toolName(action), by, reason: reasonForLogs(ruling ?? decision) };
+    const fields = { sessionId, tool: toolName(action), by, reason: (ruling ?? decision).reason };
     this.#log[SURPRISING.includes(by) ? 'info' : 'debug'](fields, ANSWERED[outcome]);
     const optionKind = options.find((option) => option.optionId === optionId)?.kind;
     return this.#record(sessionId, action, {

@@ -109,25 +109,9 @@ export class Evaluator {
   }
 
   /** A session holds more than its scope, such as its servers' headers. Only the scope is copied to a thread. */
-  #asData({
-    cwd,
-    additionalDirectories,
-    addedFolders,
-    injected,
-    readGrants,
-    shellReturns,
-    isDiskForeign,
-  }: Scope): Scope {
-    const shellFolders = this.#shellFolders.of(cwd);
-    return {
-      cwd,
-      additionalDirectories,
-      addedFolders,
-      injected,
-      readGrants,
-      shellReturns,
-      isDiskForeign,
-      shellFolders,
-    };
+  #asData(scope: Scope): Scope {
+    const { cwd, additionalDirectories, addedFolders, injected, readGrants, shellReturns, isDiskForeign } = scope;
+    const folders = { cwd, additionalDirectories, addedFolders, shellFolders: this.#shellFolders.of(cwd) };
+    return { ...folders, injected, readGrants, shellReturns, isDiskForeign, recordedBranch: scope.recordedBranch };
   }
 }

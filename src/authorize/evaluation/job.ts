@@ -5,6 +5,7 @@ import { unseenDisk } from '../../policy/facts.js';
 import { type Policy, touchesDisk } from '../../policy/policy.js';
 import type { Scope } from '../../policy/scope.js';
 import { readDisk } from '../../workspace/disk.js';
+import { supposing } from '../../workspace/supposed.js';
 import { OUT_OF_TIME } from './undecided.js';
 
 /** One evaluation, as plain data. */
@@ -22,7 +23,9 @@ const compiled: WeakMap<Policy, CompiledPolicy> = new WeakMap();
 export function runJob({ action, scope, home, deadline }: Job, policy: Policy): Evaluation {
   if (!compiled.has(policy)) compiled.set(policy, compilePolicy(policy));
   if (!touchesDisk(action)) return evaluate(action, scope, compiled.get(policy)!, unseenDisk(home));
-  const evaluation = evaluate(action, scope, compiled.get(policy)!, readDisk(home, deadline));
+  const disk = readDisk(home, deadline);
+  const facts = scope?.recordedBranch === undefined ? disk : supposing(disk, scope.cwd, scope.recordedBranch);
+  const evaluation = evaluate(action, scope, compiled.get(policy)!, facts);
   if (Date.now() < deadline || (evaluation.decision.cause === 'rule' && evaluation.isRestricted)) return evaluation;
   // Past the deadline the disk gave no answers, so a restriction may have been missed.
   const { changes: _changes, isConfined: _isConfined, ...decision } = askInstead(evaluation, OUT_OF_TIME).decision;

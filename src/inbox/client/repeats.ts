@@ -19,14 +19,11 @@ export function reasonsOf({ reason, parts, moreParts, title, tool, details }: En
   const commands = (details ?? []).filter(({ kind }) => kind === 'command');
   const file = diffs.length === 1 ? diffs[0]!.label.split(' (')[0] : undefined;
   const wholes = [title, tool, file, ...commands.map(({ text }) => text)];
-  const ofParts = parts.map(({ text: part, reason: text }): Reason => {
-    // A reason may start with the program's name, as the part does.
-    const [, program, rest = text] = /^([^:]+): (.*)$/.exec(text) ?? [];
-    const short = program !== undefined && `${part} `.includes(`${program} `) ? rest : text;
-    return parts.length === 1 && wholes.includes(part) ? { text: short } : { part, text: short };
-  });
+  const ofParts = parts.map(({ text: part, reason: text }): Reason =>
+    parts.length === 1 && wholes.includes(part) ? { text } : { part, text },
+  );
   return [
-    ...(parts.some((part) => part.reason === reason) ? [] : [{ text: reason }]),
+    ...(parts.some((part) => reason.endsWith(part.reason)) ? [] : [{ text: reason }]),
     ...ofParts,
     ...(moreParts ? [{ text: `and ${moreParts} more ${moreParts === 1 ? 'part' : 'parts'}` }] : []),
   ];

@@ -1,6 +1,7 @@
 // The risks that a program states, and those that can be told from the words of any command.
 import { posix } from 'node:path';
 import { type Risk, risksIn } from '../effects.js';
+import { wipesDatabase } from '../programs/databases.js';
 import { scriptIndex } from '../programs/interpreters.js';
 import { type Command, holds, type Test } from '../programs/program.js';
 import { variableRisks } from '../programs/variables.js';
@@ -42,9 +43,11 @@ function guessedRisks(command: Command): Risk[] {
   const takesStream = holds(/(?:^|=)\s*(?:data:\w+\/|\/dev\/(?:stdin|fd\/))/i, command);
   // `pytest -k deploy` deploys nothing.
   if (command.takes === 'tests') return risksIn({ 'inline-code': takesStream });
+  const wipes = wipesDatabase(command);
   const words = [command.name, ...namesOfPurpose(command)].flatMap(wordsInName);
   return risksIn({
-    discards: words.some((word) => DISCARDING_WORD.test(word)),
+    'wipes-database': wipes,
+    discards: wipes || words.some((word) => DISCARDING_WORD.test(word)),
     publishes: words.some((word) => PUBLISHING_WORD.test(word)) || holds(/^--(?:push|publish|deploy)(?:=|$)/, command),
     'inline-code': takesStream || seemsToRunCode(command.args),
   });

@@ -1,7 +1,7 @@
 // `uv run pytest`, `python -m pytest` and `.venv/bin/pytest` all run pytest. One rule and one description serve them all.
 import type { Tool } from '../effects.js';
 import { GivenOptions } from '../programs/given-options.js';
-import { programOf } from '../programs/index.js';
+import { isListed, programOf } from '../programs/index.js';
 import type { Command, Program } from '../programs/program.js';
 import type { Situation } from '../scope.js';
 import { parseLeading, withoutLeading, wordsOf } from '../shell/options.js';
@@ -65,7 +65,7 @@ export function subcommandCount({ subcommands }: Partial<Program>, [first, secon
 }
 
 function labelOf({ name, program, words, args }: Command): string | undefined {
-  if (!/^[\w.+[-]{1,24}$/.test(name) || !isLiteral(words[0]!)) return undefined;
+  if (!isListed(name) || !isLiteral(words[0]!)) return undefined;
   const own = args.slice(0, subcommandCount(program, args));
   const end = own.findIndex((arg) => !COMMON_SUBCOMMANDS.includes(arg));
   return [name, ...(end === -1 ? own : own.slice(0, end))].join(' ');

@@ -6,7 +6,7 @@ import { wordsInName } from '../describe/risks.js';
 import { isChange, type Part } from '../effects.js';
 import type { Areas } from '../files/areas.js';
 import { isInside } from '../paths.js';
-import { hostOf } from '../rules/domain-pattern.js';
+import { hostOf, portOf } from '../rules/domain-pattern.js';
 import { parseMatcher, type Rule } from '../rules/rule.js';
 import { rootOf } from '../scope.js';
 import { commandRule } from './command-rule.js';
@@ -31,6 +31,7 @@ function rulesFor(part: Part, action: Action, areas: Areas): string[] {
   const { situation } = areas;
   if (part.kind === 'opaque') return [];
   if (part.kind === 'whole') return wholeRules(action);
+  if (part.effects.risks.includes('publishes')) return part.effects.act?.rules?.().slice(0, 1) ?? [];
   if (part.kind === 'command' && part.effects.incomplete)
     return part.tool.tasks.flatMap((task) => commandRule(part.tool.runner, task) ?? []);
   const rules = new Set<string>();
@@ -58,7 +59,8 @@ function wholeRules(action: Action): string[] {
   }
   if (action.kind === 'fetch') {
     const host = hostOf(action.url);
-    return host === undefined || host.includes('*') ? [] : [`WebFetch(domain:${host})`];
+    const port = host === 'localhost' ? `:${portOf(action.url)}` : '';
+    return host === undefined || host.includes('*') ? [] : [`WebFetch(domain:${host}${port})`];
   }
   if (action.kind !== 'other' || action.name === undefined || action.name === 'Skill') return [];
   const rule = action.subject === undefined ? action.name : `${action.name}(${action.subject})`;

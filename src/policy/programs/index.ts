@@ -11,7 +11,7 @@ import { fd } from './fd.js';
 import { fileWriters } from './file-writers.js';
 import { find } from './find.js';
 import { git } from './git/index.js';
-import { github } from './github.js';
+import { github } from './github/index.js';
 import { go } from './go.js';
 import { grep } from './grep.js';
 import { interpreters } from './interpreters.js';
@@ -53,6 +53,11 @@ export function programOf(name: string): Program {
 export function proofOf(word: Word): Proof | undefined {
   const program = BY_NAME.get(systemName(word));
   return program?.version ? versionProof(program) : program?.proof;
+}
+
+/** Whether a name is one of the broker's own words, and so may be logged. */
+export function isListed(name: string): boolean {
+  return BY_NAME.has(name);
 }
 
 export function isKnown(program: Program): boolean {

@@ -1,5 +1,5 @@
 // What the broker knows of a program. It only describes: no file here gives a verdict.
-import type { Access, Risk, UnknownFiles, Use } from '../effects.js';
+import type { Access, Act, Risk, UnknownFiles, Use } from '../effects.js';
 import type { Code } from '../reasons.js';
 import type { Situation } from '../scope.js';
 import type { Launcher } from '../shell/context.js';
@@ -32,6 +32,8 @@ export interface Program extends Launcher, Syntax {
   readonly tasks?: (args: readonly Word[]) => (readonly Word[])[];
 
   readonly risks?: Readonly<Partial<Record<Risk, Test>>>;
+  /** What it does, where that can be said better than by its risks. */
+  readonly act?: (command: Command) => Act | undefined;
   /** When its arguments may be a command that it runs. */
   readonly mayRun?: Test;
   /** The uses of it in which all that it does is known. */

@@ -5,12 +5,17 @@ import { matchesWildcard } from '../wildcard.js';
 export interface DomainPattern {
   readonly kind: 'domain';
   readonly labels: readonly string[];
+  /** Only `localhost` takes one. */
+  readonly port?: number;
 }
 
 export function parseDomainPattern(specifier: string): DomainPattern {
+  const port = Number(/^domain: *localhost:(\d{1,5})$/i.exec(specifier)?.[1]);
+  if (port > 0 && port < 65_536) return { kind: 'domain', labels: ['localhost'], port };
   const domain = /^domain: *(\[[\da-f:]+\]|[^\s/\\:@?#]+)$/i.exec(specifier)?.[1];
   const host = domain === undefined ? undefined : hostOf(`http://${domain}`);
-  if (host === undefined) throw new UsageError('expected WebFetch(domain:HOST), with no scheme, port or path');
+  if (host === undefined)
+    throw new UsageError('expected WebFetch(domain:HOST), with no scheme or path, and a port only after localhost');
   return { kind: 'domain', labels: host.split('.') };
 }
 
@@ -20,6 +25,16 @@ export function hostOf(url: string): string | undefined {
   if (/[\\\s]/.test(url.split(/[?#]/, 1)[0]!.split('/', 3).join('/')) || !URL.canParse(url)) return undefined;
   const { protocol, hostname } = new URL(url);
   return protocol === 'http:' || protocol === 'https:' ? hostname.replace(/\.$/, '') : undefined;
+}
+
+export function addressMatches(pattern: DomainPattern, url: string): boolean {
+  const host = hostOf(url);
+  return host !== undefined && domainMatches(pattern, host) && (pattern.port ?? portOf(url)) === portOf(url);
+}
+
+export function portOf(url: string): number {
+  const { port, protocol } = new URL(url);
+  return Number(port || (protocol === 'http:' ? 80 : 443));
 }
 
 /** A leading `*.` stands for subdomains at any depth. Any other `*` stays within its label. */

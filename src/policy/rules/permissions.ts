@@ -10,15 +10,16 @@ import { spellings } from '../paths.js';
 import { followsMove } from '../programs/copy.js';
 import type { Code } from '../reasons.js';
 import type { CommandStep } from '../shell/step.js';
+import { faultOfAct } from './acts.js';
 import { allowForms, formOf, patternCovers, spellsOut } from './command-pattern.js';
-import { domainMatches, hostOf } from './domain-pattern.js';
+import { addressMatches } from './domain-pattern.js';
 import { whyNotRoutine } from './routine.js';
 import type { Rule } from './rule.js';
-import { subjectCovers, usesTool } from './subject-pattern.js';
+import { isForRemote, subjectCovers, usesTool } from './subject-pattern.js';
 import { toolCovers } from './tool-pattern.js';
 
 /** The rule that covers a part; or why none may, although one matches; or nothing if none matches. */
-type Coverage = Rule | Code | undefined;
+type Coverage = Rule | Finding | Code | undefined;
 
 /** Holds the allow rules and the proof of reads against the parts of one action. Either has to cover all of a part. */
 export class Permissions {
@@ -29,6 +30,7 @@ export class Permissions {
   constructor(
     private readonly action: Action,
     private readonly areas: Areas,
+    private readonly parts: readonly Part[],
   ) {
     this.explorer = new Explorer(areas.situation.facts);
     // A person consents to each skill.
@@ -45,7 +47,7 @@ export class Permissions {
       return rule ? byRule(rule) : asks(action.kind === 'unknown' ? 'unknown-action' : 'unknown-tool');
     }
     const coverage = part.kind === 'command' ? this.coverCommand(part) : this.coverFiles(part.kind, files);
-    if (typeof coverage === 'object') return byRule(coverage);
+    if (typeof coverage === 'object') return 'code' in coverage ? coverage : byRule(coverage);
     if (part.kind === 'edit') return asks(coverage ?? 'no-edit-rule');
     const step = part.kind === 'command' ? part.step : undefined;
     if (step?.isWrapper) return { verdict: 'allow', cause: 'default', code: 'wrapper' };
@@ -67,20 +69,35 @@ export class Permissions {
       if (subject === undefined) return undefined;
       return subjects.find(({ pattern }) => usesTool(pattern, action) && subjectCovers(pattern, subject))?.rule;
     }
-    const host = action.kind === 'fetch' ? hostOf(action.url) : undefined;
-    return domains.find(({ pattern }) => host !== undefined && domainMatches(pattern, host))?.rule;
+    return domains.find(({ pattern }) => action.kind === 'fetch' && addressMatches(pattern, action.url))?.rule;
   }
 
   private coverCommand(part: CommandPart): Coverage {
     const { risks, files } = part.effects;
     const written = this.whole && !this.whole.routineOnly ? this.whole : this.writtenRule(part, part.step, 0);
     if (written) return this.whyProtected(part) ?? written;
+    const ofAct = risks.includes('publishes') ? this.ruleForAct(part) : undefined;
+    if (ofAct) return this.coverRoutine(part, ofAct);
+    if (risks.includes('wipes-database')) return 'wipes-database';
     const grave = CLASSES.find((each) => each !== 'outside' && risks.includes(each));
     if (grave) return grave;
     const isFileCommand = this.areas.settings.fileCommands && risks.includes('plain-file-program');
     if (isFileCommand && files.some(isChange)) return this.coverFileCommand(part);
     const rule = part.step.isWrapper ? undefined : this.routineRule(part);
-    return rule && (this.whyProtected(part) ?? whyNotRoutine(rule, part, this.areas) ?? rule);
+    return rule && this.coverRoutine(part, rule);
+  }
+
+  private coverRoutine(part: CommandPart, rule: Rule): Coverage {
+    const { areas, parts } = this;
+    return this.whyProtected(part) ?? whyNotRoutine(rule, part, areas) ?? faultOfAct(part, parts, areas) ?? rule;
+  }
+
+  private ruleForAct({ effects }: CommandPart): Rule | undefined {
+    const rules = this.areas.rules.subjects.filter(({ pattern }) => isForRemote(pattern.tool));
+    // Such a rule is no way out of the sandbox for the repository's hooks.
+    if (rules.length === 0 || (this.action.kind === 'shell' && this.action.confinement === 'lifted')) return undefined;
+    const wanted = effects.act?.rules?.() ?? [];
+    return rules.find(({ pattern: { tool, names } }) => wanted.includes(`${tool}(${names[0]})`))?.rule;
   }
 
   /** `step` is the part's own, or that of a command which starts it. `spelled` of its words must be in the rule. */

@@ -20,7 +20,7 @@ import {
   patternMayHit,
   restrictionForms,
 } from './command-forms.js';
-import { domainMatches, hostOf } from './domain-pattern.js';
+import { addressMatches, hostOf } from './domain-pattern.js';
 import type { FindRule } from './path-index.js';
 import type { RuleList, RuleSet } from './rule-set.js';
 import type { Rule } from './rule.js';
@@ -123,9 +123,8 @@ class Restrictions {
       return hit(subjects.find(({ pattern }) => subjectHits(pattern, subject))?.rule);
     }
     if (action.kind !== 'fetch' || rules.domains.length === 0) return undefined;
-    const host = hostOf(action.url);
-    if (host === undefined) return doubt('command', 'may-be-restricted', 'unclear-address');
-    return hit(rules.domains.find(({ pattern }) => domainMatches(pattern, host))?.rule);
+    if (hostOf(action.url) === undefined) return doubt('command', 'may-be-restricted', 'unclear-address');
+    return hit(rules.domains.find(({ pattern }) => addressMatches(pattern, action.url))?.rule);
   }
 
   private checkCommand(step: CommandStep): Found {

@@ -14,7 +14,9 @@ export function whyNotRoutine(rule: Rule, { step, effects }: CommandPart, areas:
   const { situation } = areas;
   const { facts } = situation;
   const isOwn = (real: string | undefined): boolean => real !== undefined && rootOf(real, situation) !== undefined;
-  const risk = effects.risks.find((each) => each !== 'outside');
+  const risk = effects.risks.find(
+    (each) => each !== 'outside' && !(each === 'publishes' && rule.matcher.kind === 'subject'),
+  );
   if (risk) return risk;
   if (!step.folders.every((folder) => isOwn(folder && facts.realPath(folder)))) return 'runs-elsewhere';
   if (effects.incomplete === undefined) return areas.whyUnreadable(effects.files);

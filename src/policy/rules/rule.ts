@@ -6,7 +6,13 @@ import { LIMITS } from '../limits.js';
 import { parseCommandPattern, type CommandPattern } from './command-pattern.js';
 import { parseDomainPattern, type DomainPattern } from './domain-pattern.js';
 import { parsePathPattern, type PathPattern } from './path-pattern.js';
-import { parseSubjectPattern, takesSubject, type SubjectPattern } from './subject-pattern.js';
+import {
+  isForRemote,
+  parseRemotePattern,
+  parseSubjectPattern,
+  takesSubject,
+  type SubjectPattern,
+} from './subject-pattern.js';
 import { parseToolPattern, type ToolPattern } from './tool-pattern.js';
 
 export type Matcher = CommandPattern | PathPattern | DomainPattern | FolderPattern | SubjectPattern | ToolPattern;
@@ -80,6 +86,7 @@ export function parseMatcher(text: string, verdict: Verdict): Matcher {
   const family = FAMILIES.get(tool);
   const isAllow = verdict === 'allow';
   if (tool === 'Folder') return parseFolderPattern(specifier, isAllow);
+  if (isForRemote(tool)) return parseRemotePattern(tool, specifier, isAllow);
   if (takesSubject(tool) && specifier !== undefined)
     return specifier === '*' ? parseToolPattern(tool, isAllow) : parseSubjectPattern(tool, specifier);
   if (family === undefined) rejectTypo(tool, specifier);
@@ -101,5 +108,7 @@ export function rejectTypo(tool: string, specifier: string | undefined): void {
     (specifier !== undefined || /^[A-Z]/.test(tool) || FAMILIES.get(near)?.toLowerCase() === tool);
   if (isTypo) throw new UsageError(`there is no tool ${tool}: did you mean ${near}?`);
   if (specifier !== undefined)
-    throw new UsageError('only Bash, Read, Edit, WebFetch, Folder, Skill and Agent take a specifier in parentheses');
+    throw new UsageError(
+      'only Bash, Read, Edit, WebFetch, Folder, Push, PullRequest, Env, Skill and Agent take a specifier in parentheses',
+    );
 }

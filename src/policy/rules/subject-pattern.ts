@@ -3,7 +3,7 @@ import type { Action } from '../action.js';
 import { matchesWildcard } from '../wildcard.js';
 import { currentName } from './tool-pattern.js';
 
-/** `Skill(deploy)` or `Agent(Explore)`: one skill, or one type of subagent. */
+/** `Skill(deploy)`, `Agent(Explore)`, `Env(PORT)`, `Push(ADDRESS)`: one skill, type of subagent, variable or remote. */
 export interface SubjectPattern {
   readonly kind: 'subject';
   readonly tool: string;
@@ -12,7 +12,7 @@ export interface SubjectPattern {
 }
 
 export function takesSubject(tool: string): boolean {
-  return /^(?:Skill|Agent)$/.test(currentName(tool));
+  return /^(?:Skill|Agent|Env)$/.test(currentName(tool));
 }
 
 /** `review *` and `review:*` are the skill with any arguments. The second is also each skill of a plugin. */
@@ -23,6 +23,18 @@ export function parseSubjectPattern(tool: string, specifier: string): SubjectPat
   const name = specifier.replace(/^\//, '');
   const bare = name.replace(/[ :]\*$/, '');
   return { kind: 'subject', tool: currentName(tool), names: name.endsWith(':*') ? [bare, name] : [bare] };
+}
+
+export function isForRemote(tool: string): boolean {
+  return tool === 'Push' || tool === 'PullRequest';
+}
+
+/** `Push(github.com/acme/web)`. It covers only the act that names its very text. */
+export function parseRemotePattern(tool: string, address: string | undefined, isAllow: boolean): SubjectPattern {
+  if (!isAllow) throw new UsageError(`${tool} is for allow rules: restrict Bash(git push *) or Bash(gh pr *) instead`);
+  if (!/^[\w.:-]*\/[^*@]+$/.test(address ?? '') || /:\/\/|^[^/].*\.git$/.test(address!))
+    throw new UsageError(`expected ${tool}(HOST/OWNER/REPOSITORY), with no scheme, login, .git or *`);
+  return { kind: 'subject', tool, names: [address!] };
 }
 
 /** Whether an action uses the pattern's tool, whatever its subject. */

@@ -68,6 +68,16 @@ export function parseGit(all: readonly Word[]): GitCommand {
   return parsed.get(all)!;
 }
 
+/** The git commands among these. In `rtk git add`, git need not be the first word. */
+export function gitCommandsIn(commands: readonly (readonly Word[])[]): GitCommand[] {
+  return commands.flatMap((words) => {
+    const start = words.findIndex(
+      (word, at) => baseName(word) === 'git' || (at === 0 && baseName(word).startsWith('git-')),
+    );
+    return start === -1 ? [] : parseGit(words.slice(start));
+  });
+}
+
 /** The values that git's own option is given, as each folder of `-C`. */
 export function gitOptionValues({ options }: GitCommand, name: string): string[] {
   return options.flatMap((option, index) => {

@@ -1,9 +1,13 @@
 import type { Program } from '../program.js';
-import { SYNTAX, withoutPlainOptions } from './command.js';
+import { parseGit, SYNTAX, withoutPlainOptions } from './command.js';
 import { hiddenCommands } from './other-programs.js';
 import { proof } from './proof.js';
-import { RISKS } from './risks.js';
+import { pull } from './pull.js';
+import { push } from './push.js';
+import { loss, RISKS } from './risks.js';
 import { appliesPatch, touches } from './unproven.js';
+
+const ACTS = new Map(Object.entries({ pull, push }));
 
 export const git: Program = {
   ...SYNTAX,
@@ -18,6 +22,7 @@ export const git: Program = {
     args.join('\0') === 'rev-parse\0--show-toplevel' && canEnter(folder) ? repository(folder)?.top : undefined,
   proof,
   risks: RISKS,
+  act: (command) => ACTS.get(parseGit(command.words).subcommand)?.(command) ?? loss(command),
   writesUnnamed: appliesPatch,
   touches,
   examples: {

@@ -1,4 +1,6 @@
+import type { Act } from '../../effects.js';
 import { under } from '../../paths.js';
+import { quoted } from '../../reasons.js';
 import { beforeDashes } from '../../shell/options.js';
 import { type Command, holds, type Program, type Test, verb } from '../program.js';
 import { folderOf, type GitCommand, parseGit } from './command.js';
@@ -95,6 +97,24 @@ export const RISKS: Program['risks'] = {
   'names-host': ({ words }) => parseGit(words).subcommand !== 'commit' && holds(ADDRESS, parseGit(words)),
   ...SETTING_RISKS,
 };
+
+const LOSSES = new Map(
+  Object.entries({
+    branch: 'deletes or overwrites a branch, merged or not',
+    checkout: 'discards uncommitted changes',
+    clean: 'deletes untracked files',
+    reset: 'discards all uncommitted changes',
+    restore: 'discards uncommitted changes',
+    stash: 'deletes stashed changes',
+  }),
+);
+
+/** The commonest ways to lose work, in words. */
+export function loss(command: Command): Act | undefined {
+  const { subcommand, args } = parseGit(command.words);
+  if (!LOSSES.has(subcommand) || !holds(RISKS!.discards, command)) return undefined;
+  return { says: `${LOSSES.get(subcommand)} (${quoted(['git', subcommand, ...args].join(' '))})` };
+}
 
 function inTable(table: Table): Test {
   return ({ words }) => {

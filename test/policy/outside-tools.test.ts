@@ -1,0 +1,99 @@
+import { expect, it } from 'vitest';
+import { remembered } from './clone.js';
+import { lines, rows, world } from './support.js';
+
+const { shell, decide } = world({ 'work/dev.yml': '' });
+const settings = { remember: true };
+
+it.each(rows`
+  docker ps -a --format '{{.Names}}' ⇒ docker ps
+  docker compose -f dev.yml logs --tail 9 web ⇒ docker compose logs
+  docker compose config --services ⇒ docker compose config
+  kubectl get pods -o wide ⇒ kubectl get
+  kubectl -n web --context dev logs api ⇒ kubectl logs
+  gh run view 1 --log-failed ⇒ gh run view
+`)('REMOTE-7 %s can be remembered as %s', (command, rule) => {
+  for (const confine of [false, true])
+    expect(shell(command!, { settings, confine }).offer).toEqual([`Bash(${rule} *)`]);
+});
+
+it.each(lines`
+  docker inspect web
+  docker container inspect web
+  docker compose -f dev.yml config
+  docker history app
+  docker ps --no-trunc
+  docker exec web printenv
+  docker -H ssh://a.example ps
+  kubectl get secret db
+  kubectl get pods,secrets
+  kubectl get pod api -o yaml
+  kubectl get cm -Aojson
+  kubectl get pod api --output=jsonpath={.spec}
+  kubectl get --raw /api/v1
+  kubectl get pods -v=9
+  kubectl get pods -s https://a.example
+  kubectl describe pod api
+  helm get values app
+  terraform show
+  aws lambda get-function-configuration --function-name a
+  vercel env ls
+  gh auth status --show-token
+`)('REMOTE-7 no remembered rule covers %s, which may print or send a secret', (command) => {
+  const rules = remembered(`Bash(${command.split(' ')[0]} *)`);
+  expect(shell(command, { settings, rules }).verdict).toBe('ask');
+  expect(shell(command, { settings }).offer).toBeUndefined();
+});
+
+it.each(lines`
+  npx prisma db push --force-reset
+  pnpm exec prisma migrate reset -f
+  php artisan migrate:fresh --seed
+  docker compose exec app php artisan db:wipe
+  ./vendor/bin/sail artisan migrate:refresh
+  bin/rails db:schema:load
+  python manage.py flush --noinput
+  uv run alembic downgrade base
+  npx sequelize db:migrate:undo:all
+  ./gradlew flywayClean
+  mix ecto.reset
+  dropdb app
+  redis-cli -n 1 FLUSHALL
+  psql -h localhost -c 'DROP DATABASE app'
+  psql app <<'EOF'⏎drop schema public cascade;⏎EOF
+  echo 'TRUNCATE users' | mysql app
+  sqlite3 dev.db 'DELETE FROM users;'
+  mongosh --eval 'db.dropDatabase()'
+  sh -c 'npx prisma db push --accept-data-loss'
+`)('REMOTE-8 %s wipes a database, and asks in the sandbox too', (command) => {
+  const rules = remembered('Bash(*a*)');
+  expect(shell(command, { confine: true, rules, settings }).why).toContain('it wipes a database');
+});
+
+it.each(lines`
+  npx prisma db push
+  php artisan migrate
+  psql -c 'DELETE FROM users WHERE id = 1'
+  grep -r 'DROP DATABASE' .
+  git commit -m 'Run artisan migrate:fresh before psql drop table a'
+  echo 'DROP TABLE a;' > down.sql
+  pytest -k dropdb
+`)('REMOTE-8 %s does not', (command) => {
+  expect(shell(command, { confine: true }).verdict).toBe('allow');
+});
+
+it('REMOTE-10 a rule may name one port of this machine, and that is the rule on offer', () => {
+  const [request, exact] = ['WebFetch(http://localhost:5432/)', ['WebFetch(domain:localhost:5432)']];
+  expect(decide(request, { allow: ['WebFetch(domain:localhost:543)'], settings }).offer).toEqual(exact);
+  expect(decide(request, { allow: exact, deny: ['WebFetch(domain:localhost:80)'] }).verdict).toBe('allow');
+  expect(decide(request, { allow: exact, deny: ['WebFetch(domain:localhost)'] }).verdict).toBe('deny');
+  expect(decide('WebFetch(http://localhost/)', { allow: exact }).verdict).toBe('ask');
+});
+
+it('REMOTE-11 an Env rule is offered for one variable, and covers no other', () => {
+  expect(decide('Env(PORT)', { settings }).offer).toEqual(['Env(PORT)']);
+  expect(['Env(PORT)', 'Env(port)'].map((each) => decide(each, { allow: ['Env(PORT)'] }).verdict)).toEqual([
+    'allow',
+    'ask',
+  ]);
+});

@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import { expect, it } from 'vitest';
+import { cloned, remembered } from './clone.js';
+import { lines } from './support.js';
+
+const { decide, sh, path, withConfig } = cloned(`git push -qu origin fix; git clone -q ../origin.git ../theirs
+  git clone -q --bare . inner.git; git remote add inner inner.git; echo A=1 > .env; cd ../theirs
+  add() { git switch -q $1 $2; mkdir -p $(dirname $3); echo a > $3; git add $3; git commit -qm a; git push -q origin HEAD; }
+  add '' line src/b.ts; add -c hooks .husky/pre-commit; git switch -q line; add -c secret .env`);
+const rules = remembered('Bash(git pull *)');
+
+it('REMOTE-6 the broker looks at commits that were not fetched yet, and moves no ref to do so', () => {
+  const refs = sh('git for-each-ref; git status -s');
+  expect(decide('git pull origin hooks', { rules })).toMatchObject({
+    verdict: 'ask',
+    why: expect.stringContaining('.husky/pre-commit`)'),
+  });
+  expect(sh('git for-each-ref; git status -s')).toBe(refs);
+});
+
+it.each(lines`
+  git pull
+  git pull --rebase origin line 2>&1 | tail -3
+  git stash && git switch line && git pull --ff-only && npm test
+  git -C src pull -q origin
+`)('REMOTE-6 approves %s', (command) => {
+  for (const confine of [false, true])
+    expect(decide(command, { rules, confine, facts: withConfig() }).verdict).toBe('allow');
+});
+
+it.each(lines`
+  git pull origin hooks
+  git pull origin line hooks
+  git pull origin secret
+  git pull origin line:other
+  git pull origin refs/pull/1/head
+  git pull origin "$B"
+  git pull ../theirs hooks
+  git pull . line
+  git pull inner fix
+  git pull --all
+  git pull -X theirs
+  git pull --recurse-submodules
+  git switch hooks && git pull
+  git branch -u origin/hooks && git pull
+  npm test && git pull
+  npx git pull
+`)('REMOTE-6 asks for %s', (command) => {
+  for (const confine of [false, true])
+    expect(decide(command, { rules, confine, facts: withConfig() }).verdict).toBe('ask');
+});
+
+it('REMOTE-6 it follows the upstream, and asks if the remote does not answer', () => {
+  expect(decide('git pull', { rules, facts: withConfig('branch.fix.merge=refs/heads/hooks') }).verdict).toBe('ask');
+  expect(decide('git pull', { rules, facts: { ...withConfig(), download: () => undefined } }).why).toContain(
+    'could not see',
+  );
+});
+
+it('REMOTE-6 the broker never contacts a remote from a repository that a command could have made', () => {
+  sh(`git init -q -b fix made; cd made; git commit -q --allow-empty -m a; git remote add origin ssh://a.example/b
+    git config core.sshCommand 'touch ${path('ran')} #'`);
+  const verdicts = ['git -C made pull origin fix', 'git -C made push origin fix'].map(
+    (each) => decide(each, { rules }).verdict,
+  );
+  expect([...verdicts, existsSync(path('ran'))]).toEqual(['ask', 'ask', false]);
+});
