@@ -77,6 +77,7 @@ function describe(report: Omit<ReplayReport, 'suggestions'>): string[] {
       `That is with every offer to remember accepted (${rememberedRules} rules). With none: ${report.promptsWithoutRemembering} prompts`,
     report.confined > 0 &&
       `Approved because they would run in the sandbox: ${report.confined}. To count without one, set confine: false`,
+    report.blocked > 0 && `Prompts because the sandbox would stop a command or ask about its host: ${report.blocked}`,
     otherCalls.calls > 0 &&
       `Reads, fetches and MCP tools, counted apart: ${otherCalls.prompts} of ${otherCalls.calls} ask`,
     `Sessions: ${report.sessions}. Lines that could not be read: ${report.unreadableLines} of ${report.lines}`,

@@ -13,6 +13,7 @@ export const readClaudeLine: LineReader = (entry) => {
     agent: 'claude',
     session: stringAt(entry, 'sessionId'),
     cwd: stringAt(entry, 'cwd'),
+    branch: stringAt(entry, 'gitBranch'),
     // The first ACP adapter served Bash, Read and Edit from an MCP server of its own.
     name: stringAt(use, 'name')!.replace(/^mcp__acp__/, ''),
     input: at(use, 'input'),

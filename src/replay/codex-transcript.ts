@@ -10,6 +10,8 @@ const CALLS = ['function_call', 'custom_tool_call', 'local_shell_call'];
 const SHELL_TOOLS = ['shell', 'shell_command', 'exec_command', 'container.exec'];
 const PATCHED_FILE = /^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$/gm;
 const PATCH_COMMAND = /^\s*apply_?patch\b[^\n]*\n?\*\*\* Begin Patch[^]*\*\*\* End Patch\W*\w*\s*$/;
+const SWITCHES = /.*\bgit (?:switch|checkout) (?:-[bcBC] )?(\w[\w./-]*)(?! --)(?:\s|$)/s;
+const STRING = String.raw`"(?:[^"\\\n]|\\.)*"`;
 
 /** Early versions wrote each item bare, without `payload` around it. */
 export function isCodexLine(entry: JsonObject): boolean {
@@ -20,13 +22,23 @@ export function isCodexLine(entry: JsonObject): boolean {
 export function codexReader(): LineReader {
   let session: string | undefined;
   let cwd: string | undefined;
+  let branch: string | undefined;
   return (entry) => {
     const item = isObject(entry.payload) ? entry.payload : entry;
     if (entry.type === 'session_meta') session ??= stringAt(item, 'id');
     if (entry.type === 'session_meta' || entry.type === 'turn_context') cwd = stringAt(item, 'cwd') ?? cwd;
+    if (entry.type === 'session_meta') branch = stringAt(at(item, 'git'), 'branch');
     if (!isCall(item)) return [];
-    const tool = toolOf(item);
-    return tool && [{ id: stringAt(item, 'call_id'), agent: 'codex', session, cwd, ...tool }];
+    const id = stringAt(item, 'call_id');
+    const tools = item.type === 'custom_tool_call' && item.name === 'exec' ? toolsInCode(item.input) : [toolOf(item)];
+    if (!tools.every((tool) => tool !== undefined)) return undefined;
+    return tools.map((tool, index) => {
+      const call = { id: id && `${id}#${index}`, agent: 'codex', session, cwd, branch, ...tool } as const;
+      // Codex records the branch only at the start.
+      const isHere = (stringAt(tool.input, 'cwd') ?? cwd) === cwd;
+      if (isHere) branch = SWITCHES.exec(stringAt(tool.input, 'command') ?? '')?.[1] ?? branch;
+      return call;
+    });
   };
 }
 
@@ -43,6 +55,21 @@ function toolOf(item: JsonObject): Tool | undefined {
   if (SHELL_TOOLS.includes(name)) return shellTool(input);
   const namespace = stringAt(item, 'namespace')?.replace(/__$/, '');
   return { name: namespace?.startsWith('mcp__') ? `${namespace}__${name}` : name, input };
+}
+
+/** In code mode, a script calls the tools. A command that it computes cannot be judged, and so counts as a prompt. */
+function toolsInCode(code: unknown): Tool[] {
+  const textOf = (literal = ''): string | undefined => stringAt({ text: tryParse(literal) }, 'text');
+  const [, ...calls] = String(code).split('tools.exec_command(');
+  const commands = calls.map((call): Tool => {
+    const [cmd, workdir] = ['cmd', 'workdir'].map((key) =>
+      textOf(new RegExp(String.raw`[{,]\s*"?${key}"?\s*:\s*(${STRING})\s*[,}]`).exec(call)?.[1]),
+    );
+    return shellTool({ cmd, workdir }) ?? { name: 'Bash', input: {} };
+  });
+  if (!String(code).includes('tools.apply_patch(')) return commands;
+  const patch = String(code).replaceAll('\\n', '\n');
+  return [patchTool(patch, undefined), ...commands];
 }
 
 function shellTool(input: unknown): Tool | undefined {

@@ -8,6 +8,8 @@ export interface RecordedCall {
   readonly session: string | undefined;
   /** The folder that the agent was in. */
   readonly cwd: string | undefined;
+  /** The branch that the folder was on, as far as the transcript says. */
+  readonly branch?: string | undefined;
   readonly name: string;
   readonly input: unknown;
   /** The files of a patch, which has several. */

@@ -10,7 +10,9 @@ import { createLog } from '../common/log.js';
 import type { Config } from '../config/config.js';
 import type { Action } from '../policy/action.js';
 import { isInside } from '../policy/paths.js';
+import { projectOf } from '../remember/index.js';
 import { actionOf, moved } from './actions.js';
+import { type Block, blocksOf } from './blocked.js';
 import { AcceptingPerson } from './person.js';
 import type { RecordedCall } from './recorded-call.js';
 import { type Cause, Causes, count, type Counts, noCounts, type Suggestion, Suggestions } from './tally.js';
@@ -24,6 +26,8 @@ export interface ReplayReport extends Counts {
   readonly rememberedRules: number;
   /** How many are approved only because they would run in the sandbox. */
   readonly confined: number;
+  /** How many of the prompts would come only as the command runs in the sandbox. */
+  readonly blocked: number;
   /** Reads, searches, fetches and MCP tools. */
   readonly otherCalls: Counts;
   readonly sessions: number;
@@ -64,7 +68,8 @@ export class Replay {
   readonly #otherCalls: Counts = noCounts();
   readonly #causes: Causes = new Causes();
   readonly #suggestions: Suggestions = new Suggestions();
-  readonly #totals = { lines: 0, unreadableLines: 0, savedByRemembering: 0, confined: 0 };
+  readonly #totals = { lines: 0, unreadableLines: 0, savedByRemembering: 0, confined: 0, blocked: 0 };
+  readonly #hosts: Set<string> = new Set();
   #open: OpenSession | undefined;
 
   constructor(config: Config, options: ReplayOptions) {
@@ -111,18 +116,31 @@ export class Replay {
 
     const { root, dryRun, session } = await this.#sessionOf(call, file);
     const action = root === session.cwd ? recorded : moved(recorded, root, session.cwd);
+    // A transcript that names no branch is taken to be on none.
+    session.recordedBranch = call.branch || 'HEAD';
     const ruling = await dryRun.rule(action, session);
-    count(isCounted ? this.#counts : this.#otherCalls, ruling);
+    const block = ruling.verdict === 'allow' ? this.#blockOf(action, session, dryRun) : undefined;
+    count(isCounted ? this.#counts : this.#otherCalls, block ? 'ask' : ruling.verdict);
     // No offer is accepted for another call, or a prompt that a command needs would go uncounted.
     if (!isCounted) return;
 
     const needed = this.#person.rulesNeeded(ruling);
     this.#suggestions.add(needed);
-    if (ruling.verdict === 'allow' && ruling.cause === 'confined') this.#totals.confined++;
+    if (block) this.#totals.blocked++;
+    else if (ruling.verdict === 'allow' && ruling.cause === 'confined') this.#totals.confined++;
     else if (ruling.verdict === 'allow' && needed.length > 0) this.#totals.savedByRemembering++;
-    if (ruling.verdict === 'ask') this.#causes.add(action, ruling);
+    if (block || ruling.verdict === 'ask')
+      this.#causes.add(action, block ?? ruling.parts?.find(({ verdict }) => verdict === 'ask') ?? ruling);
     this.#person.answer(ruling, session);
-    this.#options.onCall?.(action, ruling);
+    this.#options.onCall?.(action, block ? { ...ruling, verdict: 'ask', reason: block.reason } : ruling);
+  }
+
+  /** The prompt that an approved command would still cost in the sandbox. A host costs one, and is then remembered. */
+  #blockOf(action: Action, session: Session, dryRun: DryRun): Block | undefined {
+    if (!this.#config.confine || action.kind !== 'shell') return undefined;
+    const asked = this.#config.remember ? projectOf(session.cwd) : this.#open!.key;
+    const isNew = ({ host }: Block): boolean => !host || this.#hosts.size < this.#hosts.add(`${asked} ${host}`).size;
+    return blocksOf(action, session, dryRun.policyFor(session), this.#config).filter(isNew)[0];
   }
 
   /** Each session gets a broker of its own, so that one's `cd` has no bearing on the next. */

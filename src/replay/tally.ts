@@ -29,7 +29,7 @@ export function noCounts(): Counts {
   return { calls: 0, approved: 0, denied: 0, prompts: 0 };
 }
 
-export function count(counts: Counts, { verdict }: Ruling): void {
+export function count(counts: Counts, verdict: Ruling['verdict']): void {
   counts.calls++;
   counts[OUTCOMES[verdict]]++;
 }
@@ -38,14 +38,10 @@ export function count(counts: Counts, { verdict }: Ruling): void {
 export class Causes {
   readonly #causes: Map<string, Cause> = new Map();
 
-  add(action: Action, ruling: Ruling): void {
-    const part = ruling.parts?.find(({ verdict }) => verdict === 'ask');
-    const text = part?.text ?? (action.kind === 'shell' ? action.command : (action.name ?? action.kind));
+  /** `reason` is made of codes alone, so alike prompts have the same. */
+  add(action: Action, { text, reason }: { readonly text?: string; readonly reason: string }): void {
+    text ??= action.kind === 'shell' ? action.command : (action.name ?? action.kind);
     const what = action.kind === 'shell' ? leadingWords(text) : action.kind;
-    // A part's reason often starts with the name of its command, which `what` has already.
-    const reason = (part ?? ruling).reason.replace(/^([^:]+): /, (all, name: string) =>
-      what.startsWith(name) ? '' : all,
-    );
     const key = `${what}\n${reason}`;
     const cause = this.#causes.get(key) ?? { what, reason, example: text.slice(0, EXAMPLE_LENGTH), prompts: 0 };
     cause.prompts++;
