@@ -1,7 +1,7 @@
 // The config file, described once. The loader checks files against this, and schema/ is generated from it.
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { A_DURATION, DURATION, readDuration } from './duration.js';
 import { brokerKeys } from './keys/broker.js';
 import { checkpointKeys } from './keys/checkpoints.js';

@@ -1,5 +1,5 @@
 // Checks a file against its schema, and turns zod's findings into one sentence with a line number.
-import { z } from 'zod';
+import * as z from 'zod';
 import { isObject } from '../common/json.js';
 import { nearest } from '../common/nearest.js';
 import { POLICY_VERSION } from './keys/rules.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { LOG_LEVELS } from '../../common/log.js';
 import { DIALECT_CHOICES, ENFORCE_CHOICES } from '../config.js';
 import type { ValueTypes } from './values.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { OptionsOf, ValueTypes } from './values.js';
 
 const SIZE = /^(\d+(?:\.\d+)?) ?([KkMmGgTt])i?[Bb]?$/;

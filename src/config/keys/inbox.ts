@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { OptionsOf, ValueTypes } from './values.js';
 
 // oxlint-disable-next-line typescript/explicit-function-return-type -- the options take their type from the keys

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 
 /** The kinds of value that keys share. They depend on the file that is being read. */
 export interface ValueTypes {
