@@ -47,7 +47,7 @@ export class Authorizer {
   readonly #answers: Answers;
   readonly #reconsideration: Reconsideration;
   readonly #checkpointing: Checkpointing = new Checkpointing();
-  #responseDelay: Promise<void> | undefined;
+  #responseDelay: Promise<boolean> | undefined;
 
   constructor(parts: AuthorizerParts) {
     this.#parts = parts;
@@ -117,17 +117,19 @@ export class Authorizer {
     if (byRule || outcome.verdict !== 'allow') return end(byRule ?? outcome);
     const made = outcome.ruling.newWorktrees?.filter((path) => outcome.ruling.folders?.includes(path));
     if (call.session && made?.length) this.#parts.policies.addFolders?.(call.session, made);
+    let stands!: (isStanding: boolean) => void;
+    const delay = new Promise<boolean>((resolve) => (stands = resolve));
     const taking = this.#checkpointing.before(
       call,
       outcome.ruling,
-      (safeguard) => end(outcome.withReadOnly(safeguard?.readOnly)),
-      () => end({ verdict: 'cancelled', message: CANCELLED, isRelayed: outcome.isRelayed }),
+      (safeguard) => (end(outcome.withReadOnly(safeguard?.readOnly)), stands(true)),
+      () => (end({ verdict: 'cancelled', message: CANCELLED }), stands(false)),
     );
-    if (outcome.answer?.by === 'host') this.#responseDelay = taking;
+    if (taking && outcome.answer?.by === 'host') this.#responseDelay = delay;
   }
 
-  /** What the host's response, which has just approved a call, and the frames behind it have to wait for. */
-  takeResponseDelay(): Promise<void> | undefined {
+  /** What the host's response, which has just approved a call, has to wait for. It gives whether the approval stands. */
+  takeResponseDelay(): Promise<boolean> | undefined {
     const delay = this.#responseDelay;
     this.#responseDelay = undefined;
     return delay;

@@ -9,6 +9,7 @@ import type { AgentLocation } from '../process/foreign-disk.js';
 import { routeClientCall } from './client-flow.js';
 import { ElicitationFlow } from './elicitation-flow.js';
 import { Handshake } from './handshake.js';
+import { HeldApprovals } from './held-approvals.js';
 import type { BrokerParts } from './parts.js';
 import { PermissionFlow } from './permission-flow.js';
 import { SessionFlow, sessionIdOf } from './session-flow.js';
@@ -26,6 +27,7 @@ export class Router {
   readonly #permissions: PermissionFlow;
   readonly #elicitations: ElicitationFlow;
   readonly #handshake: Handshake;
+  readonly #approvals: HeldApprovals;
   readonly #parts: BrokerParts;
 
   constructor(parts: BrokerParts, agentLocation: AgentLocation) {
@@ -33,6 +35,7 @@ export class Router {
     this.#handshake = new Handshake(parts, agentLocation);
     this.#permissions = new PermissionFlow(parts);
     this.#elicitations = new ElicitationFlow(parts);
+    this.#approvals = new HeldApprovals(parts.toAgent);
     this.#turns = new TurnFlow(parts);
     this.sessions = new SessionFlow(parts);
   }
@@ -41,7 +44,8 @@ export class Router {
     const { id, method } = message;
     if (method === 'initialize' && id !== undefined) return void this.#handshake.begin(id, message.params);
     if (this.#handshake.isRelayOnly) return undefined;
-    if (id === undefined) return method === 'session/cancel' ? this.#turns.cancel(message) : undefined;
+    if (id === undefined)
+      return method === 'session/cancel' ? this.#turns.cancel(message) : this.#approvals.route(message);
     switch (method as AgentRequestMethod | undefined) {
       case undefined:
         return this.#response(id, message);
@@ -67,8 +71,10 @@ export class Router {
 
   #response(id: RequestId, message: Message): Routed {
     const { hostRequests, authorizer } = this.#parts;
-    const routing = hostRequests.take(id, message) ? undefined : DROP;
-    return authorizer.takeResponseDelay()?.then(() => routing) ?? routing;
+    const crosses = hostRequests.take(id, message);
+    const delay = authorizer.takeResponseDelay();
+    if (delay) return this.#approvals.hold(crosses ? message : undefined, delay);
+    return crosses ? undefined : DROP;
   }
 
   fromAgent(original: Message): Routing | undefined {

@@ -42,6 +42,16 @@ it('FOLDER-3 FOLDER-6 one answer adds a project, with its own rules and presets,
   expect(await outcome(bash('cargo test'), (await sessionIn(rig, place.cwd)).id)).toBe('asked, no');
 });
 
+it('FOLDER-1 adding a folder also ends the other prompts that wait for it', async () => {
+  const { place, rig } = await start('git worktree add -q ../fix');
+  const [read, edit] = [
+    await rig.ask(rig.id, bash('cat ../fix/a.txt')),
+    await rig.ask(rig.id, write(join(place.base, 'fix/a.txt'))),
+  ];
+  await rig.answer(edit, 'acp-broker:session');
+  expect(await until('the read to be approved', () => rig.answers(read)[0])).toBe('yes');
+});
+
 it('FOLDER-4 a plain approval of git worktree add gives that session the worktree', async () => {
   const { place, rig, outcome, edit } = await start('');
   expect(await outcome(bash('git worktree add ../no'))).toBe('asked, no');
