@@ -84,18 +84,21 @@ export class Recorder {
 
   /** The first checkpoint of a session, which does the copying. It also ends those that a killed broker left open. */
   async open(session: string): Promise<void> {
-    await whileWriting(this.#store, async () => {
+    const earlier = await whileWriting(this.#store, async () => {
+      const all = readCheckpoints(this.#store);
+      this.#scanner ??= this.#newScanner(all);
       const { tree } = await this.#snapshot(this.#roots, 'after');
       const opening = this.#new({ session, turn: '', call: 'the session opened', kind: 'opening' }, this.#roots, tree);
       saveCheckpoint(this.#store, concluded(this.#store, opening, tree));
-      for (const orphan of this.#earlierHere().filter((each) => isOrphan(this.#store, each))) {
+      for (const orphan of all.filter((each) => each.cwd === this.#cwd && isOrphan(this.#store, each))) {
         saveCheckpoint(
           this.#store,
           concludedLate(this.#store, orphan, (await this.#snapshot(orphan.roots, 'after')).tree),
         );
       }
+      return all;
     });
-    await this.#checkBounds();
+    await this.#checkBounds(earlier);
   }
 
   async begin({ session, turn, call, earlier, ...reach }: CallToKeep): Promise<Begun> {
@@ -116,7 +119,8 @@ export class Recorder {
       if (known?.before === tree && String(known.paths) === String(scope)) return { id: known.id, unkept };
       const named = scope || reach.paths.length === 0 ? undefined : reach.paths.slice(0, MAX_NAMED);
       const about = { session, turn, call: maskedCall(call, this.#cwd), paths: scope, named };
-      const checkpoint = this.#new({ ...about, kind: 'call' }, roots, tree);
+      const addedGitFolders = reach.folders?.flatMap((folder) => gitFolderOf(folder) ?? []);
+      const checkpoint = this.#new({ ...about, addedGitFolders, kind: 'call' }, roots, tree);
       this.#start(checkpoint, reach.mayGoOn);
       return { id: checkpoint.id, unkept };
     });
@@ -182,7 +186,7 @@ export class Recorder {
   }
 
   #snapshot(roots: readonly Root[], moment: 'before' | 'after'): Promise<Snapshot> {
-    this.#scanner ??= new Scanner(this.#store, this.#limits, stillKept(this.#earlierHere().at(-1)?.kept ?? []));
+    this.#scanner ??= this.#newScanner(readCheckpoints(this.#store));
     return this.#scanner.snapshot(roots, moment);
   }
 
@@ -191,12 +195,12 @@ export class Recorder {
     return isDeepStrictEqual(checkpoint.roots, roots) ? tree : (await this.#snapshot(checkpoint.roots, 'after')).tree;
   }
 
-  #earlierHere(): Checkpoint[] {
-    return readCheckpoints(this.#store).filter(({ cwd }) => cwd === this.#cwd);
+  #newScanner(all: readonly Checkpoint[]): Scanner {
+    return new Scanner(this.#store, this.#limits, stillKept(all.findLast(({ cwd }) => cwd === this.#cwd)?.kept ?? []));
   }
 
   #new(
-    about: Pick<Checkpoint, 'session' | 'turn' | 'call' | 'kind' | 'paths' | 'named'>,
+    about: Pick<Checkpoint, 'session' | 'turn' | 'call' | 'kind' | 'paths' | 'named' | 'addedGitFolders'>,
     roots: readonly Root[],
     before: string,
   ): Checkpoint {
@@ -229,8 +233,8 @@ export class Recorder {
     return [...this.#open.values()].filter(({ checkpoint }) => checkpoint.session === session);
   }
 
-  async #checkBounds(): Promise<void> {
+  async #checkBounds(all: readonly Checkpoint[] = readCheckpoints(this.#store)): Promise<void> {
     this.#store.written = 0;
-    this.#isFull = !(await keepWithinBounds(this.#store, this.#limits));
+    this.#isFull = !(await keepWithinBounds(this.#store, this.#limits, all));
   }
 }

@@ -1,5 +1,6 @@
 // What the person and the model are told. It names files and refs, and never quotes what a file holds.
 import { relative } from 'node:path';
+import { markdownLine, quoted } from '../common/markdown.js';
 import { printable } from '../common/printable.js';
 import { isInside } from '../policy/paths.js';
 import type { Unkept } from './snapshot/scanner.js';
@@ -41,7 +42,7 @@ export function summaryOf({ changed = [], changeCount = 0, cwd }: Checkpoint): s
 /** `command` is the broker's slash command in this session. */
 export function lossForPerson(checkpoint: Checkpoint, command: string): string {
   const way = `Type \`/${command}\` to take back this turn, or run \`acp-broker undo ${checkpoint.id}\` to go back to just before that.`;
-  return `\n\n**acp-broker:** ${whatWasLost(checkpoint)} It is all kept. ${way}\n\n`;
+  return `\n\n**acp-broker:** ${markdownLine(whatWasLost(checkpoint))} It is all kept. ${way}\n\n`;
 }
 
 export function lossForModel(checkpoint: Checkpoint, command: string): string {
@@ -63,7 +64,9 @@ export function undoForModel({ from, changed, left }: Undone): string {
 
 /** `command` is what the person typed to undo, without its arguments. */
 export function undoReport(undone: Undone, isDryRun: boolean, command: string): string[] {
-  const { from, changed, left, unkept, failures, id } = undone;
+  const { from, changed, left, unkept, remoteRefs, failures, id } = undone;
+  // A slash command's reply is shown as Markdown.
+  const code = command.startsWith('/') ? quoted : printable;
   const list = <T extends { readonly path: string }>(items: readonly T[], label: (item: T) => string): string[] => [
     ...items
       .slice(0, isDryRun ? Infinity : MAX_IN_LIST)
@@ -78,7 +81,7 @@ export function undoReport(undone: Undone, isDryRun: boolean, command: string): 
       .padEnd(10);
   const anyway = `one with what it was, list that very file${left.some((path) => path.includes('/.git/')) ? ", or .git for all of git's state" : ''}`;
   const hasDatabase = changed.some(({ path }) => databaseOf(path) !== undefined);
-  const point = `checkpoint ${from.id} (${printable(from.call)})`;
+  const point = `checkpoint ${from.id} (${code(from.call)})`;
   const done = changed.filter(({ path }) => !failures.some((failure) => failure.path === path));
   return [
     changed.length === 0
@@ -86,18 +89,19 @@ export function undoReport(undone: Undone, isDryRun: boolean, command: string): 
       : `${isDryRun ? 'Would take' : 'Took'} back what was done from ${point} on:`,
     ...list(done, label),
     ...section(
-      `Left as they are, since someone else changed them. To overwrite ${anyway}: ${command} ${from.id} -- PATH`,
+      `Left as they are, since someone else changed them. To overwrite ${anyway}: ${code(`${command} ${from.id} -- PATH`)}`,
       left,
     ),
     ...section(
       'Left as they are, since they are now too large to keep or cannot be read. Move them away first:',
       unkept,
     ),
+    ...section('A push cannot be taken back, so what git knows of the remote stays:', remoteRefs),
     ...(failures.length === 0
       ? []
       : ['Could not be restored:', ...list(failures, ({ cause }) => `${printable(cause)}: `)]),
     ...(hasDatabase && !isDryRun ? ['Restart any program that has one of these databases open.'] : []),
-    ...(id === undefined ? [] : [`To take this undo back: ${command} ${id}`]),
+    ...(id === undefined ? [] : [`To take this undo back: ${code(`${command} ${id}`)}`]),
   ];
 }
 

@@ -25,7 +25,7 @@ describe('/undo', () => {
     expect(commandsOf(agent)).toEqual(['undo']);
     expect(await type(agent, '/undo')).toEqual({
       result: protocol === 1 ? { stopReason: 'end_turn' } : { messageId: expect.any(String) },
-      reply: expect.stringMatching(/restored {2}a.txt\n.*To take this undo back: \/undo \w+$/),
+      reply: expect.stringMatching(/restored {2}a.txt\n\nTo take this undo back: `\/undo \w+`$/),
       reachedAgent: false,
     });
     expect(place.read('a.txt')).toBe('a\n');

@@ -7,10 +7,11 @@ import type { Checkpoint, Loss } from '../store/checkpoint.js';
 import { EMPTY_BLOB } from '../store/entry.js';
 import type { Store } from '../store/store.js';
 import type { Change } from './changes.js';
+import { damageIn } from './damage.js';
 import { historyLostIn } from './lost-history.js';
 
-/** Much work is so many files that git has no copy of, so many bytes of them, or so many files of any kind. */
-const MUCH = { unsavedFiles: 3, unsavedBytes: 16 * 1024, files: 20 };
+/** Much work is so many files that git has no copy of, so many bytes of them, so many files of any kind, or so many rows. */
+const MUCH = { unsavedFiles: 3, unsavedBytes: 16 * 1024, files: 20, rows: 20 };
 /** A file that has shrunk to this share of its size was overwritten, and not edited. */
 const OVERWRITTEN_SHARE = 1 / 4;
 const MAX_PATHSPECS = 100;
@@ -33,15 +34,30 @@ export function lossIn(
     after?.kind !== 'file' || sizes.get(after.id)! <= sizes.get(before!.id)! * OVERWRITTEN_SHARE;
   // A file that is once more as git has it was reset, and its edits went.
   const destroyed = replaced.filter((each) => !switched.has(each.path) && (isGone(each) || ids.has(each.after!.id)));
-  const unsaved = destroyed.filter(({ before }) => !ids.has(before!.id));
+  const altered = replaced.filter(
+    (each) =>
+      !switched.has(each.path) && !destroyed.includes(each) && !ids.has(each.before!.id) && !fresh.has(each.path),
+  );
+  const damage = damageIn(store, checkpoint, altered, work).filter(({ path }) => !fresh.has(path));
+  const databases = damage.filter(({ rows }) => rows !== undefined);
+  const overwritten = altered.filter((each) =>
+    damage.some(({ path, rows }) => path === each.path && rows === undefined),
+  );
+  const unsaved = [...destroyed.filter(({ before }) => !ids.has(before!.id)), ...overwritten];
   const older = unsaved.filter(({ path }) => !fresh.has(path));
   const files = new Set([...destroyed.filter(isGone), ...unsaved]).size;
   const bytes = older.reduce((sum, { before }) => sum + sizes.get(before!.id)!, 0);
 
   const history = historyLostIn(store, checkpoint, changes);
+  const tables = databases.filter(({ rows, isDropped }) => isDropped || rows! >= MUCH.rows);
+  const lost = [
+    ...history.lost,
+    ...tables.map(({ path, rows }) => `${rows} ${rows === 1 ? 'row' : 'rows'} of ${relative(checkpoint.cwd, path)}`),
+  ];
   const isLarge =
-    older.length >= MUCH.unsavedFiles || bytes >= MUCH.unsavedBytes || files >= MUCH.files || history.lost.length > 0;
-  return isLarge || unsaved.length > 0 || history.isRewritten ? { files, history: history.lost, isLarge } : undefined;
+    older.length >= MUCH.unsavedFiles || bytes >= MUCH.unsavedBytes || files >= MUCH.files || lost.length > 0;
+  const isAny = isLarge || unsaved.length > 0 || databases.length > 0 || history.isRewritten;
+  return isAny ? { files, history: lost, isLarge } : undefined;
 }
 
 /**

@@ -1,5 +1,6 @@
 // What a call destroyed of git's history.
 import { relative } from 'node:path';
+import { readRecord } from '../../workspace/worktree-records.js';
 import { tryGit } from '../git.js';
 import type { Checkpoint } from '../store/checkpoint.js';
 import type { Store } from '../store/store.js';
@@ -35,7 +36,40 @@ export function historyLostIn(
       else lost.add(describeRef(name, now !== undefined));
     }
   }
+  for (const { gitFolder, old, now } of detachedHeadsMovedIn(store, changes)) {
+    const ask = (...query: string[]): string[] | undefined =>
+      tryGit([`--git-dir=${sharedFolder(gitFolder)}`, 'rev-list', ...query]);
+    const dropped = ask(old, '--not', '--all') ?? [];
+    if (dropped.length === 0 || wasOnlyVisited(new Set(dropped), gitFolder)) continue;
+    const made = now === undefined ? [] : (ask(now, '--not', old, '--branches', '--tags', '--remotes') ?? []);
+    if (made.length >= dropped.length) isRewritten = true;
+    else lost.add('commits on a detached HEAD');
+  }
   return { lost: [...lost], isRewritten };
+}
+
+/** `now` is set where it is still detached. The commits of a rebase that is given up are copies, and no loss. */
+function detachedHeadsMovedIn(
+  store: Store,
+  changes: readonly Change[],
+): { gitFolder: string; old: string; now: string | undefined }[] {
+  return changes.flatMap(({ path, before, after, git }) => {
+    if (git === undefined || (git.role !== 'refs' && path !== `${git.gitFolder}/HEAD`)) return [];
+    const [old, now] = [before, after].map((entry) => {
+      if (entry === undefined || entry.kind === 'folder' || entry.kind === 'left-out') return undefined;
+      const target = git.role === 'refs' ? readRefs(store, entry).get('HEAD') : store.read(entry.id).toString();
+      return /^[\da-f]{40,64}$/.exec(target?.trim() ?? '')?.[0];
+    });
+    const wasRebasing = changes.some((each) => each.before && each.path.startsWith(`${git.gitFolder}/rebase-`));
+    return old === undefined || old === now || wasRebasing ? [] : [{ gitFolder: git.gitFolder, old, now }];
+  });
+}
+
+/** Commits that were fetched and checked out, as a pull request's or a submodule's are, can be fetched again. */
+function wasOnlyVisited(commits: ReadonlySet<string>, gitFolder: string): boolean {
+  const log = readRecord(`${gitFolder}/logs/HEAD`)?.split('\n') ?? [];
+  const arrivals = log.filter((line) => commits.has(line.split(' ')[1]!));
+  return arrivals.length > 0 && arrivals.every((line) => /^[^\t]*\t(?:checkout|reset|clone):/.test(line));
 }
 
 /** `git gc` deletes objects too, but writes a pack that holds them. */

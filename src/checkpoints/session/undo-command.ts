@@ -1,6 +1,7 @@
 // `/undo`, which the broker answers itself.
 import type { Session } from '../../acp/session.js';
 import { messageOf } from '../../common/errors.js';
+import { markdownLine } from '../../common/markdown.js';
 import { parseFlags } from '../../config/flags.js';
 import type { WorkspaceThread } from './thread.js';
 
@@ -23,9 +24,13 @@ export async function answerUndo(
     if (positionals.length > 1) throw new Error(`it takes one checkpoint; usage: /${name} ${UNDO_HINT}`);
     const request = { id: positionals[0], paths, isDryRun: values['dry-run'] === true, command: `/${name}` };
     const lines = await thread.run('undo', { ...request, folder: session.cwd, session: session.id });
-    // As a block, so that no host takes a file's name for markup.
-    return lines.map((line) => `    ${line}\n`).join('');
+    // The files go in a block, where no host takes a name for markup. A sentence does not, since a block is not wrapped.
+    return lines
+      .map((line) => (line.startsWith(' ') ? `  ${line}\n` : `\n${markdownLine(line)}\n\n`))
+      .join('')
+      .replaceAll(/\n{3,}/g, '\n\n')
+      .trimStart();
   } catch (error) {
-    return `acp-broker could not undo: ${messageOf(error)}`;
+    return markdownLine(`acp-broker could not undo: ${messageOf(error)}`);
   }
 }

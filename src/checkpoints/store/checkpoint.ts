@@ -21,7 +21,7 @@ export interface ChangedPath {
 export interface Loss {
   /** How many files were deleted, emptied or reset. */
   readonly files: number;
-  /** What went of git's history, each as a few words. */
+  /** What went of git's history or of a database, each as a few words. */
   readonly history: readonly string[];
   /** The person is told, and not even its age evicts the checkpoint. */
   readonly isLarge: boolean;
@@ -44,6 +44,8 @@ export interface Checkpoint {
   readonly roots: readonly Root[];
   /** The git folder with the session's own `HEAD` and index. */
   readonly gitFolder?: string | undefined;
+  /** Those of the worktrees and projects that were added to the session. */
+  readonly addedGitFolders?: readonly string[] | undefined;
   /** Folders that are kept although they are named like build folders. */
   readonly kept: readonly string[];
   /** The bounds that it was taken under. An undo has no config to read them from. */

@@ -22,9 +22,13 @@ export function pruneStamp(store: Store): string {
 }
 
 /** Evicts what has to go, oldest first. Says whether the store is then within its bound on disk. */
-export async function keepWithinBounds(store: Store, limits: Limits): Promise<boolean> {
+export async function keepWithinBounds(
+  store: Store,
+  limits: Limits,
+  all: readonly Checkpoint[] = readCheckpoints(store),
+): Promise<boolean> {
   const overdue = limits.maxAge + Math.min(limits.maxAge / 10, MAX_GRACE_MS);
-  const hasOverdue = readCheckpoints(store).some((each) => isExpired(each, overdue));
+  const hasOverdue = all.some((each) => isExpired(each, overdue));
   if (!hasOverdue && !hasRemains(store) && sizeOf(store) <= limits.maxSize) return true;
   return (await whileAlone(store, () => evict(store, limits))) ?? true;
 }

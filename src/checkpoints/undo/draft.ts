@@ -20,6 +20,7 @@ export class Draft {
   /** What is to be at each path. `undefined` removes it. */
   readonly wanted: Map<string, Entry | undefined> = new Map();
   readonly left: Set<string> = new Set();
+  readonly remoteRefs: string[] = [];
   readonly refUpdates: RefUpdates[] = [];
   /** All that was there before the first call. */
   readonly original: ReadonlyMap<string, Entry>;

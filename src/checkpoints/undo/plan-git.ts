@@ -8,6 +8,7 @@ import { differingKeys } from '../changes/refs.js';
 import { isSame } from '../store/entry.js';
 import type { Draft } from './draft.js';
 import { planRefs } from './plan-refs.js';
+import { planNewWorktrees } from './plan-worktrees.js';
 import { rewind, rewindRows } from './rewind.js';
 
 export function planGit(draft: Draft): void {
@@ -18,12 +19,15 @@ export function planGit(draft: Draft): void {
     ([path, changes]) =>
       path.endsWith('/.git') && changes[0]!.before === undefined && changes.at(-1)!.after?.kind === 'folder',
   );
+  const staying = planNewWorktrees(draft);
+  const own = [...draft.timeline.gitFolders].filter((folder) => !staying.includes(folder));
   for (const [path, changes] of chosen) {
     if (made.some(([folder]) => isInside(path, folder))) continue;
+    if (draft.timeline.newWorktrees.has(changes[0]!.git?.gitFolder ?? '')) continue;
     if (changes[0]!.git?.role === 'index') planIndex(draft, path, changes);
-    if (changes[0]!.git?.role === 'refs') planRefs(draft, path, changes);
+    if (changes[0]!.git?.role === 'refs') planRefs(draft, path, changes, own);
   }
-  stayOnBranch(draft);
+  for (const gitFolder of own) stayOnBranch(draft, gitFolder);
   planObjects(draft);
   for (const [path, changes] of made) planNewRepository(draft, path, changes.at(-1)!);
 }
@@ -73,9 +77,7 @@ function planIndex(draft: Draft, path: string, changes: readonly Change[]): void
 }
 
 /** Someone who has gone on from the branch that they are on stays there, with their index and any merge in progress. */
-function stayOnBranch({ first, timeline, wanted, left }: Draft): void {
-  const { gitFolder } = first;
-  if (gitFolder === undefined) return;
+function stayOnBranch({ first, timeline, wanted, left }: Draft, gitFolder: string): void {
   const names = ['HEAD', 'rebase-merge/head-name', 'rebase-apply/head-name'];
   const branches = names.flatMap((name) => readRecord(`${gitFolder}/${name}`)?.replace(/^ref: /, '') ?? []);
   const hasGoneOn = branches.some((branch) => left.has(`${sharedFolder(gitFolder)}/${branch}`));

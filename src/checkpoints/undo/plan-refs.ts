@@ -9,8 +9,8 @@ import { isSame } from '../store/entry.js';
 import type { Draft } from './draft.js';
 import { rewindRows } from './rewind.js';
 
-/** `path` is that of a repository's list of refs, and `changes` are the calls' changes to it. */
-export function planRefs(draft: Draft, path: string, changes: readonly Change[]): void {
+/** `path` is that of a repository's list of refs, and `changes` are the calls' changes to it. `own` are the git folders whose branches may move. */
+export function planRefs(draft: Draft, path: string, changes: readonly Change[], own: readonly string[]): void {
   const { store, now, original, timeline, left } = draft;
   const { gitFolder } = changes[0]!.git!;
   const from = readRefs(store, now.get(path));
@@ -19,12 +19,18 @@ export function planRefs(draft: Draft, path: string, changes: readonly Change[])
     after: readRefs(store, after),
   }));
   const { rows, blocked } = rewindRows(from, steps);
-  const inUse = branchesInUse(gitFolder, draft);
+  const inUse = branchesInUse(gitFolder, own, draft);
   const set = (name: string, id: string | undefined): unknown =>
     id === undefined ? rows.delete(name) : rows.set(name, id);
 
   for (const name of new Set([...blocked, ...differingKeys(from, rows)])) {
     const file = pathOfRef(gitFolder, name);
+    if (isPublished(name, file, from, draft)) {
+      set(name, from.get(name));
+      if (draft.isChosen(file)) draft.remoteRefs.push(file);
+      draft.wanted.delete(`${gitFolder}/logs/${name}`);
+      continue;
+    }
     // An entry that the stash has lost can come back beside anyone's.
     const isOthers = from.has(name) && (inUse.has(name) || timeline.othersPaths.has(file));
     if (draft.isForced(file)) set(name, steps[0]!.before.get(name));
@@ -52,6 +58,13 @@ export function planRefs(draft: Draft, path: string, changes: readonly Change[])
   }
 }
 
+/** Whether a ref records a push. To move it back would show the remote as it no longer is. */
+function isPublished(name: string, file: string, now: Refs, draft: Draft): boolean {
+  if (!name.startsWith('refs/remotes/') || !now.has(name) || draft.isForced(file)) return false;
+  // A repository with a table of refs keeps no such log, so there a fetch counts too.
+  return readRecord(`${file.slice(0, -name.length)}logs/${name}`)?.endsWith('\tupdate by push') ?? true;
+}
+
 /** The entries that the stash had at first go below those that it has gained since. */
 function inStashOrder(rows: Refs, first: Refs): Refs {
   const oldest = [...first].filter(([name]) => name.startsWith(STASHED) && rows.has(name));
@@ -59,13 +72,13 @@ function inStashOrder(rows: Refs, first: Refs): Refs {
 }
 
 /** The branches that other worktrees are on, and those that someone is rebasing. Whoever works there moves them. */
-function branchesInUse(shared: string, { first, timeline }: Draft): Set<string> {
+function branchesInUse(shared: string, gitFolders: readonly string[], { timeline }: Draft): Set<string> {
   const records = `${shared}/worktrees`;
   const all = [shared, ...(existsSync(records) ? readdirSync(records).map((name) => `${records}/${name}`) : [])];
-  const own = first.gitFolder !== undefined && isInside(first.gitFolder, shared) ? first.gitFolder : shared;
+  const own = gitFolders.some((folder) => isInside(folder, shared)) ? gitFolders : [shared];
   const rebases = all.flatMap((folder) => ['merge', 'apply'].map((kind) => `${folder}/rebase-${kind}/head-name`));
   const files = [
-    ...all.filter((folder) => folder !== own).map((folder) => `${folder}/HEAD`),
+    ...all.filter((folder) => !own.includes(folder)).map((folder) => `${folder}/HEAD`),
     ...rebases.filter((file) => !timeline.changes.has(file)),
   ];
   return new Set(files.flatMap((file) => readRecord(file)?.replace(/^ref: /, '') ?? []));

@@ -15,6 +15,8 @@ export interface Plan {
   readonly left: readonly string[];
   /** What the calls changed and the undo leaves, because it is now too large to keep or cannot be read. */
   readonly unkept: readonly string[];
+  /** The refs that a push has moved. They stay, since the remote does. */
+  readonly remoteRefs: readonly string[];
 }
 
 const FOLDER: Entry = { kind: 'folder', mode: 0o755, id: EMPTY_TREE };
@@ -50,6 +52,7 @@ export function planUndo(draft: Draft): Plan {
   return {
     changes: changes.sort(byPath),
     refUpdates: draft.refUpdates,
+    remoteRefs: draft.remoteRefs,
     left: [...left].filter((path) => !unkept.includes(path)).sort(),
     unkept,
   };

@@ -32,7 +32,7 @@ export interface UndoRequest {
   readonly isDryRun: boolean;
 }
 
-export interface Undone extends Pick<Plan, 'left' | 'unkept'> {
+export interface Undone extends Pick<Plan, 'left' | 'unkept' | 'remoteRefs'> {
   readonly from: Checkpoint;
   /** What the undo did to each path, or would do. */
   readonly changed: readonly ChangedPath[];
@@ -63,7 +63,7 @@ export async function undo(store: Store, request: UndoRequest): Promise<Undone |
 
     for (const start of chosen ? [chosen] : turnsOf(checkpointsAt(all, request.folder), request)) {
       const prepared = await prepare(store, present, all, start, request.paths);
-      const isIdle = prepared.changed.length + prepared.left.length + prepared.unkept.length === 0;
+      const isIdle = [prepared.changed, prepared.left, prepared.unkept, prepared.remoteRefs].flat().length === 0;
       if (isIdle && chosen === undefined) continue;
       // Even a turn of which all has to stay is marked as undone, so that the next undo goes further back.
       const changesNothing = prepared.changed.length === 0 && (chosen !== undefined || request.paths.length > 0);
@@ -147,6 +147,7 @@ async function prepare(
     changed: changed.filter((each) => !each.path.includes('/.git/') || !isNamedWhole(each)),
     left: plan.left,
     unkept: plan.unkept,
+    remoteRefs: plan.remoteRefs,
     failures: [],
   };
 }
@@ -164,6 +165,9 @@ async function carryOut(store: Store, present: Present, prepared: Prepared, { pa
     cwd,
     roots,
     gitFolder,
+    addedGitFolders: calls
+      .flatMap((call) => call.addedGitFolders ?? [])
+      .filter((each, at, all) => all.indexOf(each) === at),
     limits,
     kept: [...present.scanner.rebuildable.kept],
     before: tree,
