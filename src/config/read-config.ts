@@ -4,6 +4,7 @@ import { isUsageError, UsageError } from '../common/errors.js';
 import { type BrokerOptions, type Config, resolveConfig } from './config.js';
 import { ConfigFiles, overlay } from './config-files.js';
 import { type Environment, withHeaders } from './inject.js';
+import { needsUndo } from './presets/index.js';
 import { Stamps } from './stamps.js';
 
 /** `given` wins over the config file. Each file is noted in `stamps` before it is read, even if it is then refused. */
@@ -17,9 +18,10 @@ export function readConfig(given: BrokerOptions, env: Environment, stamps: Stamp
   // An embedder may change its working directory later.
   const again = { ...given, config: config.config, policy: config.policy, audit: given.audit && resolve(given.audit) };
   const reread = (next: Stamps): Config => readConfig(again, env, next);
+  const rules = files.rules.filter((rule) => config.checkpoints !== false || !needsUndo(rule));
   return {
     ...config,
-    files: { rules: files.rules, hasAuto: files.hasAuto, ownFiles: [...files.ownFiles], stamps, reread },
+    files: { rules, hasAuto: files.hasAuto, ownFiles: [...files.ownFiles], stamps, reread },
   };
 }
 

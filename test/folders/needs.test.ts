@@ -49,6 +49,7 @@ it.each(rows`
   Edit(~/.codex/worktrees/ab12/work/a.ts)             ⇒ home/.codex/worktrees/ab12/work
   Bash(cd ../fix && npm test)                         ⇒ fix
   Bash(git -C ../fix commit -am x)                    ⇒ fix
+  Bash(cat ../lib/src/a.ts)                           ⇒ lib
   Bash(cat ../fix/a.ts)                               ⇒ fix
   Bash(echo x > ../lib/b; make -C ../fix)             ⇒ lib, fix
   Bash(git worktree add ../new)                       ⇒ new
@@ -142,4 +143,17 @@ it.each(rows`
   folder(~/code/lib)   ⇒ allow ⇒ did you mean Folder
 `)('FOLDER-7 %s under %s is refused: %s', (text, verdict, message) => {
   expect(() => parseMatcher(text, verdict as 'allow')).toThrow(message);
+});
+
+it("AUTO-5 scratch covers Claude's memory of the session's repository, and of no other", () => {
+  const verdictIn = (cwd: string, project: string, file = 'memory/MEMORY.md') => {
+    const request = `Edit(~/.claude/projects/${path(project).replace(/[^a-z\d]/gi, '-')}/${file})`;
+    return decide(request, setupOf({ scope: { cwd: path(cwd) }, settings: { scratchFiles: true } })).verdict;
+  };
+  expect(['work', 'work/packages/a', 'fix'].map((cwd) => verdictIn(cwd, 'work'))).toEqual(['allow', 'allow', 'allow']);
+  expect([verdictIn('work', 'lib'), verdictIn('work', ''), verdictIn('work', 'work', 'a.jsonl')]).toEqual([
+    'ask',
+    'ask',
+    'ask',
+  ]);
 });

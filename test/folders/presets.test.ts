@@ -2,10 +2,12 @@ import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, it } from 'vitest';
 import { Session } from '../../src/acp/session.js';
+import { createDryRun } from '../../src/broker/dry-run.js';
 import { writtenPolicy } from '../../src/broker/prepare.js';
 import { fittedToSessions } from '../../src/broker/session-policies.js';
 import { createLog } from '../../src/common/log.js';
 import { loadConfig } from '../../src/config/load.js';
+import { parseExample } from '../../src/policy/rules/example.js';
 import { COMMITTED, sh } from '../checkpoints/support.js';
 import { brokerWith, isolateState } from '../config/support.js';
 import { named } from '../support/frames.js';
@@ -84,6 +86,20 @@ it('AUTO-3 named presets hold in any project, and auto comes with the next sessi
   expect([first.now().presets, second.presets]).toEqual([['node'], ['node', 'rust']]);
   rewrite('extends: [node] ');
   expect(second.now()).toEqual({ presets: ['node'], registries: [] });
+});
+
+it('AUTO-4 the preset git approves a pull only where checkpoints are on', async () => {
+  const cwd = tempDir();
+  sh(cwd, `${COMMITTED}; git clone -q . copy`);
+  const verdicts = [];
+  for (const more of ['', 'checkpoints: false']) {
+    const config = join(tempDir({ 'c.yaml': `extends: [git]\n${more}` }), 'c.yaml');
+    const dryRun = await createDryRun(await loadConfig({ config }));
+    verdicts.push(
+      (await dryRun.rule(parseExample('Bash(git pull)'), await dryRun.openSession(join(cwd, 'copy')))).verdict,
+    );
+  }
+  expect(verdicts).toEqual(['allow', 'ask']);
 });
 
 it.each([

@@ -4,8 +4,10 @@ export const git: Preset = {
   name: 'git',
   summary: 'local git that loses nothing: add, commit, branch, switch, fetch and stash',
   runsProjectCode: true,
-  commands: withAnyArguments(`git add, git commit, git branch, git switch, git checkout, git fetch, git stash, git mv,
+  commands:
+    withAnyArguments(`git add, git commit, git branch, git switch, git checkout, git fetch, git ls-remote, git stash, git mv,
     git restore --staged`),
+  withUndo: ['git pull *'],
   examples: {
     approves: [
       'git add -A && git commit -m "Do not push this"',

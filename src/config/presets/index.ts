@@ -19,12 +19,17 @@ export const PRESETS: ReadonlyMap<string, Preset> = new Map(
 /** In `extends`, it stands for the presets that fit each session's project. */
 export const AUTO = 'auto';
 
-export function presetRules({ name, commands }: Preset): WrittenRule[] {
-  return commands.map((command, index) => ({
+export function presetRules({ name, commands, withUndo = [] }: Preset): WrittenRule[] {
+  return [...commands, ...withUndo].map((command, index) => ({
     text: `Bash(${command})`,
     verdict: 'allow',
     file: `preset:${name}`,
     line: index + 1,
     routineOnly: true,
   }));
+}
+
+/** Whether a rule is a preset's that holds only where checkpoints are on. */
+export function needsUndo({ file, line }: WrittenRule): boolean {
+  return file.startsWith('preset:') && line > PRESETS.get(file.slice('preset:'.length))!.commands.length;
 }

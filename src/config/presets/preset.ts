@@ -13,6 +13,8 @@ export interface Preset {
   readonly registries?: readonly string[];
   /** Each becomes a rule `Bash(...)`. */
   readonly commands: readonly string[];
+  /** The same, but only where checkpoints can take them back. */
+  readonly withUndo?: readonly string[];
   readonly settings?: Pick<Settings, 'fileCommands' | 'scratchFiles'>;
   /** Commands that it approves, and commands that still ask. The tests run them all through the policy. */
   readonly examples: { readonly approves: readonly string[]; readonly asks: readonly string[] };

@@ -13,7 +13,7 @@ import type { Rule } from '../rules/rule.js';
 import { parseToolPattern } from '../rules/tool-pattern.js';
 import { rootOf, type Situation } from '../scope.js';
 import { Explorer } from './explorer.js';
-import { isPlanFile, isScratch } from './scratch.js';
+import { isOwnNote, isScratch } from './scratch.js';
 import { eachFile } from './uses.js';
 
 /** Stands for the setting in a decision, where a rule would. */
@@ -23,7 +23,7 @@ const SCRATCH: Rule = {
   line: 1,
   verdict: 'allow',
   matcher: parseToolPattern('Edit', true),
-  reason: 'it is a temporary file or a plan',
+  reason: 'it is a temporary file, a plan or a memory',
 };
 
 /** Where the allow rules and the settings let one session read and edit. */
@@ -76,8 +76,8 @@ export class Areas {
   }
 
   isProtected(place: Place): boolean {
-    const isPlan = this.settings.scratchFiles && place.targets.every((target) => isPlanFile(target, this.situation));
-    if (isPlan || !this.protected.includes(place)) return false;
+    const isNote = this.settings.scratchFiles && place.targets.every((target) => isOwnNote(target, this.situation));
+    if (isNote || !this.protected.includes(place)) return false;
     return !this.settings.walls || this.protected.isOwn(place) || !this.isNamed('edit', place, 'protected');
   }
 
@@ -123,7 +123,7 @@ export class Areas {
     const { situation } = this;
     const rule = this.finder(kind)(real);
     if (rule !== undefined || !this.settings.scratchFiles) return rule;
-    return isScratch(real, situation) || isPlanFile(real, situation) ? SCRATCH : undefined;
+    return isScratch(real, situation) || isOwnNote(real, situation) ? SCRATCH : undefined;
   }
 }
 

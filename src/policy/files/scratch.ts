@@ -7,10 +7,11 @@ import type { Situation } from '../scope.js';
 const TEMPORARY = /^(?:\/private)?(?:\/tmp|\/var\/tmp|\/var\/folders\/[^/]+\/[^/]+\/T)\/([^/]+)/;
 /** Programs keep their sockets and state under such names. */
 const SOMEONE_ELSES = /^(?:\.|acp-broker|ssh-|tmux-|systemd-|com\.apple\.)/;
+const MEMORY = /\/\.claude\/projects\/([^/]+)\/memory\//;
 const NOTES = /^\/(?:\.claude\/projects\/[^/]+\/memory|\.copilot\/session-state\/[^/]+)\/[^/]+\.md$/;
 
 /** Whether a real path is one of Claude Code's plans, which it keeps beside its settings. */
-export function isPlanFile(real: string, { facts }: Situation): boolean {
+function isPlanFile(real: string, { facts }: Situation): boolean {
   const plans = under(facts.realPath(under(facts.home, '.claude')) ?? '/', 'plans');
   return real === plans || (posix.dirname(real) === plans && real.endsWith('.md'));
 }
@@ -19,6 +20,18 @@ export function isPlanFile(real: string, { facts }: Situation): boolean {
 export function isAgentsNote(real: string, situation: Situation): boolean {
   const home = situation.facts.realPath(situation.facts.home) ?? situation.facts.home;
   return isPlanFile(real, situation) || (isInside(real, home) && NOTES.test(real.slice(home.length)));
+}
+
+/** Whether a real path is a plan, or Claude Code's memory of this very project. Another's would instruct other sessions. */
+export function isOwnNote(real: string, situation: Situation): boolean {
+  const { workspace, facts } = situation;
+  const project = MEMORY.exec(real)?.[1];
+  if (project === undefined || !isAgentsNote(real, situation)) return isPlanFile(real, situation);
+  // Claude names it for the session's folder or for its repository's primary checkout, with dashes for all punctuation.
+  const isNamed = (folder: string): boolean =>
+    folder.replace(/[^a-z\d]/gi, '-') === project ||
+    (folder !== '/' && facts.kindOf(under(folder, '.git')) === 'missing' && isNamed(posix.dirname(folder)));
+  return [workspace, ...(facts.inOtherWorktrees(workspace) ?? [])].some(isNamed);
 }
 
 /** A temporary file that is no credential. */

@@ -41,11 +41,11 @@ export class FolderNeeds {
     const places = part.effects.files.flatMap((file) => (file.place && file.use !== 'run' ? [file] : []));
     const changed = places.filter(isChange).map(({ place }) => place.real);
     const seen = [...places.map(({ place }) => place.real), ...this.#foldersOf(part)];
-    // A read needs no folder, unless the sandbox would hide from it a worktree of the session's own repository.
+    // A read needs no folder, unless the sandbox would hide the checkout from it.
     const looksAt = (isRead && !confined ? [] : seen)
       .filter((real) => lacks(real) && !isVisible(real))
       .flatMap((real) => this.#projectAt(real) ?? [])
-      .filter((folder) => this.isWorktree(folder) || (!isRead && this.#isOtherCheckout(folder)));
+      .filter((folder) => this.isWorktree(folder) || this.#isOtherCheckout(folder));
     const worksIn = [...changed, ...(isRead ? [] : this.#foldersOf(part))]
       .filter(lacks)
       .flatMap((real) => this.#projectAt(real) ?? []);
