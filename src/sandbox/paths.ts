@@ -1,5 +1,5 @@
-import { accessSync, constants, lstatSync, readdirSync, type Stats } from 'node:fs';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { accessSync, closeSync, constants, lstatSync, mkdirSync, openSync, readdirSync, type Stats } from 'node:fs';
+import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { isInside } from '../policy/paths.js';
 import { realOrUndefined } from '../workspace/worktree-records.js';
 
@@ -59,4 +59,30 @@ export function isExecutable(path: string): boolean {
   } catch {
     return false;
   }
+}
+
+/**
+ * For a place where a running command could swap a folder on the way for a link. On Linux `act` gets a path through the
+ * open folder, which leads there whatever happens to the folder's name.
+ */
+export function inFolderOf<Result>(path: string, act: (here: string) => Result): Result {
+  const handle = openSync(dirname(path), constants.O_RDONLY | constants.O_DIRECTORY);
+  try {
+    const folder = process.platform === 'linux' ? `/proc/self/fd/${handle}` : dirname(path);
+    if (realOrUndefined(folder) !== dirname(path)) throw new Error(`${dirname(path)} has become a link`);
+    return act(join(folder, basename(path)));
+  } finally {
+    closeSync(handle);
+  }
+}
+
+export function makeFolders(folder: string): void {
+  if (statsOf(folder) !== undefined) return;
+  makeFolders(dirname(folder));
+  inFolderOf(folder, (here) => mkdirSync(here));
+}
+
+/** For a pattern that matches this very text, in JavaScript and in `grep -E`. */
+export function escapePattern(text: string): string {
+  return text.replace(/[\\^$.*+?()[{|]/g, '\\$&');
 }

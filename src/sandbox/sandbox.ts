@@ -3,37 +3,30 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { stateFolder } from '../common/user-folders.js';
 import { isInside } from '../policy/paths.js';
-import type { Scope } from '../policy/scope.js';
-import { findLinkedWorktree, type LinkedWorktree, realOrUndefined } from '../workspace/worktree-records.js';
 import type { ClientRequest } from './channel/channel.js';
 import { StandingChannel } from './channel/standing-channel.js';
 import { serveGit } from './git/requests.js';
 import { shimFolder } from './git/shim.js';
 import { cacheStore, listCaches } from './layout/caches.js';
+import { withCheckouts } from './layout/checkouts.js';
 import type { Environment, Job, Restriction } from './layout/job.js';
-import { inNestedWorktree } from './layout/nested-worktree.js';
-import { isPlantable, trustedSearchPath } from './layout/search-path.js';
+import { trustedSearchPath } from './layout/search-path.js';
 import { Limiter } from './limits/limiter.js';
 import { limitsOf } from './limits/limits.js';
 import type { NetworkJudge } from './network/host-answers.js';
 import type { Network } from './network/network.js';
-import { realPaths } from './paths.js';
 import type { Launch } from './planner/messages.js';
 import { sweepAll } from './planner/planner.js';
 import type { Backend } from './run/backend.js';
 import { type Command, type Ending, runCommand } from './run/command.js';
 import { makeSessionFolder, removeFolder, sessionsFolder } from './run/session-folder.js';
-import type { SandboxSettings } from './settings.js';
+import { type FileParts, type FileTerms, SessionFiles } from './session-files.js';
 import { issuePass } from './watch/passes.js';
-import { type Person } from './watch/questions.js';
 import { Reactions } from './watch/reactions.js';
 
-export interface SandboxParts {
-  readonly scope: Pick<Scope, 'cwd' | 'additionalDirectories' | 'readGrants'>;
-  readonly settings: SandboxSettings;
+export interface SandboxParts extends FileParts {
   /** Without one, commands reach nothing. */
   readonly judge: NetworkJudge | undefined;
-  readonly person: Person;
   /** A trial run needs none, and should leave nothing in the home. */
   readonly hasCaches: boolean;
   /** The roots of the other sessions that are open. */
@@ -43,7 +36,7 @@ export interface SandboxParts {
 }
 
 /** What one command may do, beyond what holds for the whole session. */
-export interface Terms {
+export interface Terms extends FileTerms {
   readonly writes: boolean;
   readonly restrictions: readonly Restriction[];
   /** Files and folders in the session's that no checkpoint keeps. */
@@ -64,13 +57,8 @@ interface Opened {
 
 /** The sandbox of one session, for `run_shell` and the agent's own shell alike. It starts with the first command. */
 export class Sandbox {
-  /** The folders that commands can write. */
-  readonly folders: readonly string[];
+  readonly files: SessionFiles;
   readonly #parts: SandboxParts;
-  // Looked up once, before a command has had the chance to put a link in a folder's place.
-  readonly #workspace: string | undefined;
-  readonly #worktree: LinkedWorktree | undefined;
-  readonly #home: string = realOrUndefined(homedir()) ?? homedir();
   readonly #limiter: Limiter;
   #folder: string | undefined;
   #opened: Promise<Opened> | undefined;
@@ -79,21 +67,19 @@ export class Sandbox {
   readonly #reactions: Set<Reactions> = new Set();
 
   constructor(parts: SandboxParts) {
-    const { scope, settings } = parts;
     this.#parts = parts;
     this.#limiter = new Limiter(limitsOf(parts.settings.limits));
-    this.#workspace = realPaths([scope.cwd])[0];
-    this.#worktree = this.#workspace === undefined ? undefined : findLinkedWorktree(this.#workspace);
-    const own = realPaths([scope.cwd, ...scope.additionalDirectories]);
-    // A command of an earlier session could have put a link in the place of one that lies in the workspace.
-    this.folders = [...own, ...realPaths(settings.write.filter((path) => !isPlantable(path, own)))];
+    this.files = new SessionFiles(parts);
+  }
+
+  /** The folders that commands can write. */
+  get folders(): readonly string[] {
+    return this.files.folders;
   }
 
   /** Why no command can run in this session, if none can. */
   get obstacle(): string | undefined {
-    if (this.#workspace === undefined) return "the session's cwd did not exist when the session opened";
-    if (!this.folders.some((folder) => isInside(this.#home, folder))) return undefined;
-    return "the session's folders hold the home, which must stay hidden: open the session in a project";
+    return this.files.obstacle;
   }
 
   /** A new, empty folder that no command can see. It goes with the session at the latest. */
@@ -106,23 +92,29 @@ export class Sandbox {
   /** A `PATH` without the folders where a command of any session could plant a program. */
   trustedPath(env: Environment = process.env): string {
     // A session that was opened at the home or the root runs no command.
-    const others = this.#parts.foreignRoots().filter((folder) => !isInside(this.#home, folder));
+    const others = this.#parts.foreignRoots().filter((folder) => !isInside(this.files.home, folder));
     return trustedSearchPath(env.PATH, [...this.folders, ...others]);
   }
 
   async run(command: Command, terms: Terms): Promise<Ending> {
     if (this.obstacle !== undefined) throw new Error(this.obstacle);
+    return this.files.run(command, terms, (settled) => this.#attempt(command, settled));
+  }
+
+  async #attempt(command: Command, terms: Terms): Promise<Ending> {
     const opened = await this.#open();
     const folder = this.newFolder();
-    const job = inNestedWorktree(await this.#jobFor(terms, folder, opened), command.cwd);
+    const job = withCheckouts(await this.#jobFor(command.text, terms, folder, opened), command.cwd);
     for (const path of [job.temp, job.supplies]) mkdirSync(path, { recursive: true });
+    if (!terms.ownTemp) this.files.temp.showAs(job.temp);
     const prelude = (await terms.supply?.(job.supplies)) ?? '';
     const refused = opened.network.refusals.watch();
     const reactions = new Reactions(job, this.#parts.person, command.signal);
     this.#reactions.add(reactions);
     let git: StandingChannel | undefined;
+    let withheld: Launch['withheld'];
     try {
-      return await runCommand({ ...command, text: prelude + command.text }, job, opened.backend, {
+      const ending = await runCommand({ ...command, text: prelude + command.text }, job, opened.backend, {
         reactions,
         limiter: this.#limiter,
         prepare: async (plan) => {
@@ -130,10 +122,12 @@ export class Sandbox {
             this.#serveGit(request, await plan, job, terms);
           git = new StandingChannel(shimFolder(job), job.trustedPath, serve);
           await Promise.all([git.open(), opened.network.sync()]);
+          this.files.answers.check(job, (withheld = (await plan).withheld));
         },
         refusedHosts: refused.list,
         onGone: () => (git?.close(), refused.stop(), removeFolder(folder)),
       });
+      return command.isInner && ending.code === 0 ? ending : this.files.answers.withNotes(job, withheld!, ending);
     } finally {
       this.#reactions.delete(reactions);
     }
@@ -144,6 +138,7 @@ export class Sandbox {
    * guarded file, as `git push -u` replaces `.git/config`, or bring a new one.
    */
   async checkGuards(): Promise<void> {
+    this.files.temp.sync();
     const renewed = this.#opened?.then(({ backend, network }) => Promise.all([backend.renewGuards(), network.sync()]));
     await Promise.all([renewed, sweepAll()]);
     await Promise.all([...this.#reactions].map((reactions) => reactions.settle()));
@@ -167,6 +162,7 @@ export class Sandbox {
   /** Ends every process that the session's commands started. */
   async close(): Promise<void> {
     this.#isClosed = true;
+    this.files.temp.close();
     await shut(await this.#opened?.catch(() => undefined));
     if (this.#folder !== undefined) await removeFolder(this.#folder);
   }
@@ -184,10 +180,10 @@ export class Sandbox {
       await shut(opened);
       const { settings, judge, hasCaches } = this.#parts;
       const folder = join(this.#sessionFolder(), 'caches');
-      const project = this.#worktree?.primary ?? this.#workspace!;
+      const project = this.files.worktree?.primary ?? this.files.workspace!;
       const options = {
-        caches: hasCaches ? listCaches(this.#home, process.env, settings.caches, folder) : [],
-        store: hasCaches ? cacheStore(project, this.#home, process.env) : folder,
+        caches: hasCaches ? listCaches(project, this.files.home, process.env, settings.caches, folder) : [],
+        store: hasCaches ? cacheStore(project, this.files.home, process.env) : folder,
         trustedPath: this.trustedPath(),
       };
       const { Network } = await import('./network/network.js');
@@ -198,21 +194,15 @@ export class Sandbox {
     }));
   }
 
-  async #jobFor(
-    { writes, restrictions, readOnly = [], lifted = [], env, ownTemp }: Terms,
-    folder: string,
-    { backend, network }: Opened,
-  ): Promise<Job> {
+  async #jobFor(text: string, terms: Terms, folder: string, { backend, network }: Opened): Promise<Job> {
     const { scope, settings, foreignRoots, ownFiles, allowances } = this.#parts;
+    const { writes, restrictions, readOnly = [], lifted = [], env, ownTemp } = terms;
     const { guarded, sealed } = ownFiles();
     return {
-      workspace: this.#workspace!,
-      folders: this.folders.filter((path) => realOrUndefined(path) === path),
+      ...this.files.forJob(text, terms, env),
       writes,
-      grants: scope.readGrants.map(({ path, except }) => ({ path, except })),
-      extraReads: settings.read.map((path) => resolve(this.#workspace!, path)),
+      extraReads: settings.read.map((path) => resolve(this.files.workspace!, path)),
       spellings: [scope.cwd, ...scope.additionalDirectories, homedir()],
-      worktree: this.#worktree,
       restrictions: restrictions.map(asData),
       allowances: allowances().map(asData),
       anchors: [scope.cwd],
@@ -225,14 +215,14 @@ export class Sandbox {
       supplies: join(folder, 'supplies'),
       caches: backend.caches,
       ...(await network.termsFor({
-        home: this.#home,
-        workspace: this.#workspace!,
+        home: this.files.home,
+        workspace: this.files.workspace!,
         env: { ...env, PATH: this.trustedPath(env) },
       })),
       env: { ...env },
       extraVariables: settings.env,
       trustedPath: this.trustedPath(),
-      home: this.#home,
+      home: this.files.home,
     };
   }
 }

@@ -1,9 +1,11 @@
 import type { Session } from '../acp/session.js';
 import type { Approval } from '../authorize/outcome.js';
 import { stringAt } from '../common/json.js';
+import { forLogs } from '../config/remembered-location.js';
 import type { FeatureContext } from '../feature.js';
 import { socketFolder } from '../inbox/index.js';
 import type { Job, Restriction } from './layout/job.js';
+import { reviewTemp } from './layout/temp-review.js';
 import { HostAnswers } from './network/host-answers.js';
 import { localPorts } from './network/local-addresses.js';
 import { realPaths } from './paths.js';
@@ -21,6 +23,10 @@ export class Sandboxes {
 
   constructor(context: FeatureContext) {
     this.#context = context;
+    context.authorizer.addReview((call) => {
+      const temp = this.#open.get(call.session)?.sandbox.files.temp;
+      return temp && reviewTemp(call, temp, context.authorizer.policyFor(call.session).settings.scratchFiles === true);
+    });
   }
 
   open(session: Session): void {
@@ -39,6 +45,12 @@ export class Sandboxes {
         authorizer
           .policyFor(session)
           .rules.filter((rule) => rule.verdict === 'allow' && !rule.routineOnly && !rule.text.startsWith('Bash')),
+      // Only a remembered rule is kept out of logs.
+      remembered: () =>
+        authorizer
+          .policyFor(session)
+          .rules.filter((rule) => forLogs(rule) !== rule)
+          .map(({ text }) => text),
       ownFiles(): Pick<Job, 'guarded' | 'sealed'> {
         const guarded = authorizer.policyFor(session).settings.ownFiles;
         return { guarded, sealed: [socketFolder(), ...brokerFolders(), ...guarded.filter(mayHoldSecrets)] };
@@ -78,6 +90,6 @@ export class Sandboxes {
   }
 }
 
-function rootsOf({ cwd, additionalDirectories, readGrants }: Session): string[] {
-  return [cwd, ...additionalDirectories, ...readGrants.map(({ path }) => path)];
+function rootsOf({ cwd, additionalDirectories, addedFolders, readGrants }: Session): string[] {
+  return [cwd, ...additionalDirectories, ...addedFolders, ...readGrants.map(({ path }) => path)];
 }

@@ -65,7 +65,12 @@ async function tryCommand(): Promise<string | undefined> {
     scope: { cwd: workspace, additionalDirectories: [], readGrants: [] },
     settings: settingsOf({}),
     judge: undefined,
-    person: { allows: async () => false, allowsByDefault: async () => false, tell: () => {} },
+    person: {
+      allows: async () => false,
+      allowsByDefault: async () => false,
+      opens: async () => 'deny',
+      tell: () => {},
+    },
     foreignRoots: () => [],
     allowances: () => [],
     ownFiles: () => ({ guarded: [], sealed: [] }),

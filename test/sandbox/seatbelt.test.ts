@@ -39,6 +39,9 @@ function sandbox(more: Partial<Job> = {}) {
     'caches',
     'lifted',
     'allowances',
+    'checkouts',
+    'newWorktrees',
+    'opened',
   ];
   const job = {
     ...Object.fromEntries(none.map((key) => [key, []])),

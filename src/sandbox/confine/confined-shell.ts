@@ -93,11 +93,14 @@ export class ConfinedShell {
     channel: string,
   ): Promise<number> {
     const { cwd, env } = request;
-    const { folders } = this.#sandbox;
+    const { folders: granted, newWorktrees } = approval.ruling;
+    const folders = [...this.#sandbox.folders, ...(granted ?? [])];
     const terms = {
       writes: !call.planning,
       restrictions: [...this.sandboxes.restrictionsFor(this.session, approval), ...this.own.denials()],
       readOnly: approval.readOnly,
+      folders: granted,
+      newWorktrees,
       env,
       ownTemp: false,
     };
@@ -114,7 +117,10 @@ export class ConfinedShell {
         { ...terms, supply: (folder) => outside.supply(folder) },
       );
       const last = realOrUndefined(ending.cwd ?? cwd);
-      symlinkSync(last !== undefined && isInsideAny(last, folders) ? last : cwd, join(channel, LAST_FOLDER));
+      symlinkSync(
+        last !== undefined && isInsideAny(last, this.#sandbox.folders) ? last : cwd,
+        join(channel, LAST_FOLDER),
+      );
       const advice = ending.blocked.length === 0 ? [] : [call.planning ? PLANNING : HOW_TO_ASK];
       tell(request, [...ending.notes, ...ending.blocked.map((what) => `The sandbox blocked ${what}.`), ...advice]);
       return ending.code;

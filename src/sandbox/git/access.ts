@@ -1,45 +1,77 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type LinkedWorktree, readRecord } from '../../workspace/worktree-records.js';
-import type { Job } from '../layout/job.js';
+import { readRecord } from '../../workspace/worktree-records.js';
+import type { Checkout, Job } from '../layout/job.js';
 import { childrenOf, isInsideAny, statsOf } from '../paths.js';
 
-/** What a commit in a linked worktree writes outside it. */
-export function commitPaths({ commonFolder, adminFolder }: LinkedWorktree): string[] {
-  const shared = ['objects', 'refs', 'reftable', 'logs', 'lfs'].map((name) => join(commonFolder, name));
-  return [...shared, adminFolder].filter((path) => existsSync(path));
+/** The git folders of the session's own repositories. Some may be missing. */
+export function ownGitFolders({ folders, checkouts }: Job): string[] {
+  const tops = folders.filter((top) => !checkouts.some((checkout) => checkout.top === top));
+  return [...new Set([...tops.map((top) => join(top, '.git')), ...checkouts.map((each) => each.commonFolder)])];
 }
 
-/** The parts of a linked worktree's repository that stay as they are. */
-export function guardWorktree({ commonFolder, adminFolder, top }: LinkedWorktree): string[] {
-  const otherHeads = [commonFolder, ...childrenOf(join(commonFolder, 'worktrees'))];
-  const branchOf = (folder: string): string | undefined =>
-    /^ref: (refs\/heads\/.+)$/.exec(readRecord(join(folder, 'HEAD')) ?? '')?.[1];
-  // The branch that another checkout is on is part of that checkout.
-  const branches = otherHeads.filter((folder) => folder !== adminFolder).flatMap((folder) => branchOf(folder) ?? []);
+/** Those of which a command gets only what a commit writes, since the primary checkout is not the session's. */
+export function sharedGitFolders({ folders, checkouts }: Job): string[] {
+  const whole = [...folders, ...checkouts.filter(isPrimary).map(({ commonFolder }) => commonFolder)];
+  return [...new Set(checkouts.map(({ commonFolder }) => commonFolder))].filter((path) => !isInsideAny(path, whole));
+}
+
+export function adminFolders({ checkouts }: Job): string[] {
+  return checkouts.filter((checkout) => !isPrimary(checkout)).map(({ adminFolder }) => adminFolder);
+}
+
+/** What git writes outside the session's folders. */
+export function gitPaths(job: Job): string[] {
+  const inShared = sharedGitFolders(job).flatMap((common) => [
+    ...['objects', 'refs', 'reftable', 'logs', 'lfs'].map((name) => join(common, name)),
+    ...(job.newWorktrees.length > 0 ? [join(common, 'worktrees')] : []),
+    ...[common, join(common, 'worktrees')].filter((path) => job.lifted.includes(path)),
+  ]);
+  const paths = [...inShared, ...job.checkouts.map(({ adminFolder }) => adminFolder)];
+  return paths.filter((path) => statsOf(path)?.isDirectory());
+}
+
+/** The branches that the checkouts of others are on. Each is part of that checkout. */
+export function branchesOfOthers(common: string, job: Job): string[] {
+  const others = [common, ...childrenOf(join(common, 'worktrees'))].filter((each) => !adminFolders(job).includes(each));
+  return others.flatMap((folder) => /^ref: (refs\/heads\/.+)$/.exec(readRecord(join(folder, 'HEAD')) ?? '')?.[1] ?? []);
+}
+
+/** The parts of git's folders that stay as they are. `repositories` are the `.git` folders that are writable as a whole. */
+export function gitGuards(job: Job, repositories: readonly string[]): string[] {
+  const shared = sharedGitFolders(job);
+  return [
+    ...repositories.flatMap((folder) => [...settingsOf(folder), ...childrenOf(join(folder, 'hooks'))]),
+    ...[...repositories, ...shared].flatMap((common) => recordsOfOthers(common, job)),
+    ...shared.flatMap((common) => guardShared(common, job)),
+    ...job.checkouts
+      .filter((checkout) => !isPrimary(checkout))
+      .flatMap(({ top, adminFolder }) => [
+        join(top, '.git'),
+        ...['gitdir', 'commondir', 'modules', 'config.worktree'].map((name) => join(adminFolder, name)),
+      ]),
+  ];
+}
+
+function recordsOfOthers(common: string, job: Job): string[] {
+  const [records, own] = [join(common, 'worktrees'), adminFolders(job)];
+  const isAddedTo = job.newWorktrees.length > 0 && ownGitFolders(job).includes(common);
+  const isInUse = isAddedTo || own.some((admin) => isInsideAny(admin, [records]));
+  return isInUse ? childrenOf(records).filter((path) => !own.includes(path)) : [records];
+}
+
+function guardShared(common: string, job: Job): string[] {
+  const branches = branchesOfOthers(common, job);
   // One that is missing is not watched for, since the other checkout makes it with its next commit.
-  const ofOthers = [
-    join(commonFolder, 'logs', 'HEAD'),
-    ...branches.flatMap((branch) => [join(commonFolder, branch), join(commonFolder, 'logs', branch)]),
-  ].filter((path) => existsSync(path));
-  const alternates = join(commonFolder, 'objects', 'info');
-  return [
-    join(top, '.git'),
-    existsSync(alternates) ? alternates : join(alternates, 'alternates'),
-    ...['gitdir', 'commondir', 'modules', 'config.worktree'].map((name) => join(adminFolder, name)),
-    ...ofOthers,
-  ];
+  const ofOthers = ['logs/HEAD', ...branches, ...branches.map((branch) => `logs/${branch}`)]
+    .map((name) => join(common, name))
+    .filter((path) => existsSync(path));
+  const info = join(common, 'objects', 'info');
+  return [existsSync(info) ? info : join(info, 'alternates'), ...settingsOf(common), ...ofOthers];
 }
 
-/** For the `.git` folder of a repository in the workspace. `ownAdmin` is the admin folder of the session's worktree. */
-export function guardRepository(gitFolder: string, ownAdmin: string | undefined): string[] {
-  const worktrees = join(gitFolder, 'worktrees');
-  const holdsOwn = ownAdmin !== undefined && isInsideAny(ownAdmin, [worktrees]);
-  return [
-    ...settingsOf(gitFolder),
-    ...childrenOf(join(gitFolder, 'hooks')),
-    ...(holdsOwn ? childrenOf(worktrees).filter((path) => path !== ownAdmin) : [worktrees]),
-  ];
+function isPrimary({ adminFolder, commonFolder }: Checkout): boolean {
+  return adminFolder === commonFolder;
 }
 
 /** The parts of a git folder that decide which programs git starts. */
@@ -48,10 +80,8 @@ export function settingsOf(gitFolder: string): string[] {
 }
 
 /** The configs of the repositories that the session was opened in. */
-export function ownConfigs({ folders, worktree }: Job): string[] {
-  return [...folders.map((top) => join(top, '.git')), worktree?.commonFolder ?? []]
-    .flat()
-    .map((each) => `${each}/config`);
+export function ownConfigs(job: Job): string[] {
+  return ownGitFolders(job).map((each) => `${each}/config`);
 }
 
 export function configFiles(gitFolder: string): string[] {

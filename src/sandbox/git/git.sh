@@ -15,7 +15,9 @@ shift
 
 case $subcommand in
   am | apply | bisect | checkout | cherry-pick | clean | merge | mv | read-tree | rebase | reset | restore | revert) ;;
-  rm | stash | switch | worktree) ;;
+  rm | stash | switch | worktree | init) ;;
+  gc | pack-refs | repack) ;;
+  tag | update-ref) [ -s "$here/shared" ] || exec git "${words[@]}" ;;
   branch | config | remote)
     [[ $# = 0 || " $* " =~ \ (--get[a-z-]*|get|get-url|-l|--list|list|--show-current|--global|--system|--file(=.*)?|-f)\  && $subcommand$1 != branch-f ]] &&
       exec git "${words[@]}"
@@ -29,6 +31,8 @@ look() { git "${options[@]}" -c core.quotePath=false -c diff.relative=false "$@"
   look rev-parse --path-format=absolute --show-toplevel --git-dir --git-common-dir --show-prefix
 )
 grep -qFf "$here/folders" <<< "$top/" || exec git "${words[@]}"
+# In a repository that exists, `git init` writes the config again.
+[[ $subcommand == init && ( $prefix || ! " $*" =~ ^(\ (-q|--quiet|\.|(-b\ |--initial-branch=)[^ ]+))*\ ?$ ) ]] && exec git "${words[@]}"
 
 operands=()
 paths=()
@@ -137,12 +141,43 @@ fi
 
 ask() { read -r channel < "$here/channel" && /bin/sh "$here/client.sh" "$channel" "$@"; }
 
+# What belongs to other checkouts is read-only. So the broker packs such a repository, and unpacks what git may delete.
+refs=()
+if [[ $subcommand =~ ^(gc|pack-refs|repack)$ ]]; then
+  if [ -e "$common/worktrees" ] && grep -qxF -- "$common/config" "$here/configs"; then
+    ask pack "$common" "$subcommand" "$@" < /dev/null
+  else
+    git "${words[@]}"
+  fi
+  exit
+elif grep -qxF -- "$common" "$here/shared"; then
+  case "$subcommand ${operands[0]}" in
+    branch\ *)
+      has '-[a-z]*[dDmM][a-z]*|--delete|--move' &&
+        refs=("${operands[@]/#/refs/heads/}" "${operands[@]/#/refs/remotes/}" $(look rev-parse --symbolic-full-name HEAD @{-1}))
+      ;;
+    tag\ *) has '-d|--delete' && refs=("${operands[@]/#/refs/tags/}") ;;
+    update-ref\ *) has -d && refs=("${operands[0]}") ;;
+    'remote rm' | 'remote remove' | 'remote rename') refs=("refs/remotes/${operands[1]}/") ;;
+    'stash pop' | 'stash drop' | 'stash clear' | 'stash branch') refs=(refs/stash) ;;
+  esac
+  [ ${#refs[@]} = 0 ] || ask unpack "$common" "${refs[@]}" < /dev/null || exit
+fi
+
 guarded=()
 if [[ $subcommand != worktree ]]; then
-  while IFS= read -r file; do guarded+=("$file"); done < <(
-    changes "$@" | sort -u | top=$top awk '$0 != "" { print ENVIRON["top"] "/" $0 }' | grep -iEf "$here/guarded"
+  changes "$@" | sort -u | top=$top awk '$0 != "" { print ENVIRON["top"] "/" $0 }' > "$scratch/changes"
+  [ -s "$scratch/changes" ] && while IFS= read -r file; do guarded+=("$file"); done < <(
+    grep -iEf "$here/guarded" "$scratch/changes"
+    grep -vEf "$here/writable" "$scratch/changes"
   )
-elif [[ ${operands[0]} =~ ^(add|remove|move)$ ]] && grep -qiEf "$here/guarded" <<< "$common/worktrees"; then
+elif [ ! -e "$common/worktrees" -a "${operands[0]}" != add ] || ! grep -qxF -- "$common/config" "$here/configs"; then
+  :
+elif [[ ${operands[0]} =~ ^(lock|unlock)$ ]]; then
+  guarded=("$common/worktrees")
+elif [[ ${operands[0]} == prune ]]; then
+  has '-n|--dry-run' || [ -z "$(git "${words[@]}" -n 2>&1)" ] || guarded=("$common/worktrees")
+elif [[ ${operands[0]} =~ ^(add|remove|move)$ ]]; then
   guarded=("$common/worktrees")
   [[ ${operands[0]} == move ]] && count=2 || count=1
   for file in "${operands[@]:1:count}"; do [[ $file == /* ]] && guarded+=("$file") || guarded+=("$top/$prefix$file"); done
@@ -157,14 +192,22 @@ fi
 # Where git may write its config, it gets a folder of links to the repository's, with a config of its own.
 run() {
   case "$subcommand ${operands[0]}" in
-    branch* | config* | remote* | switch* | checkout* | 'worktree add') ;;
+    branch* | config* | init* | remote* | tag* | switch* | checkout* | 'worktree add') ;;
     *) git "${words[@]}"; return ;;
   esac
   if [ -n "$GIT_COMMON_DIR" ] || ! grep -qxF -- "$common/config" "$here/configs"; then git "${words[@]}"; return; fi
   local view=$scratch/common before=$(< "$common/config") status
   [ "$subcommand" = worktree ] && mkdir -p "$common/worktrees"
   mkdir "$view" && ln -s "$common"/* "$view" && rm "$view/config" && printf '%s\n' "$before" > "$view/config" || return
-  GIT_COMMON_DIR=$view git "${words[@]}"
+  if [ ${#refs[@]} -gt 0 ] && { has '-[a-z]*[dD][a-z]*|--delete' || [ "$subcommand" = remote ]; }; then
+    # An older git writes `packed-refs` again even if it stays the same, and finds it only through `commondir`.
+    local admin=$scratch/admin
+    mkdir "$admin" && ln -s "$folder"/* "$admin" && rm "$admin"/{HEAD,commondir} "$view/packed-refs" &&
+      cp "$folder/HEAD" "$admin" && cp "$common/packed-refs" "$view" && echo "$view" > "$admin/commondir" || return
+    GIT_DIR=$admin GIT_WORK_TREE=$top git "${words[@]}"
+  else
+    GIT_COMMON_DIR=$view git "${words[@]}"
+  fi
   status=$?
   if [ "$subcommand" = worktree ] && [ $status = 0 ]; then
     # git has recorded the way through the links.
@@ -176,7 +219,7 @@ run() {
   return $status
 }
 
-if [[ $subcommand =~ ^(worktree|branch|config|remote)$ || -n $GIT_INDEX_FILE || ! -e $folder/index || -z $(hidden) ]]; then
+if [[ $subcommand =~ ^(worktree|branch|config|init|remote|tag|update-ref)$ || -n $GIT_INDEX_FILE || ! -e $folder/index || -z $(hidden) ]]; then
   run
   exit
 fi

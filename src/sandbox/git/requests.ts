@@ -1,18 +1,26 @@
 // What git.sh and sign.sh may ask of the broker. A request is a command's own word, so a person is shown all that it would open.
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
+import { NO_HOOKS } from '../../common/inert-git.js';
 import { shellQuote } from '../../common/shell-quote.js';
 import { OUTSIDE_MARK } from '../../policy/action.js';
 import { isInside } from '../../policy/paths.js';
+import { hasProtectedName } from '../../policy/protected.js';
 import type { ClientRequest } from '../channel/channel.js';
 import type { Environment, Job } from '../layout/job.js';
-import { isInsideAny, outermost, overlapsAny, statsOf } from '../paths.js';
+import { removeIfEmpty } from '../layout/new-worktrees.js';
+import { childrenOf, findProgram, isInsideAny, outermost, overlapsAny, statsOf } from '../paths.js';
 import type { Launch } from '../planner/messages.js';
 import { sweepAll } from '../planner/planner.js';
 import { listed, type Person } from '../watch/questions.js';
 import { withPass } from '../watch/reactions.js';
-import { ownConfigs } from './access.js';
+import { branchesOfOthers, ownConfigs, ownGitFolders, sharedGitFolders } from './access.js';
 import { applyChanges, changesBetween } from './config-changes.js';
+import { takeOut } from './packed-refs.js';
 import { sign } from './signing.js';
+
+/** The options of `git gc` and the like that name no file or program. */
+const PACKING =
+  /^(-[aAdfFlqb]+|--(no-)?(aggressive|auto|quiet|force|all|prune|cruft|keep-largest-pack)|--(prune|depth|window)=[\w. :-]+)$/;
 
 export interface GitRequestParts {
   readonly job: Job;
@@ -28,31 +36,81 @@ export async function serveGit(request: ClientRequest, parts: GitRequestParts): 
   const [kind, ...args] = request.args;
   const { signer } = parts.launch;
   if (kind === 'sign' && signer) return sign({ ...request, args }, signer, parts.job);
-  return (kind === 'config' ? changeConfig : changeFiles)({ ...request, args }, parts);
+  const services = new Map(Object.entries({ config: changeConfig, pack, unpack }));
+  return (services.get(kind!) ?? changeFiles)({ ...request, args }, parts);
 }
 
 /** The words are the number of files, the files, and git's arguments. */
 async function changeFiles({ args, env, signal }: ClientRequest, parts: GitRequestParts): Promise<number> {
   const { job, launch, person, runLifted } = parts;
   const count = Number(args[0]);
-  const files = args.slice(1, count + 1).map((path) => resolve('/', path));
+  const files = [...new Set(args.slice(1, count + 1).map((path) => resolve('/', path)))];
+  const words = args.slice(count + 1);
+  const command = ['git', ...words].map(shellQuote).join(' ');
+  const text = `env ${gitVariables(env)} ${command}`;
+  const records = ownGitFolders(job).map((common) => join(common, 'worktrees'));
+  const target = files.length === 2 && records.includes(files[0]!) ? files[1]! : '';
+  // A person has approved this worktree with the command.
+  if (job.newWorktrees.includes(target) && childrenOf(target).length === 0)
+    return withPass(job, [target], () => runLifted(text, [target]));
+
   // A file in `.husky` needs the whole folder.
   const lifted = outermost([
     ...files,
     ...launch.guards.unwritable.filter((guard) => files.some((file) => isInside(file, guard))),
   ]);
-  const refused = lifted.find((path) => overlapsAny(path, launch.fixed) || !isInsideAny(join(path, '..'), job.folders));
-  if (refused !== undefined) {
+  const isRemoved = words.includes('remove') && job.checkouts.some(({ top }) => top === target);
+  const isRoot = isRemoved && target !== job.workspace && outermost(job.folders).includes(target);
+  const beyond = lifted.filter(
+    (path) => !isInsideAny(dirname(path), job.folders) && !records.includes(path) && !(isRoot && path === target),
+  );
+  const around = job.checkouts.find(({ top }) => isInside(job.workspace, top));
+  const isAround = (path: string): boolean =>
+    around !== undefined && isInside(dirname(path), around.top) && !isInside(path, around.commonFolder);
+  const refused = lifted.find((path) => overlapsAny(path, launch.fixed)) ?? beyond.find((path) => !isAround(path));
+  // Seatbelt cannot make a hidden worktree look present, and git would prune it.
+  if (refused !== undefined || (words.includes('prune') && process.platform !== 'linux')) {
     throw new Error(
-      `git would change ${refused}, which no command in the sandbox may, so nothing was changed. To ask to run it outside, make "${OUTSIDE_MARK}" its first line`,
+      `git would change ${refused ?? files[0]}, which this command may not, so nothing was changed. To ask to run it outside, make "${OUTSIDE_MARK}" its first line`,
     );
   }
-  const command = ['git', ...args.slice(count + 1)].map(shellQuote).join(' ');
-  const names = listed(lifted, job.workspace);
-  if (!(await person.allows(`Let git change protected ${names}: ${command}`, files, signal))) {
-    throw new Error(`git would change ${names}, which is protected. That was not approved, and nothing was changed`);
+
+  const guarded = lifted.filter((path) => !beyond.includes(path) || hasProtectedName(path.slice(around!.top.length)));
+  const names = [
+    ...(guarded.length > 0 ? [`protected ${listed(guarded, job.workspace)}`] : []),
+    ...(beyond.length > 0 ? [`files of ${around!.top} that are outside the session's folders`] : []),
+  ].join(', and ');
+  const offer = guarded.length === 0 ? [`Folder(/${around!.top})`] : undefined;
+  if (!(await person.allows(`Let git change ${names}: ${command}`, files, signal, offer))) {
+    throw new Error(`git would change ${names}. That was not approved, and nothing was changed`);
   }
-  return withPass(job, lifted, () => runLifted(`env ${gitVariables(env)} ${command}`, lifted));
+  if (!isRoot) return withPass(job, lifted, () => runLifted(text, lifted));
+  // The worktree is a mount point, so git can only empty it.
+  const expected = shellQuote(`failed to delete '${target}':`);
+  await withPass(job, lifted, () => runLifted(`LC_ALL=C ${text} 2>&1 | grep -vF ${expected} >&2`, lifted));
+  return removeIfEmpty(target) ? 0 : 1;
+}
+
+/** The words are a git folder, a subcommand and its options. Only git itself runs while other checkouts' parts are writable. */
+async function pack({ args }: ClientRequest, { job, runLifted }: GitRequestParts): Promise<number> {
+  const [common = '', ...words] = args;
+  const git = findProgram('git', job.trustedPath);
+  const isPlain = /^(gc|pack-refs|repack)$/.test(words[0] ?? '') && words.slice(1).every((word) => PACKING.test(word));
+  if (!isPlain || !git || !ownGitFolders(job).includes(common) || !statsOf(common)?.isDirectory())
+    throw new Error(`git ${words.join(' ')} cannot run beside other worktrees`);
+  const command = ['/usr/bin/env', `PATH=${job.trustedPath}`, git, `--git-dir=${common}`, ...NO_HOOKS, ...words];
+  return runLifted(command.map(shellQuote).join(' '), [common]).finally(sweepAll);
+}
+
+/** The words are a shared git folder, and refs. One that ends in a slash stands for all that start so. */
+async function unpack({ args: [common = '', ...names] }: ClientRequest, { job }: GitRequestParts): Promise<number> {
+  if (!sharedGitFolders(job).includes(common)) throw new Error(`${common} may not be changed`);
+  const kept = branchesOfOthers(common, job);
+  const isNamed = (ref: string): boolean =>
+    names.some((name) => (name.endsWith('/') ? ref.startsWith(name) : ref === name));
+  takeOut(common, (ref) => isNamed(ref) && !kept.includes(ref));
+  await sweepAll();
+  return 0;
 }
 
 /** The words are the config's path, and its text before and after. */

@@ -103,9 +103,10 @@ export function gitEnvironment(job: Job, git: GitSettings, ignored: readonly str
   const { values } = git;
   const excludesFile = join(job.supplies, 'git-excludes');
   const top = checkoutOf(job.workspace) ?? job.workspace;
-  const patterns = ignored
-    .filter((path) => isInside(path, top))
-    .map((path) => path.slice(top.length).replace(/[\\*?[ ]/g, '\\$&'));
+  const tops = [...new Set([top, ...job.folders, ...job.checkouts.map((checkout) => checkout.top)])];
+  const patterns = tops
+    .flatMap((each) => ignored.filter((path) => isInside(path, each)).map((path) => path.slice(each.length)))
+    .map((name) => name.replace(/[\\*?[ ]/g, '\\$&'));
   writeFileSync(excludesFile, [usersExcludes(job, values.get('core.excludesfile')), ...patterns, ''].join('\n'));
 
   const settings = [
@@ -114,6 +115,8 @@ export function gitEnvironment(job: Job, git: GitSettings, ignored: readonly str
     // Housekeeping needs more of the repository than is writable.
     ['gc.auto', '0'],
     ['maintenance.auto', 'false'],
+    // A worktree that is out of sight is not gone.
+    ['gc.worktreePruneExpire', 'never'],
   ];
   return Object.fromEntries([
     // The workspace is a mount of its own, and may be a folder inside the worktree.

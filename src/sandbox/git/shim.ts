@@ -5,8 +5,8 @@ import { shellQuote } from '../../common/shell-quote.js';
 import { PROTECTED_NAMES } from '../../policy/protected.js';
 import type { Job } from '../layout/job.js';
 import type { Layout } from '../layout/layout.js';
-import { findProgram, isInsideAny, statsOf } from '../paths.js';
-import { ownConfigs } from './access.js';
+import { escapePattern, findProgram, isInsideAny, statsOf } from '../paths.js';
+import { ownConfigs, sharedGitFolders } from './access.js';
 
 const SCRIPT = new URL('git.sh', import.meta.url);
 const SIGNING_SCRIPT = new URL('sign.sh', import.meta.url);
@@ -33,28 +33,31 @@ export function writeShim(job: Job, layout: Layout, signer: string | undefined):
     write('sign', [`#!${bash}`, ...variables, readFileSync(SIGNING_SCRIPT, 'utf8')], 0o700);
   }
 
-  const tops = [...job.folders, ...(job.worktree ? [job.worktree.top] : [])];
+  const tops = [...job.folders, ...job.checkouts.map(({ top }) => top)];
   const paths = [...layout.unwritable, ...layout.masked, ...layout.keptLinks.map(({ path }) => path)];
-  const names = PROTECTED_NAMES.filter((name) => name !== '.git').map(escape);
-  // Where git.sh has a say, patterns for the files that need the broker, the configs that it changes, and the tracked
-  // files that cannot be read.
+  const names = PROTECTED_NAMES.filter((name) => name !== '.git').map(escapePattern);
+  // Where git.sh has a say, patterns for the files that need the broker, the folders that git can write, the
+  // configs that the broker changes, the git folders that other checkouts share, and the tracked files that cannot be read.
   write(
     'folders',
     tops.map((top) => `${top}/`),
   );
   write('guarded', [
-    ...job.folders.map((folder) => `^${escape(folder)}/(.*/)?(${names.join('|')})(/|$)`),
-    ...paths.filter((path) => isInsideAny(path, tops) && !path.includes('\n')).map((path) => `^${escape(path)}(/|$)`),
+    ...job.folders.map((folder) => `^${escapePattern(folder)}/(.*/)?(${names.join('|')})(/|$)`),
+    ...paths
+      .filter((path) => isInsideAny(path, tops) && !path.includes('\n'))
+      .map((path) => `^${escapePattern(path)}(/|$)`),
   ]);
   write(
     'configs',
     ownConfigs(job).filter((path) => statsOf(path)?.isFile()),
   );
+  write(
+    'writable',
+    job.folders.map((folder) => `^${escapePattern(folder)}/`),
+  );
+  write('shared', sharedGitFolders(job));
   write('hidden', layout.hiddenFromGit);
   if (job.lifted.length > 0) write('lifted', []);
   return join(here, 'bin');
-}
-
-function escape(text: string): string {
-  return text.replace(/[\\^$.*+?()[{|]/g, '\\$&');
 }

@@ -43,8 +43,8 @@ export class Tracked {
   }
 
   #find(folder: string): Index | undefined {
-    const { folders, worktree, trustedPath } = this.#job;
-    if (!isInsideAny(folder, worktree ? [...folders, worktree.top] : folders)) return undefined;
+    const { folders, checkouts, trustedPath } = this.#job;
+    if (!isInsideAny(folder, [...folders, ...checkouts.map(({ top }) => top)])) return undefined;
     const repository = repositoryAt(folder);
     return repository ? readIndex(repository, trustedPath) : this.#indexFor(dirname(folder));
   }

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { basename, isAbsolute, join } from 'node:path';
 import { realOrUndefined } from '../../workspace/worktree-records.js';
 import type { Cache, Environment } from './job.js';
+import { pnpmStore } from './pnpm.js';
 
 /** Folders in the home where tools keep their own state beside their caches. They start empty. */
 const STATE_FOLDERS = ['.cache', '.npm', '.cargo', '.gradle'];
@@ -9,7 +10,6 @@ const STATE_FOLDERS = ['.cache', '.npm', '.cargo', '.gradle'];
 /** Folders in the home that hold only downloads and build results. They start with what the user's own hold. */
 const DOWNLOAD_FOLDERS = [
   '.npm/_cacache',
-  '.local/share/pnpm/store',
   '.yarn/berry',
   '.bun/install/cache',
   '.cargo/registry',
@@ -27,10 +27,19 @@ const DOWNLOAD_FOLDERS = [
 const MOVED_BY = { XDG_CACHE_HOME: '.cache', npm_config_cache: '.npm', CARGO_HOME: '.cargo', GOPATH: 'go' };
 
 /** The caches of one session, each with a numbered folder under `folder`. `extra` are those of `sandbox.caches`. */
-export function listCaches(home: string, env: Environment, extra: readonly string[], folder: string): Cache[] {
+export function listCaches(
+  project: string,
+  home: string,
+  env: Environment,
+  extra: readonly string[],
+  folder: string,
+): Cache[] {
+  const store = pnpmStore(project, home, env);
   const caches = [
     ...STATE_FOLDERS.map((name) => ({ path: join(home, name) })),
     ...DOWNLOAD_FOLDERS.map((name) => ({ path: join(home, name), seed: realOrUndefined(usersOwn(name, home, env)) })),
+    // At its own path, which `node_modules` records.
+    { path: store, seed: realOrUndefined(store), isPnpmStore: true },
     ...extra.map((path) => ({ path, seed: realOrUndefined(path) })),
   ];
   return caches.map((cache) => ({ ...cache, source: join(folder, digest(cache.path)) }));

@@ -10,6 +10,7 @@ export type Restriction = Pick<Rule, 'text' | 'verdict' | 'file' | 'line'>;
 
 /** What one command is entitled to, as plain data. The paths of the session are real paths. */
 export interface Job extends JobNetwork {
+  readonly command: string;
   readonly workspace: string;
   /** The workspace, the additional directories and the folders of `sandbox.write`. */
   readonly folders: readonly string[];
@@ -20,10 +21,18 @@ export interface Job extends JobNetwork {
   readonly extraReads: readonly string[];
   /** The session's folders as the host spelled them, through links perhaps. */
   readonly spellings: readonly string[];
+  /** The one that holds the workspace, as it was when the session opened. */
   readonly worktree: LinkedWorktree | undefined;
+  /** The linked worktrees among the folders, and the checkout that the workspace is a part of. */
+  readonly checkouts: readonly Checkout[];
+  /** Empty folders among the above, in which a person has let this command add a worktree. */
+  readonly newWorktrees: readonly string[];
   readonly restrictions: readonly Restriction[];
   /** The allow rules that the user wrote. One that names a credential or a protected file opens it. */
   readonly allowances: readonly Restriction[];
+  /** A person's answers about hidden files: the rules that open one to commands, and the files that stay hidden. */
+  readonly opened: readonly string[];
+  readonly refused: readonly string[];
   /** The folders that a rule's relative path starts at. */
   readonly anchors: readonly string[];
   /** The roots of other sessions. */
@@ -51,6 +60,9 @@ export interface Job extends JobNetwork {
   readonly home: string;
 }
 
+/** In a primary checkout, `adminFolder` and `commonFolder` are both its `.git`. */
+export type Checkout = Omit<LinkedWorktree, 'primary'>;
+
 /** A folder that a command can write without changing the user's own folder of that name. */
 export interface Cache {
   /** Where tools look for it. */
@@ -59,6 +71,7 @@ export interface Cache {
   readonly source: string;
   /** The user's own cache, whose contents show through. */
   readonly seed?: string | undefined;
+  readonly isPnpmStore?: boolean;
 }
 
 export interface Link {

@@ -2,13 +2,13 @@ import { readdirSync, readlinkSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readDisk } from '../../workspace/disk.js';
 import { realOrUndefined, siblingsOf } from '../../workspace/worktree-records.js';
-import { commitPaths, settingsOf } from '../git/access.js';
+import { gitPaths, ownGitFolders, settingsOf } from '../git/access.js';
 import type { OnceHidden } from '../git/once-hidden.js';
 import { Tracked } from '../git/tracked.js';
 import { closedSockets } from '../network/unix-sockets.js';
-import { isInsideAny, outermost, statsOf } from '../paths.js';
+import { isInsideAny, outermost, overlapsAny, statsOf } from '../paths.js';
 import type { Job, Link } from './job.js';
-import { PathRules } from './path-rules.js';
+import { PathRules, ruleToOpen } from './path-rules.js';
 import { isPlantable } from './search-path.js';
 import { Survey, type SurveyCache } from './survey.js';
 import { findToolchains } from './toolchains.js';
@@ -30,12 +30,20 @@ export interface Layout {
   readonly masked: readonly string[];
   /** Unix sockets that were made outside. */
   readonly sockets: readonly string[];
+  /** Of those, what a `Read` rule covers. */
+  readonly unreadable: readonly string[];
+  /** The project's masked credentials that a person could open, each by the path at which it was found. */
+  readonly openable: ReadonlyMap<string, string>;
+  /** Those that a person has opened. */
+  readonly opened: readonly string[];
   /** The masked files that git tracks. */
   readonly hiddenFromGit: readonly string[];
   /** Credentials that are not masked, since git tracks them or the config names them. */
   readonly shownCredentials: ReadonlyMap<string, Stats | undefined>;
   /** Links in hidden folders that lead to something readable. */
   readonly links: readonly Link[];
+  /** The checkouts of the session's repositories that may be out of sight. */
+  readonly unseenWorktrees: readonly string[];
   /** Protected links, to be put back if the command changes them. */
   readonly keptLinks: readonly Link[];
   readonly gitFolders: readonly string[];
@@ -85,33 +93,53 @@ export function layOut(job: Job, gitSources: readonly string[], cache: SurveyCac
   const found = [...survey.credentials, ...toolchains.credentials];
   const isOpened = (kind: 'read' | 'edit', path: string): boolean =>
     rules.names(kind, path, 'credential') && statsOf(path)?.isFile() === true;
-  const onlyRead = found.filter((path) => isOpened('read', path) && !isOpened('edit', path));
-  const named = found.filter(
-    (path) => isNamedIn(job.extraReads, path) || onlyRead.includes(path) || isOpened('edit', path),
-  );
-  const credentials = real(found.filter((path) => !named.includes(path))).filter((path) => !isShown(path));
-  onceHidden.add(credentials);
+  const tops = [...folders, ...job.checkouts.map(({ top }) => top)];
+  const ofProject = survey.credentials.flatMap((path) => {
+    const file = realOrUndefined(path) ?? '/';
+    const isFree = !isInsideAny(file, [...unreadable, ...sealed]) && rules.covering(file) !== 'read';
+    return isInsideAny(path, tops) && isFree && statsOf(file)?.isFile() ? [[path, file] as const] : [];
+  });
+  const opened = ofProject
+    .map(([, file]) => file)
+    .filter((file) => job.opened.includes(ruleToOpen(file, real(job.anchors)[0]!)));
+  const isRead = (path: string): boolean => isOpened('read', path) || isNamedIn(job.extraReads, path);
+  const onlyRead = found.filter((path) => isRead(path) && !isOpened('edit', path));
+  const named = found.filter((path) => onlyRead.includes(path) || isOpened('edit', path));
+  const untracked = real(found.filter((path) => !named.includes(path))).filter((path) => !isShown(path));
+  onceHidden.add(untracked);
+  const credentials = untracked.filter((path) => !opened.includes(path));
   const masked = [...new Set([...unreadable, ...credentials, ...sealed.filter((path) => statsOf(path)?.isFile())])];
-  const isKept = (path: string): boolean => !isInsideAny(path, job.lifted);
+  const gitSettings = ownGitFolders(job).flatMap(settingsOf);
+  const isKept = (path: string): boolean => !overlapsAny(path, job.lifted) || isInsideAny(path, gitSettings);
   const isWalled = (path: string): boolean => isKept(path) && !mayBeEdited(path, job, rules);
-  const guards = job.writes ? [...writeGuards(job, survey, gitSources), ...onlyRead].filter(isWalled) : [];
-  const ownGit = [...job.folders.map((top) => join(top, '.git')), job.worktree?.commonFolder ?? []].flat();
+  const guards = job.writes ? [...writeGuards(job, survey, gitSources), ...onlyRead, ...opened].filter(isWalled) : [];
   const writable = job.writes ? own.filter((path) => rules.covering(path) === undefined) : [];
   const isAllowed = (path: string): boolean => rules.covering(path) !== 'read';
   const spellings = [...job.spellings, ...job.grants.map(({ path }) => path), ...job.extraReads];
+  const worktrees = ownGitFolders(job).flatMap((commonFolder) => siblingsOf({ commonFolder, top: '' }) ?? []);
+  const unseenWorktrees = [...new Set([...siblings, ...worktrees.filter((top) => !isInsideAny(top, own))])];
   return {
+    unseenWorktrees,
     hidden,
-    readable: [...system, ...[...roots, ...tools].filter(isAllowed), job.supplies],
+    readable: [
+      ...system,
+      ...[...roots, ...tools].filter(isAllowed),
+      ...opened.filter((file) => !isInsideAny(file, roots)),
+      job.supplies,
+    ],
     writable: [...writable, job.temp],
     unwritable: real([...guards, ...rules.named.edit]).filter((path) => isInsideAny(path, writable) && isKept(path)),
-    fixed: [...masked, ...sealed, ...real(job.guarded), ...ownGit.flatMap(settingsOf)],
+    fixed: [...masked, ...opened, ...sealed, ...real(job.guarded), ...gitSettings],
     settings: survey.settings.filter(isWalled),
     masked,
     sockets: closedSockets(job, survey.sockets),
+    unreadable,
+    openable: new Map(ofProject.filter(([, file]) => credentials.includes(file))),
+    opened,
     hiddenFromGit: masked.flatMap((path) => tracked.filesAt(path)),
     shownCredentials: new Map([...survey.shownCredentials, ...real(named).map((path) => [path, undefined] as const)]),
     links: [
-      ...[...new Set(siblings)].map(linkAgainstPruning),
+      ...unseenWorktrees.map(linkAgainstPruning),
       ...linksTo([...roots, ...tools, job.home], [...spellings, ...toolchains.spellings]),
       ...linksTo(system, topLevel()),
     ],
@@ -147,7 +175,7 @@ function linksAmong(paths: readonly string[], folders: readonly string[]): Link[
 
 /** What the session may write, what else it may read, and the other worktrees, which it may not. */
 function rootsOf(job: Job): { own: string[]; granted: string[]; siblings: string[] } {
-  const own = outermost([...job.folders, ...(job.worktree ? commitPaths(job.worktree) : [])]);
+  const own = outermost([...job.folders, ...gitPaths(job)]);
   // A grant that has become a link since it was given could lead anywhere.
   const grants = job.grants.filter(({ path }) => realOrUndefined(path) === path && !isInsideAny(path, own));
   const extraReads = job.extraReads.flatMap((path) => (isPlantable(path, own) ? [] : (realOrUndefined(path) ?? [])));

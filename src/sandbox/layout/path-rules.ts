@@ -1,7 +1,8 @@
 // Turns the policy's Read and Edit restrictions into paths, since a mount cannot take a pattern.
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import type { Facts } from '../../policy/facts.js';
-import { segmentsOf } from '../../policy/paths.js';
+import { pathRule } from '../../policy/offer/path-rules.js';
+import { isInside, segmentsOf } from '../../policy/paths.js';
 import { namesFile } from '../../policy/rules/naming.js';
 import { type FindRule, PathIndex } from '../../policy/rules/path-index.js';
 import { parseMatcher, type Rule, splitRule } from '../../policy/rules/rule.js';
@@ -71,4 +72,10 @@ function literalStart(text: string): { literal: string[]; isWhole: boolean } {
   if (names.at(-1) === '**') names.pop();
   const firstWildcard = names.findIndex((name) => /[*?[\\]/.test(name));
   return { literal: firstWildcard < 0 ? names : names.slice(0, firstWildcard), isWhole: firstWildcard < 0 };
+}
+
+/** The rule by which a person's answer about a file is kept. No such rule opens it to the agent's own tools. */
+export function ruleToOpen(file: string, workspace: string): string {
+  const rule = pathRule('Read', isInside(file, workspace) ? `/${relative(workspace, file)}` : file, false);
+  return isInside(file, workspace) ? rule.replace('(//', '(./') : rule;
 }

@@ -1,6 +1,7 @@
 // Turns a layout into a list of mounts, outermost first.
-import { readdirSync, readlinkSync, writeFileSync } from 'node:fs';
+import { readdirSync, readlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { sharedGitFolders } from '../git/access.js';
 import type { Cache, Job, Link } from '../layout/job.js';
 import type { Layout } from '../layout/layout.js';
 import { isInsideAny, statsOf } from '../paths.js';
@@ -55,7 +56,10 @@ export function planMounts(job: Job, layout: Layout, copies: ReadonlyMap<string,
   table.add('private', '/tmp', job.temp);
   table.hide(job.home);
   for (const path of layout.readable) table.add('read', path);
-  for (const { path, source } of caches) table.add('private', path, source);
+  for (const { path, source } of caches) {
+    // In a folder that is only readable, there is no making a place to mount on.
+    if (!table.showsReal(path) || statsOf(path) !== undefined) table.add('private', path, source);
+  }
   for (const path of layout.writable) table.add('write', path);
   for (const path of outermostFirst(layout.hidden)) if (table.showsReal(path, seeded)) table.hide(path);
   for (const path of outermostFirst(layout.unwritable.filter((each) => statsOf(each)))) {
@@ -63,8 +67,13 @@ export function planMounts(job: Job, layout: Layout, copies: ReadonlyMap<string,
   }
   for (const path of outermostFirst(layout.masked)) if (table.showsReal(path, seeded)) table.hide(path);
   for (const path of layout.sockets) if (table.showsReal(path)) table.add('blocked', path);
-  for (const [path, copy] of copies) if (table.showsReal(path)) table.add('read', path, copy);
-  const gitLinks = makeRoomForGitLocks(table, job);
+  for (const [path, copy] of copies) {
+    const isThere = table.showsReal(path) || table.get(path)?.kind === 'blocked';
+    if (isThere && statsOf(path) !== undefined) table.add('read', path, copy);
+  }
+  const gitLinks = job.writes ? sharedGitFolders(job).flatMap((common) => makeRoomForLocks(table, common, copies)) : [];
+  // The link that keeps git from pruning one would otherwise be made among the session's temporary files.
+  for (const top of layout.unseenWorktrees) if (table.covering(top)?.kind === 'private') table.add('empty', top);
 
   const links = [...new Map(layout.links.map((link) => [link.path, link])).values()].filter(
     ({ path }) => !table.has(path) && !table.showsReal(path) && table.covering(path)?.kind !== 'private',
@@ -87,9 +96,8 @@ function pin(table: MountTable, path: string): void {
  * git locks `packed-refs` to delete any ref, which newer versions do in every commit. So the top of the shared git
  * folder is writable, in memory. Its entries are not: refs that were packed into `packed-refs` would be lost.
  */
-function makeRoomForGitLocks(table: MountTable, job: Job): Link[] {
-  const common = job.worktree?.commonFolder;
-  if (common === undefined || !job.writes || table.covering(common)?.kind !== 'read') return [];
+function makeRoomForLocks(table: MountTable, common: string, copies: ReadonlyMap<string, string>): Link[] {
+  if (table.covering(common)?.kind !== 'read') return [];
   table.add('memory', common);
   const links: Link[] = [];
   for (const entry of readdirSync(common, { withFileTypes: true })) {
@@ -99,10 +107,7 @@ function makeRoomForGitLocks(table: MountTable, job: Job): Link[] {
     else if (!table.has(path) && !entry.name.endsWith('.lock')) table.add('read', path);
   }
   const packedRefs = join(common, 'packed-refs');
-  if (statsOf(packedRefs) === undefined) {
-    writeFileSync(join(job.supplies, 'packed-refs'), '');
-    table.add('read', packedRefs, join(job.supplies, 'packed-refs'));
-  }
+  table.add('read', packedRefs, copies.get(packedRefs));
   return links;
 }
 

@@ -2,6 +2,7 @@ import type { Signer } from '../git/settings.js';
 import type { Job } from '../layout/job.js';
 import type { Mount } from '../linux/mounts.js';
 import type { Secret } from '../../common/secret-values.js';
+import type { Withheld } from '../secrets/needs.js';
 import type { Guards } from '../watch/baseline.js';
 import type { WatchEvent } from '../watch/watcher.js';
 
@@ -17,6 +18,7 @@ export interface Launch {
   /** The rest is from the layout, to explain a failure and to answer git. */
   readonly visible: readonly string[];
   readonly masked: readonly string[];
+  readonly withheld: Withheld;
   readonly guards: Guards;
   readonly fixed: readonly string[];
   readonly signer: Signer | undefined;

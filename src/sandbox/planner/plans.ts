@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { BoundedMap } from '../../common/bounded-map.js';
@@ -6,10 +7,12 @@ import { ConfigCopies } from '../git/config-copies.js';
 import { OnceHidden } from '../git/once-hidden.js';
 import { repositoryAt } from '../git/repository.js';
 import { filesOfUser, gitEnvironment, readGitSettings, signerOf, writeUserConfig } from '../git/settings.js';
+import { SharedRefs } from '../git/shared-refs.js';
 import { writeShim } from '../git/shim.js';
 import { commandEnvironment } from '../layout/environment.js';
 import type { Job } from '../layout/job.js';
 import { type Layout, layOut } from '../layout/layout.js';
+import { writePnpmSettings } from '../layout/pnpm.js';
 import type { SurveyCache } from '../layout/survey.js';
 import { writeToolSettings } from '../layout/tool-settings.js';
 import { bubblewrapOptions } from '../linux/bubblewrap.js';
@@ -19,6 +22,7 @@ import { seatbeltProfile } from '../macos/seatbelt.js';
 import { openedSockets } from '../network/unix-sockets.js';
 import { isInsideAny, realPaths } from '../paths.js';
 import { Collector } from '../secrets/collector.js';
+import { findWithheld } from '../secrets/needs.js';
 import { Baseline } from '../watch/baseline.js';
 import { Watcher, type WatchEvent } from '../watch/watcher.js';
 import type { Launch } from './messages.js';
@@ -34,7 +38,7 @@ export class Plans {
   readonly secrets: Collector = new Collector();
   readonly #watcher: Watcher;
   readonly #onceHidden: OnceHidden = new OnceHidden();
-  readonly #running: Map<number, ConfigCopies> = new Map();
+  readonly #running: Map<number, { configs: ConfigCopies; refs: SharedRefs }> = new Map();
   readonly #surveys: BoundedMap<string, SurveyCache> = new BoundedMap(MAX_CACHED_WORKSPACES);
 
   constructor(report: (id: number, event: WatchEvent) => void) {
@@ -53,10 +57,11 @@ export class Plans {
     const job = { ...planned, extraReads, guarded: [...planned.guarded, ...OWN_CODE] };
     const signer = signerOf(git, job);
     this.#onceHidden.load(join(job.store, 'hidden-files'));
+    const refs = new SharedRefs(job);
     const layout = layOut(job, git.sources, this.#surveyCache(job), this.#onceHidden);
     const visible = [...layout.readable, ...layout.writable];
     const masked = layout.masked.filter((path) => isInsideAny(path, visible));
-    const gitFolders = [...layout.gitFolders, ...(job.worktree ? [job.worktree.commonFolder] : [])];
+    const gitFolders = [...layout.gitFolders, ...job.checkouts.map(({ commonFolder }) => commonFolder)];
     const configs = new ConfigCopies(realPaths([...git.sources, ...gitFolders.flatMap(configFiles)]), job.supplies);
     this.secrets.add(configs.refresh());
     this.#collect(job, layout);
@@ -65,17 +70,28 @@ export class Plans {
     env.PATH = [writeShim(job, layout, signer?.program) ?? [], env.PATH!].flat().join(delimiter);
     const { unwritable, settings, keptLinks, writable, fixed } = layout;
     const guards = { unwritable, settings, keptLinks, writable };
-    const links = [...layout.links, writeUserConfig(job, git), ...writeToolSettings(job), ...writeTrust(job)];
     const sockets = { unixSockets: job.unixSockets, openSockets: openedSockets(job) };
-    const launch = { ...start(job, { ...layout, links }, env, configs), env, ...sockets };
-    this.#running.set(id, configs);
+    const links = [
+      ...layout.links,
+      writeUserConfig(job, git),
+      ...writeToolSettings(job),
+      ...writePnpmSettings(job),
+      ...writeTrust(job),
+    ];
+    const withheld = findWithheld(job, layout, masked);
+    const copies = new Map([...configs.copies, ...refs.copies, ...blankCopies(withheld.blanks, job)]);
+    const launch = { ...start(job, { ...layout, links }, env, copies), env, ...sockets };
+    this.#running.set(id, { configs, refs });
     if (job.writes) this.#watcher.add(id, new Baseline(job, layout));
-    return { ...launch, visible, masked, guards, fixed, signer };
+    return { ...launch, visible, masked, withheld, guards, fixed, signer };
   }
 
   sweep(): void {
     this.#watcher.sweep();
-    for (const configs of this.#running.values()) this.secrets.add(configs.refresh());
+    for (const { configs, refs } of this.#running.values()) {
+      this.secrets.add(configs.refresh());
+      refs.refresh();
+    }
   }
 
   release(id: number): void {
@@ -88,11 +104,12 @@ export class Plans {
     for (const id of this.#running.keys()) this.release(id);
   }
 
-  #collect(job: Job, { shownCredentials, masked }: Layout): void {
+  #collect(job: Job, { shownCredentials, opened, masked }: Layout): void {
+    for (const path of opened) this.secrets.readSettings(path);
     for (const [path, stats] of shownCredentials) this.secrets.readFile(path, stats);
     // A hidden file's values can turn up in a build that was made outside, or in what an outside part prints.
     for (const path of masked) if (!isInsideAny(path, job.sealed)) this.secrets.readFile(path);
-    for (const top of new Set([...job.folders, job.worktree?.top ?? job.workspace])) {
+    for (const top of new Set([...job.folders, ...job.checkouts.map((checkout) => checkout.top)])) {
       const repository = repositoryAt(top);
       if (repository) this.secrets.readHistory(repository, job.trustedPath);
     }
@@ -106,11 +123,17 @@ export class Plans {
   }
 }
 
+function blankCopies(files: readonly string[], { supplies }: Job): [file: string, copy: string][] {
+  const blank = join(supplies, 'blank');
+  if (files.length > 0) writeFileSync(blank, '');
+  return files.map((file) => [file, blank]);
+}
+
 function start(
   job: Job,
   layout: Layout,
   env: Launch['env'],
-  { copies }: ConfigCopies,
+  copies: ReadonlyMap<string, string>,
 ): Pick<Launch, 'args' | 'mounts'> {
   if (process.platform === 'linux') {
     const plan = planMounts(job, layout, copies);

@@ -3,7 +3,7 @@ import { isCredential } from '../../policy/credentials.js';
 import { readRecord } from '../../workspace/worktree-records.js';
 import { type Repository, runGit } from '../git/repository.js';
 import { stampOf, statsOf } from '../paths.js';
-import { type Secret, secretsIn } from '../../common/secret-values.js';
+import { type Secret, secretsIn, settingsIn } from '../../common/secret-values.js';
 
 const MAX_COMMITS = 10_000;
 const HISTORY_MS = 2000;
@@ -27,6 +27,12 @@ export class Collector {
 
   readFile(path: string, stats: Stats | undefined = statsOf(path)): void {
     if (this.#hasChanged(path, stampOf(stats))) this.#readText(readRecord(path) ?? '');
+  }
+
+  /** For a file that a person has opened on the promise of masking. Any long value is masked where it has its name. */
+  readSettings(path: string): void {
+    this.readFile(path);
+    this.add(settingsIn(readRecord(path) ?? ''));
   }
 
   /** The credentials that the repository's commits hold or once held, newest first. */

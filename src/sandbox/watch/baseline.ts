@@ -2,7 +2,7 @@ import { readlinkSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { isInside } from '../../policy/paths.js';
 import { checkoutOf, readRecord } from '../../workspace/worktree-records.js';
-import { innerGitFolders } from '../git/access.js';
+import { adminFolders, innerGitFolders, ownGitFolders, sharedGitFolders } from '../git/access.js';
 import { commonFolderOf, repositoryAt } from '../git/repository.js';
 import type { Job } from '../layout/job.js';
 import type { Layout } from '../layout/layout.js';
@@ -27,11 +27,14 @@ export class Baseline {
   readonly #missingSince: Map<string, number> = new Map();
   /** The paths at which something would be obeyed at once. */
   readonly #paths: readonly string[];
+  /** The session's own git folders that are writable as a whole. */
+  readonly #tops: readonly string[];
 
   constructor(
     readonly job: Job,
     private readonly layout: Guards,
   ) {
+    this.#tops = ownGitFolders(job).filter((folder) => !sharedGitFolders(job).includes(folder));
     for (const path of [...layout.unwritable, ...layout.settings]) this.accept(path);
     this.#paths = [...new Set([...layout.unwritable, ...layout.keptLinks.map(({ path }) => path)])];
     for (const { path } of layout.keptLinks) this.accept(path);
@@ -50,9 +53,7 @@ export class Baseline {
 
   /** The folders in which a change can matter, each with the names that do. All names matter if there are none. */
   places(): [folder: string, name?: string][] {
-    const inGit = this.job.folders.flatMap((top) =>
-      ['config', 'commondir', 'hooks'].map((name) => join(top, '.git', name)),
-    );
+    const inGit = this.#tops.flatMap((folder) => ['config', 'commondir', 'hooks'].map((name) => join(folder, name)));
     return [...this.#paths, ...inGit].flatMap((path) => {
       if (this.#isGuarded(path) && this.linkAt(path) === undefined) return [];
       const steps = this.#stepsTo(path).map((step): [string, string] => [dirname(step), basename(step)]);
@@ -66,10 +67,11 @@ export class Baseline {
   /** What has appeared at the fixed paths and in the session's own repositories. */
   newAtTop(): string[] {
     this.#forgetDeleted();
-    const tops = this.job.folders.map((top) => join(top, '.git'));
     const found = this.#paths.flatMap((path) => (GIT_PART.test(path) ? [] : this.#newAt(path)));
-    const gitFolders = [...tops, ...(this.job.worktree ? [this.job.worktree.adminFolder] : [])];
-    return [...found, ...gitFolders.flatMap((path) => this.#newInGit(path, tops))];
+    const gitFolders = [
+      ...new Set([...this.#tops, ...this.job.folders.map((top) => join(top, '.git')), ...this.#adminFolders()]),
+    ];
+    return [...found, ...gitFolders.flatMap((path) => this.#newInGit(path, this.#tops))];
   }
 
   /** What has appeared anywhere else. */
@@ -79,9 +81,15 @@ export class Baseline {
       if (basename(path) === '.git') return this.#newInGit(path, gitFolders);
       return this.#newAt(path).filter((each) => !this.#isCopy(each));
     });
-    const all = [...gitFolders, ...(this.job.worktree ? [this.job.worktree.adminFolder] : [])];
+    const all = [...new Set([...gitFolders, ...this.#tops, ...this.#adminFolders()])];
     const inner = activeParts(all.flatMap(innerGitFolders), (part) => this.#isLeftAlone(part), this.job);
     return [...found, ...inner, ...gitFolders.flatMap((path) => this.#newInGit(path, gitFolders))];
+  }
+
+  /** With those that the command is adding to a repository of which it can write only a part. */
+  #adminFolders(): string[] {
+    const addedTo = this.job.newWorktrees.length > 0 ? sharedGitFolders(this.job) : [];
+    return [...adminFolders(this.job), ...addedTo.flatMap((common) => childrenOf(join(common, 'worktrees')))];
   }
 
   #newAt(path: string): string[] {
@@ -101,7 +109,7 @@ export class Baseline {
     if (stats.isDirectory()) return activeParts([path], (part) => this.#isLeftAlone(part), this.job);
     // A worktree's or a submodule's `.git` must lead to where settings are searched for, and later guarded.
     const target = repositoryAt(dirname(path))?.gitFolder ?? '/';
-    const owners = [...gitFolders, ...(this.job.worktree ? [this.job.worktree.commonFolder] : [])];
+    const owners = [...gitFolders, ...ownGitFolders(this.job)];
     const isOwned = owners.some((owner) => commonFolderOf(target) === owner || isInside(target, `${owner}/modules`));
     return isOwned ? [] : [path];
   }

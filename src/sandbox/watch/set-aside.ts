@@ -1,9 +1,8 @@
 // Moves a file out of the way, and back. Commands are running meanwhile, and could swap a folder on the way for a link.
-import { closeSync, constants, mkdirSync, mkdtempSync, openSync, renameSync, rmdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, renameSync, rmdirSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { codeOf } from '../../common/errors.js';
-import { realOrUndefined } from '../../workspace/worktree-records.js';
-import { statsOf } from '../paths.js';
+import { inFolderOf, statsOf } from '../paths.js';
 
 export interface SetAside {
   readonly path: string;
@@ -48,17 +47,5 @@ export function makeLink(path: string, target: string): void {
     inFolderOf(path, (here) => symlinkSync(target, here));
   } catch (error) {
     if (codeOf(error) !== 'EEXIST') throw error;
-  }
-}
-
-/** On Linux `act` gets a path through the open folder, which leads there whatever happens to the folder's name. */
-function inFolderOf(path: string, act: (here: string) => void): void {
-  const handle = openSync(dirname(path), constants.O_RDONLY | constants.O_DIRECTORY);
-  try {
-    const folder = process.platform === 'linux' ? `/proc/self/fd/${handle}` : dirname(path);
-    if (realOrUndefined(folder) !== dirname(path)) throw new Error(`${dirname(path)} has become a link`);
-    act(join(folder, basename(path)));
-  } finally {
-    closeSync(handle);
   }
 }

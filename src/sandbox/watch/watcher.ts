@@ -3,6 +3,7 @@
 import { type FSWatcher, watch } from 'node:fs';
 import { basename, join } from 'node:path';
 import { messageOf } from '../../common/errors.js';
+import { gitPaths } from '../git/access.js';
 import { isInsideAny, outermost, overlapsAny, statsOf } from '../paths.js';
 import type { Baseline } from './baseline.js';
 import { readPasses } from './passes.js';
@@ -106,7 +107,9 @@ export class Watcher {
   }
 
   #writersOf(path: string): number[] {
-    return [...this.#commands].filter(([, { job }]) => isInsideAny(path, job.folders)).map(([id]) => id);
+    return [...this.#commands]
+      .filter(([, { job }]) => isInsideAny(path, [...job.folders, ...gitPaths(job)]))
+      .map(([id]) => id);
   }
 
   #poll(): void {

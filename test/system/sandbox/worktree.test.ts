@@ -76,7 +76,8 @@ it('SANDBOX-7 lets git lock packed-refs, and loses no ref to packing', async () 
     ok: true,
     text: '[No output.]',
   });
-  expect(await run('git pack-refs --all')).toMatchObject({ ok: false });
+  expect(await run('$(git --exec-path)/git pack-refs --all')).toMatchObject({ ok: false });
+  expect(await run('git pack-refs --all')).toMatchObject({ ok: true });
   expect(git(primary, 'show-ref')).toBe(refs);
 });
 

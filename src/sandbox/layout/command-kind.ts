@@ -1,0 +1,61 @@
+// A guess at what a command wants of the files that are hidden from it. It opens nothing: it picks what to ask and to say.
+import { basename } from 'node:path';
+import { parse } from 'unbash';
+import { arrayAt, at, stringAt } from '../../common/json.js';
+import { wordsOf } from '../../policy/shell/options.js';
+
+export interface CommandKind {
+  /** It runs the project's code, which may load settings. */
+  readonly runsProject: boolean;
+  readonly runsGit: boolean;
+  /** It goes through all the files of a folder, and would fail at one that it cannot open. */
+  readonly sweeps: 'searches' | 'copies' | undefined;
+  /** The last part of each path that it spells out. */
+  readonly names: ReadonlySet<string>;
+}
+
+const WRAPPERS = new Set(wordsOf('env time timeout nice nohup command exec xargs npx pnpx bunx'));
+const PLAIN = new Set(
+  wordsOf(`: [ awk base64 basename cat cd chmod cmp comm cp curl cut date df diff dirname du echo exit export false fd file
+    find gh git grep gzip head jq kill ln ls mkdir mktemp mv prettier printenv printf ps pwd read readlink realpath rev rg
+    rm rmdir rsync sed seq set sha256sum sleep sort stat tail tar tee test touch tr tree true type uname uniq unzip wait wc
+    wget which whoami zip`),
+);
+/** A script of the project goes by its name, as in `npm run format`. */
+const SEARCHES =
+  /(^| )(rg|ag|ack|prettier|biome|dprint|codespell|(format|fmt)(:\S+)?|(e?grep|diff)( .*)? (-\w*[rR]\w*|--recursive)|(xargs|-exec)( .*)? (e?grep|wc))( |$)/;
+const COPIES = /(^| )(tar|zip|rsync|cp( .*)? (-\w*[rRa]\w*|--recursive|--archive))( |$)/;
+
+export function kindOf(text: string): CommandKind {
+  const commands = simpleCommandsIn(text).map((words) => words.map((word) => basename(word.slice(0, 200))));
+  const programs = commands.flatMap(
+    (words) => words.find((word) => !WRAPPERS.has(word) && !/^[-\d]|=/.test(word)) ?? [],
+  );
+  const has = (pattern: RegExp): boolean => commands.some((words) => pattern.test(words.slice(0, 30).join(' ')));
+  return {
+    runsProject: programs.some((program) => !PLAIN.has(program)),
+    runsGit: programs.includes('git'),
+    sweeps: has(COPIES) ? 'copies' : has(SEARCHES) ? 'searches' : undefined,
+    names: new Set(commands.flat().map((word) => word.slice(word.lastIndexOf('=') + 1))),
+  };
+}
+
+function simpleCommandsIn(text: string): string[][] {
+  const found: string[][] = [];
+  try {
+    // The syntax tree works out the parts of a word on demand, and turning it into JSON visits them all.
+    JSON.stringify(parse(text), (_key, node: unknown) => {
+      const words = at(node, 'type') === 'Command' ? [at(node, 'name'), ...arrayAt(node, 'suffix')] : [];
+      if (words.length > 0) found.push(words.flatMap((word) => stringAt(word, 'value') ?? []).map(asOneWord));
+      return node;
+    });
+  } catch {
+    found.push(['unknown']);
+  }
+  return found;
+}
+
+/** So that a word of a commit message is not taken for a program. */
+function asOneWord(word: string): string {
+  return word.replace(/\s/g, '_').replace(/^(\w+=).*\//, '$1');
+}

@@ -1,0 +1,78 @@
+import type { Job } from '../layout/job.js';
+import { ruleToOpen } from '../layout/path-rules.js';
+import type { Ending } from '../run/command.js';
+import { listed, type Person } from '../watch/questions.js';
+import type { Withheld } from './needs.js';
+
+const MAX_NAMED = 5;
+
+/** Thrown before a command starts, which is then planned again. */
+export class NeedsFiles extends Error {
+  constructor(readonly files: readonly string[]) {
+    super('the command needs files that are hidden');
+  }
+}
+
+/** Asks a session's person whether its commands may read a hidden file, once, and tells the model what they may not. */
+export class FileAnswers {
+  /** As rules. Both kinds of answer hold for the session. */
+  readonly opened: string[] = [];
+  readonly refused: string[] = [];
+  readonly #answered: Set<string> = new Set();
+  readonly #told: Set<string> = new Set();
+  /** The last command that failed at a hidden file. */
+  #failed: { readonly text: string; readonly files: readonly string[] } | undefined;
+  #asking: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly person: Person) {}
+
+  /** Throws `NeedsFiles` if there is something to ask first. */
+  check({ command }: Job, { needed, openable }: Withheld): void {
+    const failedAt = this.#failed?.text === command ? this.#failed.files.filter((file) => openable.includes(file)) : [];
+    const files = [...new Set([...needed, ...failedAt])].filter((file) => !this.#answered.has(file));
+    if (files.length > 0) throw new NeedsFiles(files);
+  }
+
+  /** One question at a time, so that commands which start together ask once. */
+  ask(files: readonly string[], workspace: string, signal: AbortSignal): Promise<void> {
+    const asked = this.#asking.then(async () => {
+      const rest = files.filter((file) => !this.#answered.has(file));
+      if (rest.length === 0) return;
+      const rules = rest.map((file) => ruleToOpen(file, workspace));
+      const title = `Let commands in the sandbox read ${listed(rest, workspace)}? Secrets are masked in what they print`;
+      const verdict = await this.person.opens(title, rest, rules, signal);
+      if (verdict === 'cancelled') throw new Error('the command was cancelled before it started');
+      for (const file of rest) this.#answered.add(file);
+      if (verdict === 'allow') this.opened.push(...rules);
+      else this.refused.push(...rest);
+    });
+    this.#asking = asked.catch(() => {});
+    return asked;
+  }
+
+  /** Adds what the model has to know. What is the same as before is repeated only where it may have changed a result. */
+  withNotes({ command, workspace }: Job, withheld: Withheld, ending: Ending): Ending {
+    const [failed, blocked] = [ending.code !== 0, ending.blocked];
+    const { openable, settings, blanks, isCopy } = withheld;
+    const named = (files: readonly string[]): string =>
+      listed(files.slice(0, MAX_NAMED), workspace) +
+      (files.length > MAX_NAMED ? ` and ${files.length - MAX_NAMED} more` : '');
+    const words = new Set(blocked.flatMap((each) => each.split(/^reading |, |: | and \d+ more/)));
+    const files = failed ? openable.filter((file) => words.has(file) && !this.refused.includes(file)) : [];
+    if (files.length > 0) this.#failed = { text: command, files };
+
+    const isRefused = settings.some((file) => this.refused.includes(file));
+    const notes: [files: readonly string[], isDue: boolean, text: string][] = [
+      [
+        settings,
+        failed || isRefused,
+        `The sandbox withheld ${named(settings)}: nothing that is set there reached this command.`,
+      ],
+      [blanks, failed || isCopy, `The sandbox hides ${named(blanks)}, which this command read as empty, if at all.`],
+      [files, true, `To ask the user to let commands read ${named(files)}, run the same command again.`],
+    ];
+    const due = notes.filter(([about, isDue, text]) => about.length > 0 && (isDue || !this.#told.has(text)));
+    for (const [, , text] of due) this.#told.add(text);
+    return { ...ending, notes: [...ending.notes, ...due.map(([, , text]) => text)] };
+  }
+}

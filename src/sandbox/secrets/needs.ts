@@ -1,0 +1,84 @@
+// The kernel does not say who tries to open a file, and `dotenv` goes on without one in silence. So which hidden files a
+// command needs is judged before it starts.
+import { spawnSync } from 'node:child_process';
+import { basename, dirname } from 'node:path';
+import { INERT_GIT } from '../../common/inert-git.js';
+import { readRecord } from '../../workspace/worktree-records.js';
+import { kindOf } from '../layout/command-kind.js';
+import type { Job } from '../layout/job.js';
+import type { Layout } from '../layout/layout.js';
+import { statsOf } from '../paths.js';
+
+/** What one command does not get to read. */
+export interface Withheld {
+  /** What to ask for before it starts. */
+  readonly needed: readonly string[];
+  /** All that a person could open to it. */
+  readonly openable: readonly string[];
+  /** Files of settings that it may try to load. */
+  readonly settings: readonly string[];
+  /** Files that it reads as empty, so that a search or a copy gets past them. */
+  readonly blanks: readonly string[];
+  readonly isCopy: boolean;
+}
+
+/** The files that Vite, Next.js, Rails, Flask, Wrangler and `dotenv` itself load unasked. */
+const LOADED = /^(\.env(\.(dev|development|test|testing|prod|production))?(\.local)?|\.dev\.vars|\.flaskenv)$/;
+/** Signs that a project loads such a file, for a variable that only a library names. */
+const LOADERS = ['dotenv', 'env-file', 'env_file', 'loadEnv', 'import.meta.env', '"next"', '"nuxt"', 'laravel/'];
+const NOT_CODE = ['node_modules', '.venv', 'venv']
+  .map((name) => `**/${name}/**`)
+  .concat('**/.*env*', '**/.dev.vars', '**/*.md');
+const SEARCH_MS = 1000;
+
+/** `masked` are the hidden paths among those that the command sees. */
+export function findWithheld(job: Job, layout: Layout, masked: readonly string[]): Withheld {
+  const openable = [...new Set(layout.openable.values())];
+  if (masked.length + openable.length === 0) return { needed: [], openable, settings: [], blanks: [], isCopy: false };
+  const { runsProject, runsGit, sweeps, names } = kindOf(job.command);
+  const isLoaded = (path: string): boolean => LOADED.test(basename(path)) || names.has(basename(path));
+  const loaded = runsProject
+    ? [...layout.openable].filter(([path, file]) => isLoaded(path) && variablesOf(file).length > 0)
+    : [];
+  const needed = loaded
+    .filter(([, file]) => !job.refused.includes(file))
+    .filter(
+      ([path, file]) =>
+        names.has(basename(path)) || isMentioned([...variablesOf(file), ...LOADERS], dirname(path), job.trustedPath),
+    )
+    .map(([, file]) => file);
+  const ruled = runsProject ? masked.filter((path) => layout.unreadable.includes(path) && isLoaded(path)) : [];
+  // git would commit a tracked one as empty.
+  const isBlank = (path: string): boolean =>
+    statsOf(path)?.isFile() === true &&
+    !names.has(basename(path)) &&
+    !((runsProject || runsGit) && layout.hiddenFromGit.includes(path));
+  return {
+    needed: [...new Set(needed)],
+    openable: runsProject ? openable : [],
+    settings: [...new Set([...loaded.map(([, file]) => file), ...ruled])],
+    blanks: sweeps && process.platform === 'linux' ? masked.filter(isBlank) : [],
+    isCopy: sweeps === 'copies',
+  };
+}
+
+/** Whether a file in a folder holds one of these words, in any case. If that takes long to tell, it may. */
+export function isMentioned(words: readonly string[], folder: string, PATH: string): boolean {
+  const search = ['grep', '--no-index', '--exclude-standard', '-qIiF', '-f', '-', '--', '.'];
+  const { status } = spawnSync(
+    'git',
+    [...INERT_GIT.args, ...search, ...NOT_CODE.map((each) => `:(exclude,glob)${each}`)],
+    {
+      cwd: folder,
+      // With no repository, git reads none of a command's settings.
+      env: { PATH, GIT_DIR: '/dev/null', ...INERT_GIT.env },
+      input: words.join('\n'),
+      timeout: SEARCH_MS,
+    },
+  );
+  return status !== 1;
+}
+
+function variablesOf(file: string): string[] {
+  return [...(readRecord(file) ?? '').matchAll(/^[ \t]*(?:export +)?([\w.]+) *=/gm)].map(([, name]) => name!);
+}

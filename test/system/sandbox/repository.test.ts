@@ -1,0 +1,137 @@
+// Git's own housekeeping, and sessions whose folder is not all of a checkout.
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { tempDir, writeFiles } from '../../support/temp.js';
+import { confined } from './confine-support.js';
+import { checkouts } from './support.js';
+
+const config = { checkpoints: false };
+const fine = { code: 0, err: '' };
+
+it('SANDBOX-38 commits from a package of a monorepo, reads the rest, and asks before git changes that', async () => {
+  const { home, primary, git } = checkouts({ 'pkg/a.txt': 'a', 'lib/b.txt': 'old', '.husky/x': 'old' });
+  git(primary, 'switch', '-qc', 'feat');
+  writeFiles(primary, { 'lib/b.txt': 'new', '.husky/x': 'new' });
+  git(primary, 'commit', '-qam', 'Feature');
+  git(primary, 'switch', '-q', 'main');
+  const cwd = join(primary, 'pkg');
+  const { rig, run, answer, answerAll } = await confined(cwd, { home, config });
+  const work = 'echo b > a.txt; git stash -q && git stash pop -q && git commit -qam Second && git config user.name Pkg';
+  expect(await run(`${work} && git gc -q && cat ../lib/b.txt`)).toEqual({ ...fine, out: 'old' });
+  expect([git(primary, 'show', '--name-only', '--format='), rig.prompts()]).toEqual(['pkg/a.txt', []]);
+
+  writeFiles(cwd, {
+    'try.sh': `cd ..; cat .env trees/*/wip.txt
+      for file in lib/b.txt new .git/config .git/hooks/pre-commit .git/worktrees/mine/HEAD; do echo >> $file && echo $file; done`,
+  });
+  expect((await run('sh try.sh')).out).toBe('');
+
+  const refused = run('git switch -q feat');
+  expect((await answer('reject_once')).title).toMatch(/protected .*\.husky\/x, and files of .*app that are outside/);
+  expect([(await refused).code, git(primary, 'status', '-sb', '-uno')]).toEqual([126, '## main']);
+  const approved = run('git switch -q feat');
+  await answer('allow_once');
+  expect([await approved, git(primary, 'status', '-sb', '-uno')]).toMatchObject([fine, '## feat']);
+
+  answerAll('reject_once');
+  writeFiles(cwd, { 'plant.sh': 'echo ../pkg > ../.git/commondir; sleep 60' });
+  expect([(await run('sh plant.sh')).err, existsSync(join(primary, '.git/commondir'))]).toEqual([
+    expect.stringContaining('A command was ended'),
+    false,
+  ]);
+});
+
+it.each(['primary', 'mine'] as const)(
+  'SANDBOX-39 packs, deletes what is packed, and prunes only what is gone: %s',
+  async (which) => {
+    const { home, git, ...made } = checkouts();
+    const { primary } = made;
+    const top = made[which];
+    for (const path of [join(home, 'away'), join(tempDir(), 'temporary'), join(home, 'gone')])
+      git(primary, 'worktree', 'add', '-q', path);
+    git(primary, 'config', 'gc.worktreePruneExpire', 'now');
+    writeFiles(top, {
+      'do.sh': `set -e; git init -q; git branch a/old; git branch b; git tag -am One v1; echo >> README.md; git stash -q; git gc -q
+      git branch -qd a/old; git branch -m b c; git tag -d v1 > /dev/null; git stash pop -q; git worktree prune
+      git for-each-ref --format='%(refname:short)' | xargs`,
+    });
+    const { rig, run, answer } = await confined(top, { home, config });
+    const refs = 'away c gone main mine sibling temporary';
+    expect([await run('sh do.sh'), rig.prompts()]).toEqual([{ ...fine, out: `${refs}\n` }, []]);
+    expect(git(primary, 'for-each-ref', '--format=%(refname:short)').replaceAll('\n', ' ')).toBe(refs);
+    expect(git(primary, 'count-objects')).toMatch(/^0 objects/);
+
+    rmSync(join(home, 'gone'), { recursive: true });
+    writeFiles(top, { 'do.sh': 'git worktree prune' });
+    const pruned = run('sh do.sh');
+    await answer('allow_once');
+    expect([await pruned, readdirSync(join(primary, '.git/worktrees'))]).toMatchObject([
+      fine,
+      ['away', 'mine', 'sibling', 'temporary'],
+    ]);
+    if (which === 'primary') return;
+
+    writeFiles(top, {
+      'do.sh': `git commit -qam Mine; git gc -q; cd ${primary}/.git/refs/heads
+      for name in main sibling; do git -C ${top} rev-parse HEAD > $name; git -C ${top} update-ref -d refs/heads/$name; done`,
+    });
+    const heads = git(primary, 'rev-parse', 'main', 'sibling');
+    git(primary, 'pack-refs', '--all');
+    await run('sh do.sh');
+    expect(git(primary, 'rev-parse', 'main', 'sibling')).toBe(heads);
+  },
+);
+
+it('SANDBOX-39 SANDBOX-37 makes a repository, and commits with a message that a file tool wrote', async () => {
+  const { home, git } = checkouts();
+  const cwd = tempDir({ 'a.txt': '' });
+  const { rig, run, hook } = await confined(cwd, { home, config: { ...config, scratchFiles: true } });
+  const use = (tool: string, path: string) => hook('', { tool_name: tool, tool_input: { file_path: path } });
+  const [message, log] = [`${cwd}-message`, `${cwd}.log`];
+  await use('Write', message);
+  writeFiles('/', { [message]: 'From the tool' });
+  const commit = `git init -q -b main && git add -A && git commit -qF ${message} && rm ${message}`;
+  expect(
+    await run(`${commit} && git config user.name Other && name=${log} && git log --format=%s > $name`),
+  ).toMatchObject(fine);
+  expect((await use('Read', log)).blocked).toBeUndefined();
+  expect([readFileSync(log, 'utf8'), git(cwd, 'config', 'user.name'), existsSync(message), rig.prompts()]).toEqual([
+    'From the tool\n',
+    'Other',
+    false,
+    [],
+  ]);
+});
+
+it.each(['primary', 'mine'] as const)(
+  'SANDBOX-40 asks once for a new worktree, and works in it from then on: %s',
+  async (which) => {
+    const { home, git, ...made } = checkouts({ '.husky/pre-push': '', 'a/.mcp.json': '{}' });
+    const fix = join(home, 'code/fix');
+    const { rig, run, answer, answerAll } = await confined(made[which], {
+      home,
+      config: { ...config, remember: true },
+    });
+    const added = run(`git worktree add -q ${fix} && cd ${fix} && echo one >> README.md && git commit -qam One`);
+    await answer('allow_once');
+    expect(await added).toMatchObject(fine);
+    expect(await run('echo two >> README.md && git commit -qam Two && cd ~/code/app && cd ../fix')).toMatchObject(fine);
+    expect([git(fix, 'log', '--format=%s'), git(fix, 'status', '-s'), rig.prompts().length]).toEqual([
+      'Two\nOne\nFirst',
+      '',
+      1,
+    ]);
+
+    writeFiles(fix, {
+      '.env': 'PRIVATE',
+      'try.sh': `cat .env; for file in .git .husky/pre-push a/.mcp.json ../app/.git/{config,worktrees/fix/commondir,worktrees/sibling/gitdir}
+      do echo >> $file && echo $file; done`,
+    });
+    expect((await run(`bash try.sh; rm try.sh; cd ${made[which]}`)).out).toBe('');
+    rmSync(join(fix, '.env'));
+    answerAll('allow_once');
+    expect(await run(`git worktree remove ${fix}`)).toMatchObject(fine);
+    expect([existsSync(fix), readdirSync(join(made.primary, '.git/worktrees'))]).toEqual([false, ['mine', 'sibling']]);
+  },
+);
