@@ -35,9 +35,13 @@ export function promptText(subject: Subject): PromptText {
   if (isExecute) return { title: [why, ...callLines(subject), ...offered].join('\n') };
 
   const isPlain = !MAY_IMITATE.test(title) && markdownLine(title) === title;
-  const isAllInTitle = isPlain && title.length <= MAX_ONE_LINE && (action.kind !== 'shell' || action.command === title);
-  const lines = [...(isAllInTitle ? [] : callLines(subject)), ...changeLines(subject)];
-  const call = lines.length === 0 ? [] : [lines.map((line) => `    ${line}`).join('\n')];
+  const isCut = !isPlain || title.length > MAX_ONE_LINE;
+  const lines = action.kind === 'shell' ? callLines(subject) : changeLines(subject);
+  const call = [
+    // Not in the block, whose long lines Zed does not wrap.
+    ...(isCut && action.kind !== 'shell' ? [quoted(title)] : []),
+    ...(lines.length === 0 ? [] : [lines.map((line) => `    ${line}`).join('\n')]),
+  ];
   return {
     title: [isPlain ? title : quoted(title), why, ...offered].join('\n'),
     lead: [markdownLine(why), ...call, ...offered.map(markdownLine)].join('\n\n'),

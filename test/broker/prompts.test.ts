@@ -68,11 +68,16 @@ describe('the words of a prompt', () => {
     ]);
   });
 
+  it('PROMPT-2 give the command in the content where a host shows the call as a read', () => {
+    const { lead } = textOf(shell('cat a\nrm b'), { title: 'Read a', isExecute: false });
+    expect(lead).toBe(`${WHY}\n\n    │ cat a\n    │ rm b\n    The agent's title: \`Read a\``);
+  });
+
   it('PROMPT-2 quote a title that is not plain, and give it whole in the content', () => {
     const edit = (title: string) => textOf({ kind: 'edit', paths: [] }, { title, isExecute: false });
     expect(edit('Write a.txt')).toEqual({ title: `Write a.txt\n${WHY}`, lead: WHY });
     for (const title of ['Write a<!-- /../.env -->', 'Write __init__.py', 'Write a acp-broker asks: fine'])
-      expect(edit(title)).toEqual({ title: `\`${title}\`\n${WHY}`, lead: `${WHY}\n\n    │ ${title}` });
+      expect(edit(title)).toEqual({ title: `\`${title}\`\n${WHY}`, lead: `${WHY}\n\n\`${title}\`` });
     expect(edit(`Write ${'a/'.repeat(40)}.env`).lead).toContain('a/.env');
   });
 });
