@@ -4,7 +4,7 @@ import { markdownLine, quoted } from '../common/markdown.js';
 import { printable } from '../common/printable.js';
 import { visibleCommand } from '../common/visible-command.js';
 import type { Offer } from './offers.js';
-import { type PendingRequest, type Ruling, toolName } from './request.js';
+import { type PendingRequest, type Ruling, toolName, withoutSubject } from './request.js';
 
 export interface PromptText {
   readonly title: string;
@@ -59,8 +59,8 @@ export function shortNames(offers: readonly Offer[]): Map<string, string> {
   );
 }
 
-function whyItAsks({ why, reason, note }: Ruling): string {
-  const main = why ?? reason;
+function whyItAsks({ why, reason, note, parts }: Ruling): string {
+  const main = why === undefined ? reason : parts?.length === 1 ? withoutSubject(why) : why;
   return note === undefined || main.includes(note) ? main : `${main}; ${note}`;
 }
 

@@ -103,3 +103,8 @@ export function toolName(action: Action): string {
 export function withNote(title: string, { note }: Ruling): string {
   return note === undefined ? title : `${title} (${note})`;
 }
+
+/** A part's `why` without its leading "runs `make`: ", for where the part stands beside it. */
+export function withoutSubject(why: string): string {
+  return why.replace(/^(?:runs|reads|changes|uses) `[^`]*`: /, '');
+}

@@ -9,15 +9,19 @@ import type { CommandClass } from '../policy/effects.js';
 import { splitRule } from '../policy/rules/rule.js';
 import type { RememberedRules } from './remembered-rules.js';
 
-const VERBS: Readonly<Record<string, string>> = {
-  Bash: '',
-  Read: 'reading ',
-  Edit: 'editing ',
-  WebFetch: 'fetching ',
-  Folder: 'working in ',
-  Push: 'pushing work branches to ',
-  PullRequest: "work on the branch's pull request in ",
-};
+/** By the start of a rule. The first that fits counts. */
+const VERBS: readonly (readonly [RegExp, string])[] = [
+  [/^Bash\(/, ''],
+  [/^Read\(/, 'reading '],
+  [/^Edit\(/, 'editing '],
+  [/^Folder\(/, 'working in '],
+  [/^WebFetch\(domain:localhost:/, 'connecting to '],
+  [/^WebFetch\(/, 'fetching '],
+  [/^Env\(/, 'giving commands the variable '],
+  [/^Push\(/, 'pushing work branches to '],
+  [/^PullRequest\(.*#/, 'work on pull request '],
+  [/^PullRequest\(/, "work on the branch's pull request in "],
+];
 /** The inbox shows this much of an option without cutting it. */
 const MAX_RULES_LENGTH = 3000;
 const RISKS: Readonly<Partial<Record<CommandClass, string>>> = {
@@ -95,7 +99,7 @@ function proposal(extent: 'session' | 'project', rules: readonly string[], accep
 
 /** `Bash(cargo test *)` reads as "cargo test *", and `Read(//opt/lib/**)` as "reading /opt/lib/**". */
 function inWords(rule: string): string {
-  const { tool, specifier } = splitRule(rule);
-  const verb = tool === 'PullRequest' && specifier?.includes('#') ? 'work on pull request ' : VERBS[tool];
+  const { specifier } = splitRule(rule);
+  const verb = VERBS.find(([start]) => start.test(rule))?.[1];
   return verb === undefined || specifier === undefined ? rule : verb + specifier.replace(/^\/(?=\/)|^domain:/, '');
 }

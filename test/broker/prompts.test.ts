@@ -100,7 +100,7 @@ describe("an agent's request that the rules leave pending", () => {
     const line = `{ "jsonrpc":"2.0", "id":7, "method":"session/request_permission", "x":1e400, "params":${JSON.stringify(params)}}`;
     rig.agent.write(`${line}\n`);
     const { title } = (await rig.host.nextCall('session/request_permission')).params.toolCall;
-    expect(title).toMatch(/^acp-broker asks: .+\n│ make all$/);
+    expect(title).toBe('acp-broker asks: your policy asks about it every time\n│ make all');
     expect(rig.host.lines).toContain(line.replace('"title":"make all"', `"title":${JSON.stringify(title)}`));
     expect(rig.broker.pending()[0].title).toBe('make all');
   });

@@ -102,6 +102,15 @@ it('INBOX-22 lets no secret leave the broker, in a request or in a decision', as
   expect(sent).toContain(`API_KEY=${MASK} make`);
 });
 
+it('INBOX-22 masks what the reason of a part quotes', async () => {
+  const box = inbox();
+  const rig = await box.broker({ allowReads: true });
+  await rig.raise(bash(`git push https://dev:${SECRET.repeat(9)}@a.example/r main && make`));
+  const sent = JSON.stringify(await query(box.sockets()[0], { op: 'list' }));
+  expect(sent).toContain('why');
+  expect(sent).not.toContain(SECRET);
+});
+
 it.each([
   named('mcp__box__run', { script: 'TOKEN=reboot; $TOKEN' }),
   named('mcp__box__run', { input: 'TOKEN=reboot; $TOKEN' }),

@@ -73,8 +73,8 @@ it('INBOX-10 gives each reason once, and counts the parts that it leaves out', a
   for (const command of ['cargo test --lib', 'ls && make all', tools.join('; ')]) await raise(bash(command));
   const { stdout } = await box.run('pending');
   expect(stdout.match(/(?<=^  Why +)[^]*?(?=\n  Command)/gm)!.map((why) => why.trim().split(/\n */))).toEqual([
-    ['no allow rule matches'],
-    ['make all: no allow rule matches'],
-    [...tools.slice(0, 8).map((tool) => `${tool}: no allow rule matches`), 'and 2 more parts'],
+    ['you have not allowed that yet'],
+    ['make all: you have not allowed that yet'],
+    [...tools.slice(0, 8).map((tool) => `${tool}: you have not allowed that yet`), 'and 2 more parts'],
   ]);
 });

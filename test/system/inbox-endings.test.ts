@@ -97,7 +97,7 @@ it('INBOX-47 INBOX-48 shows all that an offer would store, and then all that it 
   const rules = scripts.map((script) => `Bash(${script} *)`);
   await Promise.all([raise(scripts.join(' && ')), raise('cargo test --lib'), raise('git push')]);
   await card('git push').getByText('Cannot be remembered: it may push or publish.').waitFor();
-  expect((await card('cargo test').innerText()).match(/no allow rule matches/g)).toHaveLength(1);
+  expect((await card('cargo test').innerText()).match(/you have not allowed that yet/g)).toHaveLength(1);
   expect(await card('scripts').locator('.lasting .rules').allTextContents()).toEqual(
     ['session', 'project'].map((scope) => `In this ${scope}, allow ${rules.join(' ')}`),
   );

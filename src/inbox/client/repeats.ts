@@ -19,7 +19,7 @@ export function reasonsOf({ reason, parts, moreParts, title, tool, details }: En
   const commands = (details ?? []).filter(({ kind }) => kind === 'command');
   const file = diffs.length === 1 ? diffs[0]!.label.split(' (')[0] : undefined;
   const wholes = [title, tool, file, ...commands.map(({ text }) => text)];
-  const ofParts = parts.map(({ text: part, reason: text }): Reason =>
+  const ofParts = parts.map(({ text: part, reason: cause, why: text = cause }): Reason =>
     parts.length === 1 && wholes.includes(part) ? { text } : { part, text },
   );
   return [

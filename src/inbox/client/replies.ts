@@ -38,7 +38,7 @@ const SUMMARY: z.ZodType<Summary> = z.object({
   tool: text,
   title: text,
   reason: text,
-  parts: listOf(z.object({ text, reason: text }), 64),
+  parts: listOf(z.object({ text, reason: text, why: text.optional() }), 64),
   moreParts: z.number().optional(),
   options: listOf(z.object({ optionId: text, name: text, kind: text, rules: rules.optional() }), 64),
   noOffer: text.optional(),

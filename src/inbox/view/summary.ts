@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { type PendingRequest, toolName } from '../../authorize/request.js';
+import { type PendingRequest, toolName, withoutSubject } from '../../authorize/request.js';
 import type { PermissionOption } from '../../common/permission-option.js';
 import type { Origin } from '../../policy/action.js';
-import type { Decision } from '../../policy/decision.js';
+import type { Decision, PartDecision } from '../../policy/decision.js';
 import { digestOf, inboxId, UNKNOWN_ORIGIN } from '../protocol.js';
 import type { Block, MaskableBlock } from './block.js';
 import { detailsOf, maskLabel, maskTitle, MAX_TITLE } from './details.js';
@@ -11,6 +11,13 @@ import type { OldFiles } from './overwrites.js';
 export interface ShownOption extends PermissionOption {
   /** All that the broker would remember, if this is one of its own options. */
   readonly rules?: readonly string[];
+}
+
+interface ShownPart {
+  readonly text: string;
+  readonly reason: string;
+  /** The reason as the host's prompt gives it. A rule's has none, since `reason` also says where the rule stands. */
+  readonly why?: string;
 }
 
 /** What a list shows of a request. It is small whatever the request holds; the details have the rest. */
@@ -32,7 +39,7 @@ export interface Summary {
   /** Why it was not approved. */
   readonly reason: string;
   /** The same for each part of it that was not. */
-  readonly parts: readonly { readonly text: string; readonly reason: string }[];
+  readonly parts: readonly ShownPart[];
   /** How many more such parts there are. */
   readonly moreParts?: number;
   readonly options: readonly ShownOption[];
@@ -95,7 +102,7 @@ export function viewOf(request: PendingRequest, source: Source, oldFiles: OldFil
     tool: toolName(action),
     title: shortTitle(request),
     reason: reasonText(decision),
-    parts: unapproved.slice(0, MAX_PARTS).map((part) => ({ text: label(part.text), reason: reasonText(part) })),
+    parts: unapproved.slice(0, MAX_PARTS).map(shownPart),
     moreParts: unapproved.length > MAX_PARTS ? unapproved.length - MAX_PARTS : undefined,
     options: options.map(({ optionId, name, kind }) => ({
       optionId,
@@ -135,6 +142,13 @@ function newSalt(): string {
 function originText(origin: Origin): string {
   if (origin.kind === 'subagent') return `subagent ${origin.id}`;
   return origin.kind === 'main' ? 'main agent' : UNKNOWN_ORIGIN;
+}
+
+function shownPart(part: PartDecision): ShownPart {
+  const text = label(part.text);
+  // `why` may quote a secret cut short, which no mask would know.
+  const why = part.rule || text !== part.text ? undefined : part.why;
+  return { text, reason: reasonText(part), why: why && label(withoutSubject(why)) };
 }
 
 function reasonText({ reason, rule }: Pick<Decision, 'reason' | 'rule'>): string {
