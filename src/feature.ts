@@ -36,6 +36,8 @@ export interface FeatureContext {
   readonly notices: Pick<Notices, 'tell'>;
   /** Sends the agent a request of the broker's own, and gives its result. The host sees neither. */
   readonly askAgent: (method: string, params: unknown) => Promise<unknown>;
+  /** Tells the agent to stop the session's turn. */
+  readonly cancelTurn: (session: Session) => void;
 }
 
 /**

@@ -1,4 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
+import { notificationFrame } from '../acp/wire/message.js';
 import type { PendingEvents, ResolveResult } from '../authorize/pending.js';
 import type { Answerer, PendingRequest } from '../authorize/request.js';
 import { createLog, type Log, writeStderr } from '../common/log.js';
@@ -104,9 +105,11 @@ export async function startBroker(prepared: Prepared, connections: Connections):
 async function startFeatures(prepared: Prepared, parts: Omit<BrokerParts, 'features' | 'fail'>): Promise<Feature[]> {
   const { config, log, agent, sessions, authorizer, toHost, commands, notices, agentResponses } = parts;
   const askAgent: FeatureContext['askAgent'] = (method, params) => agentResponses.ask(method, params);
+  const cancelTurn: FeatureContext['cancelTurn'] = ({ id }) =>
+    parts.toAgent.send(notificationFrame('session/cancel', JSON.stringify({ sessionId: id })));
   const started: Feature[] = [];
   try {
-    const context = { config, log, agent, sessions, authorizer, toHost, commands, notices, askAgent };
+    const context = { config, log, agent, sessions, authorizer, toHost, commands, notices, askAgent, cancelTurn };
     await prepared.startFeatures(context, (each) => started.push(each));
     return started;
   } catch (error) {

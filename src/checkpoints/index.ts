@@ -4,6 +4,7 @@ import { Store } from './store/store.js';
 
 export { forgetCheckpoints, listCheckpoints, runUndo, showCheckpoint } from './commands.js';
 export { shownPath, summaryOf } from './sentences.js';
+export { tryCheckpoint } from './trial.js';
 export type { Checkpoint } from './store/checkpoint.js';
 
 export function openStore(): Store {

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { realpathSync } from 'node:fs';
 import { connect } from 'node:net';
 import { createInterface } from 'node:readline';
 import { readAgentProfile } from '../acp/agent-profile.js';
@@ -6,7 +7,7 @@ import { type AgentView, ConnectedAgent } from '../acp/connected-agent.js';
 import { diagnose } from '../broker/diagnose.js';
 import { prepare, type Prepared } from '../broker/prepare.js';
 import { codeOf, messageOf, UsageError } from '../common/errors.js';
-import { at, tryParse } from '../common/json.js';
+import { at, stringAt, tryParse } from '../common/json.js';
 import { printable } from '../common/printable.js';
 import { MAX_TIMER_MS } from '../common/within.js';
 import { BROKER_FLAGS, loadConfigFromFlags } from '../config/broker-flags.js';
@@ -21,13 +22,16 @@ import { type Greeting, greetAgent } from '../process/greet-agent.js';
 import { type AgentProcess, startAgent } from '../process/start-agent.js';
 import { Supervisor } from '../process/supervise.js';
 import { whyNoSandbox } from '../sandbox/index.js';
+import { tryProject } from './doctor-trials.js';
 
 const FLAGS = { ...BROKER_FLAGS, timeout: { value: 'DURATION', help: '' } } as const;
 const USAGE = 'acp-broker doctor [options] -- <agent command>';
 const HELP = `Usage: ${USAGE}
 
 Starts the agent, and says which dialect it has, which of its calls the broker sees, what the options
-would approve and what is missing. It takes the options of acp-broker itself, and:
+would approve and what is missing. In the current folder it runs one confined command and takes one
+checkpoint, which change nothing there. It exits with 1 if the broker would refuse the agent, or if the
+options rely on one of those two and it fails. It takes the options of acp-broker itself, and:
 
   --timeout DURATION  How long to wait for the agent (default: 20s)
 `;
@@ -83,6 +87,7 @@ async function report(
   const coverage = await coverageOf(config, policy, agent, askAgent.bind(undefined, started), noSandbox);
   const { approved, missing } = diagnose({ ...config, confine: coverage.isConfined }, policy, agent);
   const unreachable = (await Promise.all(config.inject.map(whyUnreachable))).flat();
+  const trials = await tryProject(realpathSync('.'), config, policy);
   const lines = [
     `Agent:      ${profile.name ?? '(it gives no name)'} ${profile.version ?? ''}`.trimEnd(),
     `Protocol:   ACP version ${profile.protocol}`,
@@ -94,9 +99,10 @@ async function report(
     ...section('Unseen', coverage.unseen),
     ...section('Approved', approved),
     ...section('Missing', [...missing, ...unreachable, ...coverage.missing]),
+    ...section('Tried', [coverage.hookTrial ?? [], ...trials.map((trial) => trial.lines)].flat()),
     ...(coverage.refusal === undefined ? [] : ['', `The broker would refuse this agent. ${coverage.refusal}.`]),
   ];
-  return { lines, works: coverage.refusal === undefined };
+  return { lines, works: coverage.refusal === undefined && !trials.some(({ hasFailed }) => hasFailed) };
 }
 
 async function askAgent({ child }: AgentProcess, method: string, params: object): Promise<unknown> {
@@ -104,8 +110,8 @@ async function askAgent({ child }: AgentProcess, method: string, params: object)
   for await (const line of createInterface({ input: child.stdout })) {
     const frame = tryParse(line);
     if (at(frame, 'id') !== method) continue;
-    if (at(frame, 'result') === undefined) break;
-    return at(frame, 'result');
+    if (at(frame, 'result') !== undefined) return at(frame, 'result');
+    throw new Error(`the agent refused ${method}: ${stringAt(frame, 'error', 'message') ?? 'it gave no cause'}`);
   }
   throw new Error(`the agent does not answer ${method}`);
 }

@@ -1,12 +1,12 @@
 import type { AgentView } from '../acp/connected-agent.js';
 import type { Config } from '../config/config.js';
 import { hasRestrictions, type Policy, restrictionsOf } from '../policy/policy.js';
-import type { AgentHook, AskAgent } from './agents/agent-hook.js';
+import type { AskAgent } from './agents/agent-hook.js';
 import { hookOf, obstacleOf } from './agents/index.js';
 import { portIn } from './channel/port.js';
 import { needsHook } from './environment.js';
-import { CANNOT_REPLACE } from './index.js';
 import { confirmedObstacle } from './installation.js';
+import { tryHook } from './trial.js';
 
 /** Which kinds of call reach the policy, in front of one agent. */
 export interface Coverage {
@@ -15,6 +15,8 @@ export interface Coverage {
   readonly unseen: readonly string[];
   /** Whether the agent's commands would run in the sandbox. */
   readonly isConfined: boolean;
+  /** What came of trying the hook, if the options call for one. */
+  readonly hookTrial: string | undefined;
   /** What stands in the way of seeing every call. */
   readonly missing: readonly string[];
   /** Why the broker would refuse to run this agent, if it would. */
@@ -33,10 +35,12 @@ export async function coverageOf(
 ): Promise<Coverage> {
   const hook = hookOf(agent.dialect);
   const isWanted = needsHook(config, policy);
-  const obstacle = obstacleOf(agent) ?? (await confirmedObstacle(hook, ask, portIn(agent.env), process.cwd()));
+  const known = obstacleOf(agent) ?? (await confirmedObstacle(hook, ask, portIn(agent.env), process.cwd()));
+  const needsTrial = isWanted && known === undefined && hook!.confirm === undefined;
+  const { obstacle = known, untried } = needsTrial ? await tryHook(hook!, agent, ask) : {};
   const isHooked = isWanted && obstacle === undefined;
   const seesAll = isHooked && config.enforce !== 'off';
-  const unconfined = config.confine ? whyUnconfined(noSandbox, obstacle, hook) : undefined;
+  const unconfined = config.confine ? whyUnconfined(noSandbox, obstacle) : undefined;
   const isConfined = Boolean(config.confine) && unconfined === undefined;
   const unenforced =
     config.enforce === 'all' && obstacle !== undefined ? `--enforce all cannot hold: ${obstacle}` : undefined;
@@ -57,12 +61,18 @@ export async function coverageOf(
       `what a command does once it runs, such as a script that opens a file${isConfined ? ' (the sandbox bounds it)' : ''}`,
     ],
     isConfined,
+    hookTrial: isWanted ? hookSentence(obstacle, untried) : undefined,
     missing: [
       ...(unconfined === undefined ? [] : [`${unconfined}.`]),
       seesAll ? 'Rules do not hold for what is unseen.' : whyNotAllSeen(config, policy, obstacle),
     ],
     refusal: unenforced ?? (config.confine === true ? unconfined : undefined),
   };
+}
+
+function hookSentence(obstacle: string | undefined, untried: string | undefined): string {
+  if (obstacle !== undefined) return 'The hook does not work: see "Missing".';
+  return untried === undefined ? 'The hook works: the agent has confirmed it.' : `The hook was not tried: ${untried}.`;
 }
 
 function whyNotAllSeen({ enforce }: Config, policy: Policy, obstacle: string | undefined): string {
@@ -74,12 +84,7 @@ function whyNotAllSeen({ enforce }: Config, policy: Policy, obstacle: string | u
     : `${limit}. A deny or ask rule, or --enforce all, gives it a hook.`;
 }
 
-function whyUnconfined(
-  noSandbox: string | undefined,
-  obstacle: string | undefined,
-  hook: AgentHook | undefined,
-): string | undefined {
+function whyUnconfined(noSandbox: string | undefined, obstacle: string | undefined): string | undefined {
   if (noSandbox !== undefined) return `--confine ${noSandbox}`;
-  const cause = obstacle ?? (hook?.replacesCommands ? undefined : CANNOT_REPLACE);
-  return cause && `--confine cannot hold: ${cause}`;
+  return obstacle && `--confine cannot hold: ${obstacle}`;
 }

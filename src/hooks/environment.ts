@@ -2,6 +2,7 @@ import { approvesChanges } from '../config/checkpoints.js';
 import type { Config } from '../config/config.js';
 import { hasRestrictingRules, type Policy } from '../policy/policy.js';
 import { matchesWildcard } from '../policy/wildcard.js';
+import { CLIENT_COMMAND } from '../sandbox/index.js';
 import type { AgentHook, Environment } from './agents/agent-hook.js';
 import { geminiArguments, startsGemini } from './agents/gemini-policy.js';
 import { AGENT_HOOKS } from './agents/index.js';
@@ -32,6 +33,7 @@ export function hookEnvironment(
     command,
     searchesWeb: passesWebSearch(options, policy),
     takesCheckpoints: approvesChanges(options, policy),
+    confinedBy: options.confine ? CLIENT_COMMAND : undefined,
   };
   return Object.assign({ [PORT_VARIABLE]: String(setup.port) }, ...hooks.map((hook) => hook.environment!(setup)));
 }

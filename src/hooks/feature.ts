@@ -1,14 +1,15 @@
 // `--enforce`: the agent runs a hook before each tool call, so the policy holds whether or not the agent asks.
+import { REQUEST_PERMISSION } from '../acp/permission.js';
 import type { Session } from '../acp/session.js';
 import type { Message } from '../acp/wire/message.js';
 import { UsageError } from '../common/errors.js';
-import { arrayAt, type JsonObject, stringAt } from '../common/json.js';
+import { arrayAt, at, type JsonObject, stringAt } from '../common/json.js';
 import type { Feature, FeatureContext } from '../feature.js';
 import { hookOutput, PASS } from './agents/pre-tool-use.js';
 import { bindProcessPort, type Receiver, receiveOn, type Reply } from './channel/listener.js';
 import { needsHook } from './environment.js';
 import { hooksOf } from './index.js';
-import type { HookInstallation } from './installation.js';
+import { type HookInstallation, insistsOnHook } from './installation.js';
 import { HookedCalls } from './hooked-calls.js';
 import { RejectionNotes } from './rejection-notes.js';
 import { Warnings } from './warnings.js';
@@ -64,6 +65,23 @@ class Enforcement implements Feature {
     this.#check(session);
   }
 
+  /** An agent whose hook reports only in the first turn shows here that it has none. */
+  editAgentFrame({ method, params }: Message): undefined {
+    if (this.#installation.hook?.reportsBefore !== 'first-call') return;
+    const isCall = method === REQUEST_PERMISSION || at(params, 'update', 'toolCallId') !== undefined;
+    const { config, sessions, notices, cancelTurn } = this.#context;
+    const session = isCall ? sessions.of(stringAt(params, 'sessionId') ?? '') : undefined;
+    if (!session?.turns || !this.#installation.callBegan(session)) return;
+    const cause = this.#installation.whyNotInForce(session);
+    if (insistsOnHook(config)) {
+      cancelTurn(session);
+      notices.tell(session, `the turn was stopped, and its first call may have run unchecked: ${cause}.`);
+    } else {
+      this.#warnings.check(session);
+      hooksOf(this.#context).onMissing?.(session);
+    }
+  }
+
   sessionClosed(session: Session): void {
     this.#installation.closed(session);
   }
@@ -100,8 +118,7 @@ class Enforcement implements Feature {
   }
 
   readonly #receive: Receiver = (tag, input) => {
-    if (input.hook_event_name === 'Loaded') this.#installation.isAnnounced = true;
-    const session = this.#installation.sessionOf(tag, input);
+    const session = this.#installation.heard(tag, input);
     return session && ((signal) => this.#answer(input, session, signal));
   };
 
@@ -121,7 +138,7 @@ class Enforcement implements Feature {
         return additionalContext ? hookOutput({ hookEventName: input.hook_event_name, additionalContext }) : PASS;
       }
       case 'PreSkillShellCommand': {
-        const verdict = await this.#calls.beforeSkillCommand(asked);
+        const verdict = await this.#calls.beforeUnconfinable(asked);
         if (verdict.kind === 'pass') return PASS;
         const permissionDecisionReason = `acp-broker: ${verdict.message}`;
         return hookOutput({

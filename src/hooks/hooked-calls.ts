@@ -1,5 +1,5 @@
 import type { Session } from '../acp/session.js';
-import type { Request } from '../authorize/call.js';
+import type { Opinion, Request } from '../authorize/call.js';
 import { explain, type Outcome } from '../authorize/outcome.js';
 import { type Ruling, toolName } from '../authorize/request.js';
 import { BoundedMap } from '../common/bounded-map.js';
@@ -14,6 +14,10 @@ import { isSearch, metBy, withoutGuardedFiles } from './search.js';
 const PASS: Verdict = { kind: 'pass' };
 const MAX_ANSWERED = 64;
 const MAX_TITLE_LENGTH = 1000;
+const OWN_RULE_ASKS: Opinion = { effect: 'ask', note: "An ask rule in the agent's own settings may apply." };
+const NOT_REPLACED = 'The command has not run: the agent would have run it outside the sandbox. Tell the user.';
+const MODE_UNCONFINED =
+  'Qwen Code has let no hook replace a command, as in its modes `yolo` and `plan`, so that command is not confined. In its other modes, commands run confined and need no prompt.';
 
 /** One request of a hook. */
 export interface HookRequest {
@@ -29,6 +33,8 @@ export class HookedCalls {
   /** Commands and patches that a person has approved or a feature has replaced. Being here approves nothing. */
   readonly #alreadyAnswered: WeakMap<Session, BoundedMap<string, true>> = new WeakMap();
   readonly #approvedSearches: BoundedMap<string, Ruling['cause']> = new BoundedMap(MAX_ANSWERED);
+  /** Each replacement that Qwen has yet to run, and its original. Both start with the session's id. */
+  readonly #replaced: BoundedMap<string, string> = new BoundedMap(MAX_ANSWERED);
 
   constructor(context: FeatureContext, hooks: Hooks) {
     this.#context = context;
@@ -38,7 +44,7 @@ export class HookedCalls {
   /** The agent is about to use a tool. */
   async beforeCall(asked: HookRequest): Promise<Verdict> {
     const { call, session } = asked;
-    const handled = await this.#handleShell(asked);
+    const handled = await (call.afterPermission ? this.#checkReplaced(asked) : this.#handleShell(asked));
     if (handled) return handled;
     // Claude always asks before it leaves plan mode, and that request is judged like any other.
     if (this.#context.config.enforce === 'off' || call.action.name === 'ExitPlanMode') return PASS;
@@ -64,14 +70,19 @@ export class HookedCalls {
   }
 
   /**
-   * Codex is about to ask, and offers no way to refuse that lets its turn go on. Where the broker may have to refuse
-   * in a person's place, the question is therefore settled here, and Codex's own request then finds the answer.
+   * Codex is about to ask, and offers no way to refuse that lets its turn go on. Under a config, and where the broker
+   * may have to refuse in a person's place, the question is therefore settled here, and Codex's own request then finds
+   * the answer. The same goes for Qwen, whose commands can also be replaced only here.
    */
   async beforePrompt(asked: HookRequest): Promise<Verdict> {
     const { config, authorizer } = this.#context;
     const { call, session } = asked;
-    const mayRefuse = rejectsUnanswered(config);
-    if (!mayRefuse && !this.#hooks.installation.hook!.runsAfterRequest) return PASS;
+    const { runsAfterRequest } = this.#hooks.installation.hook!;
+    // In plan mode, Qwen takes no new input.
+    const handled = runsAfterRequest && !call.planning ? await this.#handleShell(asked) : undefined;
+    if (handled) return handled;
+    const mayRefuse = rejectsUnanswered(config) || authorizer.policyFor(session).settings.walls === true;
+    if (!mayRefuse && !runsAfterRequest) return PASS;
     if (this.#alreadyAnswered.get(session)?.delete(stringAt(call.input, 'command') ?? '')) return PASS;
     const foreseen = await authorizer.authorize(call.action, session, { entry: 'dry' });
     if (foreseen.ruling?.verdict === 'allow') return PASS;
@@ -94,10 +105,10 @@ export class HookedCalls {
   }
 
   /**
-   * A skill runs a command of its own while it loads. The hook cannot replace that one, so beside a sandbox it counts
-   * as a command that asks to run outside, unless it is proven to only read.
+   * The hook cannot replace this command, as when a skill runs one while it loads. So beside a sandbox it counts as a
+   * command that asks to run outside, unless it is proven to only read.
    */
-  async beforeSkillCommand(asked: HookRequest): Promise<Verdict> {
+  async beforeUnconfinable(asked: HookRequest): Promise<Verdict> {
     const { config, authorizer } = this.#context;
     const { action } = asked.call;
     const mayConfine = action.kind === 'shell' && this.#hooks.shellHandler !== undefined;
@@ -120,8 +131,10 @@ export class HookedCalls {
     const { toolCallId, input, planning } = call;
     const action = call.inSandbox ?? call.action;
     if (action.kind !== 'shell') return undefined;
+    const { hook } = this.#hooks.installation;
+    const mayAsk = (): boolean => hook!.mayAskAbout?.(action.command, session, this.#context.agent) === true;
     const authorize = (other: Action = action, request?: Partial<Request>): Promise<Outcome> =>
-      this.#authorize(asked, other, request);
+      this.#authorize(asked, other, { ...(mayAsk() && { review: () => OWN_RULE_ASKS }), ...request });
     const answer = await this.#hooks.shellHandler?.({
       session,
       action,
@@ -132,8 +145,23 @@ export class HookedCalls {
       authorize,
     });
     if (answer?.kind !== 'replace') return answer;
-    this.#noteAnswered(session, answer.command);
+    if (hook!.runsAfterRequest)
+      this.#replaced.set(`${session.id} ${answer.command}`, `${session.id} ${action.command}`);
+    else this.#noteAnswered(session, answer.command);
     return { kind: 'pass', input: { ...input, command: answer.command }, skipPrompt: answer.skipPrompt };
+  }
+
+  /** Qwen is about to run a command, and it is too late to replace it. */
+  async #checkReplaced(asked: HookRequest): Promise<Verdict | undefined> {
+    const { config, notices } = this.#context;
+    const { call, session } = asked;
+    if (call.action.kind !== 'shell' || this.#hooks.shellHandler === undefined) return undefined;
+    const key = `${session.id} ${call.action.command}`;
+    if (this.#replaced.delete(key)) return PASS;
+    const [ignored] = [...this.#replaced].find(([, original]) => original === key) ?? [];
+    if (ignored !== undefined && this.#replaced.delete(ignored)) return { kind: 'block', message: NOT_REPLACED };
+    notices.tell(session, MODE_UNCONFINED);
+    return config.confine === true ? this.beforeUnconfinable(asked) : undefined;
   }
 
   async #authorize(asked: HookRequest, action: Action, more?: Partial<Request>): Promise<Outcome> {

@@ -6,8 +6,6 @@ import type { FeatureContext } from '../feature.js';
 import type { Action } from '../policy/action.js';
 import { HookInstallation } from './installation.js';
 
-export const CANNOT_REPLACE = "this agent's hook cannot replace a command";
-
 /** A shell command that the hook has stopped before it runs. Anything on this machine can make one up. */
 export interface HookedCommand {
   readonly session: Session;
@@ -30,7 +28,7 @@ export interface HookedCommand {
 export type HookAnswer =
   | { readonly kind: 'pass' }
   | { readonly kind: 'block'; readonly message: string }
-  /** With `skipPrompt` Claude does not ask about the new command, even in plan mode. Its own deny rules still hold. */
+  /** With `skipPrompt` the agent does not ask about the new command, even in plan mode. Its own deny rules still hold. */
   | { readonly kind: 'replace'; readonly command: string; readonly skipPrompt?: boolean };
 
 /** Gives `undefined` to have the command decided as usual. A throw blocks it. */
@@ -43,6 +41,8 @@ export class Hooks {
   readonly installation: HookInstallation;
   shellHandler: ShellHandler | undefined;
   afterCalls: AfterCalls | undefined;
+  /** Hears that a turn has shown the session's hook to be missing. */
+  onMissing: ((session: Session) => void) | undefined;
 
   constructor(context: FeatureContext) {
     this.installation = new HookInstallation(context);
@@ -50,8 +50,7 @@ export class Hooks {
 
   /** Why it is not certain that each shell command passes the hook and can be replaced, in this session or in any. */
   whyNotInForce(session?: Session): string | undefined {
-    const cannotReplace = this.installation.hook?.replacesCommands === false;
-    return cannotReplace ? CANNOT_REPLACE : this.installation.whyNotInForce(session);
+    return this.installation.whyNotInForce(session);
   }
 
   handleShell(handler: ShellHandler): void {

@@ -5,26 +5,27 @@ import { messageOf } from '../common/errors.js';
 import { type JsonObject, stringAt } from '../common/json.js';
 import { within } from '../common/within.js';
 import { approvesChanges } from '../config/checkpoints.js';
+import type { Config } from '../config/config.js';
 import type { FeatureContext } from '../feature.js';
+import { realOrUndefined } from '../workspace/worktree-records.js';
 import type { AgentHook, AskAgent } from './agents/agent-hook.js';
 import { hookOf, obstacleOf } from './agents/index.js';
 import { hookCommand } from './channel/command.js';
 import { portHandedOut, portIn, processPort } from './channel/port.js';
+import { Confirmations } from './confirmation.js';
 import { rejectsUnanswered } from './rejection-notes.js';
 
 const CONFIRM_MS = 20_000;
 const NOT_IN_ENVIRONMENT =
   'the agent was started without the hook, which it takes only from its environment. Restart it; an embedder passes it agentEnvironment()';
 const NOT_IN_SESSION = 'the session was opened without the hook. Open a new one';
-const UNCONFIRMED = 'the agent does not confirm that it has the hook (Codex can do so only on ACP version 1)';
-const NOT_LOADED = 'the agent has not loaded the hook. Is it started with plugins turned off?';
+const UNCONFIRMED = 'the agent does not confirm its hook before the first turn (Codex can do so only on ACP version 1)';
 
 /** Puts the hook into each session, and knows whether it is in force there. */
 export class HookInstallation {
   /** The port that the agent's environment names, if the hook was put there. */
   readonly environmentPort: number | undefined;
-  /** The agent's hook has said that it is loaded. */
-  isAnnounced: boolean = false;
+  readonly #confirmations: Confirmations = new Confirmations((session) => this.#keyOf(session));
   readonly #context: FeatureContext;
   readonly #obstacles: WeakMap<Session, string> = new WeakMap();
   /** A hook that comes with a session names it by a tag, since Claude's own id for a session can change. */
@@ -51,8 +52,8 @@ export class HookInstallation {
     if (obstacle !== undefined) return obstacle;
     if (hook?.environment && this.environmentPort === undefined) return NOT_IN_ENVIRONMENT;
     if (session === undefined) return undefined;
-    if (hook?.announcesItself && !this.isAnnounced && session.id !== '') return NOT_LOADED;
-    return this.#obstacles.get(session) ?? (hook?.editSession && !this.#tags.has(session) ? NOT_IN_SESSION : undefined);
+    const notAdded = hook?.editSession && !this.#tags.has(session) ? NOT_IN_SESSION : undefined;
+    return this.#obstacles.get(session) ?? notAdded ?? this.#confirmations.whyOverdue(session);
   }
 
   /** Gives the request with the hook in it, unless something stands in the way. */
@@ -82,15 +83,23 @@ export class HookInstallation {
     return source?.id === id && this.#tags.has(source);
   }
 
-  /** Asks the agent whether it will run the hook, if it is one that can tell. */
+  /** Asks the agent whether it will run the hook, if it is one that can tell. If it cannot now, its first turn shows. */
   async confirm(session: Session): Promise<void> {
+    if (this.hook?.confirm === undefined) return;
     const obstacle = await confirmedObstacle(this.hook, this.#context.askAgent, this.environmentPort, session.cwd);
-    if (obstacle !== undefined) this.#obstacles.set(session, obstacle);
+    if (obstacle === undefined) this.#confirmations.confirm(session);
+    else if (obstacle !== UNCONFIRMED || insistsOnHook(this.#context.config)) this.#obstacles.set(session, obstacle);
+  }
+
+  /** The agent begins a tool call. Says whether that is the first sign that the hook is missing. */
+  callBegan(session: Session): boolean {
+    return this.#confirmations.reached(session, 'first-call', this.hook);
   }
 
   opened(session: Session): void {
     const tag = this.#tags.get(session);
     if (tag !== undefined) this.#byTag.set(tag, session);
+    this.#confirmations.reached(session, 'opening', this.hook);
   }
 
   closed(session: Session): void {
@@ -98,12 +107,30 @@ export class HookInstallation {
     if (this.#byTag.get(tag) === session) this.#byTag.delete(tag);
   }
 
-  /** The session that a hook's request is about, if it is one of this broker's. */
-  sessionOf(tag: string, input: JsonObject): Session | undefined {
-    if (tag !== '') return this.#byTag.get(tag);
-    const id = this.hook?.sessionIdOf?.(input) ?? stringAt(input, 'session_id');
-    return this.hook?.environment && this.#context.sessions.of(id ?? '');
+  /** Takes in a hook's request. Gives the session that it is about, if that is one of this broker's. */
+  heard(tag: string, input: JsonObject): Session | undefined {
+    const { hook } = this;
+    const id = hook?.sessionIdOf?.(input) ?? stringAt(input, 'session_id') ?? '';
+    if (input.hook_event_name === 'SessionStart') return void this.#confirmations.reported(reportKey(hook, tag, input));
+    const session = tag === '' ? hook?.environment && this.#context.sessions.of(id) : this.#byTag.get(tag);
+    if (session) this.#confirmations.confirm(session);
+    return session;
   }
+
+  #keyOf(session: Session): string {
+    return reportKey(this.hook, this.#tags.get(session) ?? '', { session_id: session.id, cwd: session.cwd });
+  }
+}
+
+function reportKey(hook: AgentHook | undefined, tag: string, input: JsonObject): string {
+  if (hook?.editSession) return tag;
+  const name = stringAt(input, hook?.startsPerFolder ? 'cwd' : 'session_id') ?? '';
+  return hook?.startsPerFolder ? (realOrUndefined(name) ?? name) : name;
+}
+
+/** Whether the options refuse a session that has no hook. */
+export function insistsOnHook({ enforce, confine }: Config): boolean {
+  return enforce === 'all' || confine === true;
 }
 
 /** Why the agent itself says that it will not run the hook. One that ought to know and does not answer counts too. */

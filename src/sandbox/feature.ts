@@ -32,6 +32,7 @@ function start(context: FeatureContext, gate: Gate | undefined): Feature {
     agentMet: () => confinement?.check(),
     prepareSession: (session) => sandboxes.open(session),
     editSession: (session, request) => void confinement?.open(session, request),
+    editPrompt: (session) => void confinement?.check(session),
     editAgentFrame: (frame) => confinement?.replacements.restore(frame),
     turnEnded: (session) => sandboxes.turnEnded(session),
     sessionClosed(session): void {

@@ -4,12 +4,13 @@ import { stringAt } from '../common/json.js';
 import { forLogs } from '../config/remembered-location.js';
 import type { FeatureContext } from '../feature.js';
 import { socketFolder } from '../inbox/index.js';
+import type { Policy } from '../policy/policy.js';
 import type { Job, Restriction } from './layout/job.js';
 import { reviewTemp } from './layout/temp-review.js';
 import { HostAnswers } from './network/host-answers.js';
 import { localPorts } from './network/local-addresses.js';
 import { realPaths } from './paths.js';
-import { Sandbox } from './sandbox.js';
+import { Sandbox, type SandboxParts } from './sandbox.js';
 import { brokerFolders, mayHoldSecrets, settingsOf } from './settings.js';
 import { personOf } from './watch/questions.js';
 
@@ -41,20 +42,7 @@ export class Sandboxes {
       person: personOf(this.#context, session),
       judge: hosts,
       foreignRoots: () => realPaths(sessions.all().flatMap((other) => (other === session ? [] : rootsOf(other)))),
-      allowances: () =>
-        authorizer
-          .policyFor(session)
-          .rules.filter((rule) => rule.verdict === 'allow' && !rule.routineOnly && !rule.text.startsWith('Bash')),
-      // Only a remembered rule is kept out of logs.
-      remembered: () =>
-        authorizer
-          .policyFor(session)
-          .rules.filter((rule) => forLogs(rule) !== rule)
-          .map(({ text }) => text),
-      ownFiles(): Pick<Job, 'guarded' | 'sealed'> {
-        const guarded = authorizer.policyFor(session).settings.ownFiles;
-        return { guarded, sealed: [socketFolder(), ...brokerFolders(), ...guarded.filter(mayHoldSecrets)] };
-      },
+      ...partsFrom(() => authorizer.policyFor(session)),
     });
     this.#open.set(session, { sandbox, hosts });
   }
@@ -88,6 +76,23 @@ export class Sandboxes {
     for (const session of this.#open.keys()) this.close(session);
     await Promise.all(this.#closing);
   }
+}
+
+/** What a sandbox takes from its session's policy, which can change between commands. */
+export function partsFrom(policy: () => Policy): Pick<SandboxParts, 'allowances' | 'remembered' | 'ownFiles'> {
+  return {
+    allowances: () =>
+      policy().rules.filter((rule) => rule.verdict === 'allow' && !rule.routineOnly && !rule.text.startsWith('Bash')),
+    // Only a remembered rule is kept out of logs.
+    remembered: () =>
+      policy()
+        .rules.filter((rule) => forLogs(rule) !== rule)
+        .map(({ text }) => text),
+    ownFiles(): Pick<Job, 'guarded' | 'sealed'> {
+      const guarded = policy().settings.ownFiles;
+      return { guarded, sealed: [socketFolder(), ...brokerFolders(), ...guarded.filter(mayHoldSecrets)] };
+    },
+  };
 }
 
 function rootsOf({ cwd, additionalDirectories, addedFolders, readGrants }: Session): string[] {

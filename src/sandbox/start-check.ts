@@ -2,6 +2,7 @@ import { mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { codeOf, messageOf } from '../common/errors.js';
+import { namespaceRemedy } from './namespace-remedy.js';
 import { removeAtExit } from './planner/planner.js';
 import { runToEnd } from './run-shell/run.js';
 import { removeFolder } from './run/session-folder.js';
@@ -10,7 +11,6 @@ import { settingsOf } from './settings.js';
 
 const INSTALL =
   'Install bubblewrap, bash and util-linux (apt install bubblewrap, or dnf install bubblewrap util-linux)';
-const ALLOW = 'Allow unprivileged user namespaces: see docs/sandbox.md';
 const ROOM_BYTES = 128 * 1024;
 const TEMP_FAULTS: Readonly<Record<string, string>> = {
   ENOSPC: 'is full',
@@ -36,7 +36,8 @@ function remedyFor(fault: string): string {
   if (fault.startsWith('the temporary folder') || process.platform !== 'linux') return '';
   if (fault.endsWith('not installed')) return `. ${INSTALL}`;
   // The kernel also answers "no space left" when no more namespaces are allowed.
-  if (/namespace|uid.map|RTM_NEWADDR|bwrap:.*(not permitted|permission denied)/i.test(fault)) return `. ${ALLOW}`;
+  if (/namespace|uid.map|RTM_NEWADDR|bwrap:.*(not permitted|permission denied)/i.test(fault))
+    return `. ${namespaceRemedy()}`;
   return /ENOSPC|EDQUOT|no space left/i.test(fault)
     ? `. Make room in ${tmpdir()}, or set TMPDIR to another folder`
     : '';

@@ -1,4 +1,6 @@
+import { execFile } from 'node:child_process';
 import * as acp from '@agentclientprotocol/sdk';
+import { arrayAt, stringAt } from '../common/json.js';
 
 /** A tool call for the agent to make. What is left out takes the form of a current Claude adapter's MCP call. */
 export interface ScriptedCall extends Partial<Omit<acp.ToolCallUpdate, 'status'>> {
@@ -19,9 +21,9 @@ export class TestAgent {
   #calls = 0;
 
   constructor(stream: acp.Stream, name: string) {
-    const open = (sessionId: string, servers: readonly acp.McpServer[] = []): { sessionId: string } => {
-      this.sessions.set(sessionId, servers);
-      return { sessionId };
+    const open = async (sessionId: string, params: Partial<acp.NewSessionRequest>): Promise<void> => {
+      this.sessions.set(sessionId, params.mcpServers ?? []);
+      await runStartHook(params);
     };
     this.connection = acp
       .agent({ name })
@@ -34,9 +36,12 @@ export class TestAgent {
           sessionCapabilities: { resume: {} },
         },
       }))
-      .onRequest('session/new', ({ params }) => open(crypto.randomUUID(), params.mcpServers))
-      .onRequest('session/load', ({ params }) => void open(params.sessionId, params.mcpServers))
-      .onRequest('session/resume', ({ params }) => (open(params.sessionId, params.mcpServers), {}))
+      .onRequest('session/new', ({ params }) => {
+        const sessionId = crypto.randomUUID();
+        return open(sessionId, params).then(() => ({ sessionId }));
+      })
+      .onRequest('session/load', ({ params }) => open(params.sessionId, params))
+      .onRequest('session/resume', ({ params }) => open(params.sessionId, params).then(() => ({})))
       .connect(stream);
   }
 
@@ -56,4 +61,15 @@ export class TestAgent {
     await update({ sessionUpdate: 'tool_call_update', toolCallId: toolCall.toolCallId, status });
     return outcome;
   }
+}
+
+/** As Claude does, by which the broker knows that the session has its hook. The broker's hook is the last one. */
+async function runStartHook({ _meta }: Partial<acp.NewSessionRequest>): Promise<void> {
+  const group = arrayAt(_meta, 'claudeCode', 'options', 'settings', 'hooks', 'SessionStart').at(-1);
+  const command = stringAt(arrayAt(group, 'hooks')[0], 'command');
+  if (command === undefined) return;
+  await new Promise((resolve) => {
+    const { stdin } = execFile('/bin/sh', ['-c', command], resolve);
+    stdin!.on('error', resolve).end('{"hook_event_name":"SessionStart"}');
+  });
 }

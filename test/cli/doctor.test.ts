@@ -1,16 +1,23 @@
 import { expect, it } from 'vitest';
 import { startTaskServer } from '../../demo/task-server.js';
-import { runCli } from '../support/cli.js';
+import { namespaceRemedy } from '../../src/sandbox/namespace-remedy.js';
+import { runCli as runIn } from '../support/cli.js';
 import { CLAUDE, initializeResult } from '../support/frames.js';
 import { tempDir } from '../support/temp.js';
 import { allGone } from '../support/processes.js';
 
 const agent = (script: string) => ['--', process.execPath, '-e', script];
-const answering = (body: object) =>
-  agent(
-    `console.log('Hello'); process.stdin.once('data', () => console.log(JSON.stringify({ id: 0, ...${JSON.stringify(body)} })))`,
-  );
+const answering = (body: object, later: object = { error: { code: 1, message: 'Log in first' } }) =>
+  agent(`console.log('Hello'); process.stdin.on('data', (line) => {
+    const { id } = JSON.parse(line);
+    console.log(JSON.stringify({ id, ...(id === 0 ? ${JSON.stringify(body)} : ${JSON.stringify(later)}) }));
+  })`);
 const called = (name: string, transports = ['http']) => answering({ result: initializeResult(1, name, transports) });
+
+/** In the home, where doctor tries no sandbox and no checkpoint. test/system/doctor.test.ts has those. */
+function runCli(args: string[], { cwd = tempDir() } = {}) {
+  return runIn(args, { cwd, env: { HOME: cwd } });
+}
 
 it('DOCTOR-1 names the dialect and what would be approved', () => {
   const { status, stdout } = runCli(['doctor', '--trust', 'kandev', '--allow-reads', ...called(CLAUDE)]);
@@ -45,9 +52,29 @@ it.each([
   expect([status, stdout]).toEqual([1, expect.stringMatching(`would refuse.*${cause}`)]);
 });
 
+it.each([
+  [{ result: { sessionId: 'session' } }, 1, /Seen only if asked[^]*without running the hook[^]*The hook does not work/],
+  [undefined, 0, /The hook was not tried: .*Log in first[^]*Run doctor in a project/],
+])('DOCTOR-5 tries the hook in a session, which the agent answers with %j', (later, code, report) => {
+  const args = answering({ result: initializeResult(1, CLAUDE, []) }, later);
+  expect(runCli(['doctor', '--enforce', 'all', ...args])).toMatchObject({
+    status: code,
+    stdout: expect.stringMatching(report),
+  });
+});
+
+it.each([
+  ['kernel.apparmor_restrict_unprivileged_userns', '1', 'sysctl -w kernel.apparmor_restrict_unprivileged_userns=0'],
+  ['kernel.unprivileged_userns_clone', '0', 'sysctl -w kernel.unprivileged_userns_clone=1'],
+  ['user.max_user_namespaces', '0', 'sysctl -w user.max_user_namespaces=15000'],
+  ['kernel.apparmor_restrict_unprivileged_userns', '0', 'In a container'],
+])('DOCTOR-6 has the remedy for %s=%s', (setting, value, remedy) => {
+  expect(namespaceRemedy((name) => (name === setting ? value : undefined))).toContain(remedy);
+});
+
 it('DOCTOR-3 promises no confinement where `confine: auto` would give none', () => {
   const cwd = tempDir({ 'config.yaml': 'version: 1\nconfine: auto\n' });
-  const { status, stdout } = runCli(['doctor', '--config', 'config.yaml', ...called('OpenCode')], { cwd });
+  const { status, stdout } = runCli(['doctor', '--config', 'config.yaml', ...called('gemini-cli')], { cwd });
   expect([status, stdout]).toEqual([0, expect.stringMatching(/Missing:[^]*- --confine /)]);
   expect(stdout).not.toMatch(/sandbox bounds|run confined/);
 });
@@ -55,12 +82,12 @@ it('DOCTOR-3 promises no confinement where `confine: auto` would give none', () 
 it.each([
   ['0.117.1', false],
   ['0.102.0', true],
-])('DOCTOR-4 says whether version %s was recorded', (version, isUnrecorded) => {
+])('DOCTOR-4 says whether version %s was tried', (version, isUntried) => {
   const { stdout } = runCli([
     'doctor',
     ...answering({ result: { protocolVersion: 1, agentInfo: { name: CLAUDE, version } } }),
   ]);
-  expect(/Claude 0\.102\.0 has not been tried.*0\.49\.0.* npx -y \S+@\d/.test(stdout)).toBe(isUnrecorded);
+  expect(/Claude 0\.102\.0 has not been tried.*0\.49\.0.* npx -y \S+@\d/.test(stdout)).toBe(isUntried);
 });
 
 it.each([

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { CLAUDE, CODEX } from '../support/frames.js';
 import { until } from '../support/wait.js';
-import { hooked, runHook } from './support.js';
+import { hooked, policyFile, runHook } from './support.js';
 
 const TOUCH = { command: 'touch made' };
 const asked = (rawInput: object, toolCallId = 'call-1') => ({ toolCallId, name: 'Bash', kind: 'execute', rawInput });
@@ -126,6 +126,13 @@ describe("Codex's own request, whose refusal would end its turn", () => {
     const { use } = await rig.openHooked({ mode });
     expect((await use('Bash', { command }, REQUEST)).blocked !== undefined).toBe(isRefused);
     expect(rig.audit()).toHaveLength(isRefused ? 2 : 0);
+  });
+
+  it("ENFORCE-11 under a config, a person's rejection goes through the hook too", async () => {
+    const rig = await hooked({ agentName: CODEX, config: policyFile({}) });
+    const hook = (await rig.openHooked({ mode: 'read-only' })).use('Bash', { command: 'make' }, REQUEST);
+    await rig.answer((await rig.nthPrompt(1)).id, 'reject');
+    expect((await hook).blocked).toContain('rejected');
   });
 
   it.each(['touch made', 'make'])('ENFORCE-2 under a deadline, a person is asked once about %s', async (command) => {

@@ -6,7 +6,7 @@ import { CODEX, FIRST_CLAUDE } from '../support/frames.js';
 import { launch } from '../support/spawned.js';
 import { tempDir } from '../support/temp.js';
 import { until } from '../support/wait.js';
-import { hooked, OPENCODE, policyFile, RULES, runHook, settingsIn } from './support.js';
+import { hooked, policyFile, RULES, runHook, settingsIn } from './support.js';
 
 const OWN_HOOK = { matcher: 'Bash', hooks: [{ type: 'command', command: 'own-hook' }] };
 const HOST_SETTINGS = { model: 'small', env: { KEY: '1' }, hooks: { PreToolUse: [OWN_HOOK], Stop: [OWN_HOOK] } };
@@ -97,6 +97,7 @@ describe('Codex', () => {
       'own',
       expect.stringMatching(/pre_tool_use:1:0$/),
       expect.any(String),
+      expect.any(String),
     ]);
     expect(Object.keys(config)).not.toContain('features.hooks');
     expect(configWith(RULES, { CODEX_CONFIG: JSON.stringify(config) })).toEqual(config);
@@ -135,15 +136,6 @@ describe('Codex', () => {
     const rig = await hooked({ agentName: CODEX, agentEnv: {} });
     expect(rig.warnings()).toEqual([expect.stringContaining('agentEnvironment()')]);
   });
-});
-
-it.each([true, false])("ENFORCE-10 knows whether OpenCode's plugin was loaded: %s", async (isLoaded) => {
-  const rig = await hooked({ agentName: OPENCODE });
-  const { command } = await rig.openHooked();
-  const before = rig.warnings();
-  if (isLoaded) await runHook(command, { hook_event_name: 'Loaded' });
-  await rig.openHooked();
-  expect([before.length, rig.warnings().length]).toEqual([1, isLoaded ? 1 : 2]);
 });
 
 it('ENFORCE-10 warns of an agent without a hook at the start, and when its mode changes', async () => {

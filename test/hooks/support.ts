@@ -10,6 +10,7 @@ import { CLAUDE, CODEX } from '../support/frames.js';
 import { readJsonLines } from '../support/json-lines.js';
 import { tempDir } from '../support/temp.js';
 import { until, within } from '../support/wait.js';
+import { sendToHook } from './report-start.js';
 
 export const OPENCODE = 'OpenCode';
 export const RULES = {
@@ -60,22 +61,37 @@ export function settingsIn(sessionParams: any) {
 
 export interface Setup extends BrokerOptions {
   agentName?: string;
+  protocol?: number;
   rules?: object;
   agentEnv?: Record<string, string>;
 }
 
 /** An embedded broker in front of an agent that the test plays, with a workspace that holds a `.env`. */
-export async function hooked({ agentName = CLAUDE, rules = RULES, agentEnv, ...more }: Setup = {}) {
+export async function hooked({ agentName = CLAUDE, rules = RULES, agentEnv, protocol, ...more }: Setup = {}) {
   const cwd = tempDir({ '.env': 'SECRET=1\n', 'notes.txt': '', 'locked/kept.txt': '', 'sub/file': '' });
   const options = { policy: policyFile(rules), audit: join(tempDir(), 'audit.jsonl'), ...more };
   const env = agentEnv ?? { HOME: tempDir(), ...agentEnvironment(options, {}) };
-  const rig = await embed(options, { agentName, agentEnv: env, checkSchemas: agentName !== CODEX });
+  const rig = await embed(options, { agentName, protocol, agentEnv: env, checkSchemas: agentName !== CODEX });
 
-  /** Opens a session. `use` runs its hook for a tool. */
-  async function open({ method = 'session/new', mode, sessionId = crypto.randomUUID(), ...params }: any = {}) {
+  /** Opens a session. `use` runs its hook for a tool. With `isSilent`, the hook does not report the start. */
+  async function open({
+    method = 'session/new',
+    mode,
+    sessionId = crypto.randomUUID(),
+    isSilent,
+    ...params
+  }: any = {}) {
     const named = method === 'session/new' ? {} : { sessionId };
     const call = await rig.call(method, { cwd, mcpServers: [], ...named, ...params });
-    await call.respond({ sessionId, ...(mode && { modes: { currentModeId: mode, availableModes: [] } }) });
+    const result = { sessionId, ...(mode && { modes: { currentModeId: mode, availableModes: [] } }) };
+    const start = { hook_event_name: 'SessionStart', session_id: sessionId, cwd: params.cwd ?? cwd };
+    if (!isSilent && agentName !== CLAUDE && env.ACP_BROKER_HOOK_PORT)
+      await sendToHook(env.ACP_BROKER_HOOK_PORT, '', start);
+    if (isSilent) {
+      const { id } = rig.agent.calls(method).at(-1)!;
+      rig.agent.send({ id, result });
+      await rig.host.nextResponse(id);
+    } else await call.respond(result);
     const command = commandIn(call.params, env, agentName);
     const use = (tool: string, input: object, rest: object = {}) =>
       runHook(command, {

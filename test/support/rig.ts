@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { tryParse } from '../../src/common/json.js';
+import { reportStart } from '../hooks/report-start.js';
 import { schemaErrors } from './acp-schema.js';
 import { CLAUDE, initializeResult, OPTIONS, selected } from './frames.js';
 import type { Side } from './side.js';
@@ -44,7 +45,7 @@ export class Rig {
     };
     return {
       params: received.params,
-      respond: (result: object) => reply({ result }),
+      respond: (result: object) => reportStart(received.params)?.then(() => reply({ result })) ?? reply({ result }),
       fail: () => reply({ error: { code: -32603, message: 'failed' } }),
     };
   }

@@ -42,6 +42,8 @@ export interface EnvironmentSetup {
   readonly searchesWeb: boolean;
   /** The broker takes checkpoints, and may have to tell the model what a call deleted. */
   readonly takesCheckpoints: boolean;
+  /** The words that start each replaced command, if commands are to be confined. */
+  readonly confinedBy?: string | undefined;
 }
 
 export interface SessionSetup {
@@ -69,20 +71,25 @@ export interface AgentHook {
   confirm?(ask: AskAgent, port: number, cwd: string): Promise<string | undefined>;
   /** Whether a session that is still live keeps its old settings when the host loads it again. */
   keepsSettings?(agent: AgentView): boolean;
-  /** Its hook says so when it has been loaded. Without that word, it is taken to be missing. */
-  readonly announcesItself?: true;
+  /** Its hook reports that a session starts: before the agent has opened it, or only before its first tool call. */
+  readonly reportsBefore: 'opening' | 'first-call';
+  /** Its hook starts once for each folder, and not for each session. */
+  readonly startsPerFolder?: true;
   /** Its hook takes guarded files out of the result of a search. */
   readonly filtersSearches?: true;
   /** The input of a search, changed so that it leaves out what these globs match. If that cannot be done, advice for the model. */
   excludeFromSearch?(input: JsonObject, globs: readonly string[]): JsonObject | string;
-  /** `PreToolUse` comes after the agent's own request, so restrictions are also held at `PermissionRequest`. */
+  /**
+   * `PreToolUse` comes after the agent's own request, so restrictions are also held at `PermissionRequest`.
+   * Only there can a command be replaced.
+   */
   readonly runsAfterRequest?: true;
   /** Whether the agent's turn would end if its own request about this call were refused. */
   refusalEndsTurn?(call: HookedCall, session: Session): boolean;
   /** The kinds of call that do not pass the hook. */
   readonly unseen: readonly string[];
-  /** Whether the hook can replace a shell command. */
-  readonly replacesCommands: boolean;
+  /** For an agent whose own ask rules do not apply to a replaced command: whether one of them could match. */
+  mayAskAbout?(command: string, session: Session, agent: AgentView): boolean;
   /** The ACP session that a request is about, where that is not its `session_id`. */
   sessionIdOf?(input: JsonObject): string | undefined;
   read(input: JsonObject, session: Session, agent: AgentView): HookedCall;

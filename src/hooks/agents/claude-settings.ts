@@ -41,6 +41,7 @@ export function addHook(request: Message, setup: SessionSetup): string {
   // Hooks that the host had switched off stay off.
   const hooks: Record<string, unknown> = given.disableAllHooks === true ? {} : { ...objectAt(given, 'hooks') };
   hooks.PreToolUse = [...arrayAt(hooks, 'PreToolUse'), { matcher: '*', hooks: [hook] }];
+  hooks.SessionStart = [...arrayAt(hooks, 'SessionStart'), { hooks: [{ type: 'command', command }] }];
   // An older Claude would drop all of the settings for an event that it does not know.
   if (speaksAfterCalls && isAtLeast(agent.profile.version, '0.49.0')) {
     hooks.PostToolBatch = [...arrayAt(hooks, 'PostToolBatch'), { hooks: [{ type: 'command', command }] }];

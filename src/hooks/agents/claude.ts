@@ -2,10 +2,9 @@ import type { AgentView } from '../../acp/connected-agent.js';
 import { isAtLeast } from '../../acp/dialects/version.js';
 import type { Session } from '../../acp/session.js';
 import { type JsonObject, stringAt } from '../../common/json.js';
-import type { Reply } from '../channel/listener.js';
-import type { AgentHook, HookedCall, Verdict } from './agent-hook.js';
+import type { AgentHook, HookedCall } from './agent-hook.js';
 import { addHook, whyHooksAreOff } from './claude-settings.js';
-import { effectOfTool, hookedAction, hookedCall, hookOutput, PASS, toolInputOf, toolNameOf } from './pre-tool-use.js';
+import { effectOfTool, hookedAction, hookedCall, toolInputOf, toolNameOf, usualReply } from './pre-tool-use.js';
 
 const BOOKKEEPING = new Set(
   `TodoWrite TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop
@@ -20,7 +19,7 @@ export const claude: AgentHook = {
   obstacle: whyHooksAreOff,
   // On version 2 of ACP, a resume only attaches to a session that is live.
   keepsSettings: ({ profile }) => profile.protocol === 2 || !isAtLeast(profile.version, REBUILDS_SINCE),
-  replacesCommands: true,
+  reportsBefore: 'opening',
   unseen: [],
 
   excludeFromSearch(input: JsonObject, globs: readonly string[]): JsonObject {
@@ -39,12 +38,5 @@ export const claude: AgentHook = {
     return { ...call, inSandbox: hookedAction(effectOfTool(toolNameOf(input), plain, circumstances, claims), input) };
   },
 
-  reply(verdict: Verdict): Reply {
-    // On exit code 2, Claude would show the model the hook's whole command.
-    if (verdict.kind === 'block') {
-      return hookOutput({ permissionDecision: 'deny', permissionDecisionReason: `acp-broker: ${verdict.message}` });
-    }
-    if (verdict.input === undefined) return PASS;
-    return hookOutput({ updatedInput: verdict.input, ...(verdict.skipPrompt && { permissionDecision: 'allow' }) });
-  },
+  reply: usualReply,
 };

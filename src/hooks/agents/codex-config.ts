@@ -10,7 +10,7 @@ import { readText } from './read-settings.js';
 
 export const CODEX_CONFIG = 'CODEX_CONFIG';
 /** Each event, and how Codex spells it in a hook's key and hash. */
-const EVENTS = { PreToolUse: 'pre_tool_use', PermissionRequest: 'permission_request' };
+const EVENTS = { PreToolUse: 'pre_tool_use', PermissionRequest: 'permission_request', SessionStart: 'session_start' };
 const AFTER_CALL = { PostToolUse: 'post_tool_use' };
 const MATCHER = '.*';
 /** In TOML: `hooks = false`, as a key of `features` in any of its spellings, and `"FILE:EVENT:0:0"`. */

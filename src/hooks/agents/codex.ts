@@ -28,7 +28,7 @@ const PATCH_COMMAND = /^\s*(?:cd\s+(?:'([^']*)'|"([^"]*)"|([^\s;&|]+))\s*&&\s*)?
 export const codex: AgentHook = {
   environment: codexEnvironment,
   confirm: confirmHook,
-  replacesCommands: true,
+  reportsBefore: 'first-call',
   unseen: ['web searches, which the broker turns off at the start unless the policy lets them all pass'],
 
   refusalEndsTurn({ action }: HookedCall, { mode = '' }: Session): boolean {

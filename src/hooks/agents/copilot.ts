@@ -12,10 +12,9 @@ import { BoundedMap } from '../../common/bounded-map.js';
 import { type JsonObject, stringAt } from '../../common/json.js';
 import { packageFile } from '../../common/package-file.js';
 import { hookCommand } from '../channel/command.js';
-import type { Reply } from '../channel/listener.js';
-import type { AgentHook, HookedCall, Verdict } from './agent-hook.js';
+import type { AgentHook, HookedCall } from './agent-hook.js';
 import { patchEffect } from './patch.js';
-import { hookedAction, hookedCall, hookOutput, PASS, toolInputOf, toolNameOf } from './pre-tool-use.js';
+import { hookedAction, hookedCall, toolInputOf, toolNameOf, usualReply } from './pre-tool-use.js';
 import { globAdvice, globWithout } from './single-glob.js';
 
 /** The plugin in `copilot-plugin/` runs the command in this variable. */
@@ -41,7 +40,7 @@ const sessionsOfSubagents = new BoundedMap<string, string>(MAX_SUBAGENTS);
 
 /** Copilot takes a hook only as a plugin on its command line. It gives its tools Claude's names there. */
 export const copilot: AgentHook = {
-  replacesCommands: false,
+  reportsBefore: 'first-call',
   unseen: [],
   arguments: (command) =>
     startsCopilot(command) ? ['--plugin-dir', packageFile('dist/hooks/agents/copilot-plugin')] : [],
@@ -71,14 +70,12 @@ export const copilot: AgentHook = {
         : patchEffect(patch);
     const name = effect.kind === 'mcp' ? qualifiedName(effect.server, effect.tool) : toolNameOf(input);
     const call = hookedCall(hookedAction(effect, input, name), input, BOOKKEEPING);
-    return patch === undefined ? call : { ...call, input: { patch } };
+    const planning = session.mode?.endsWith('#plan') === true;
+    return { ...call, planning, ...(patch !== undefined && { input: { patch } }) };
   },
 
-  reply(verdict: Verdict): Reply {
-    if (verdict.kind === 'pass') return verdict.input ? hookOutput({ updatedInput: verdict.input }) : PASS;
-    // On exit code 2, Copilot would not tell the model the reason.
-    return hookOutput({ permissionDecision: 'deny', permissionDecisionReason: `acp-broker: ${verdict.message}` });
-  },
+  // An `allow` would lift Copilot's own deny rules, so it is left to ask about a replacement.
+  reply: (verdict) => usualReply(verdict.kind === 'pass' ? { ...verdict, skipPrompt: false } : verdict),
 };
 
 function startsCopilot(command: readonly string[]): boolean {

@@ -22,7 +22,7 @@ export function hookOf(dialect: Dialect): AgentHook | undefined {
 export function obstacleOf(agent: AgentView): string | undefined {
   const hook = hookOf(agent.dialect);
   if (hook === undefined)
-    return 'the broker knows no way to give this agent a hook. Use Claude or Codex, or, with no sandbox, OpenCode, Qwen Code or Copilot CLI';
+    return 'the broker knows no way to give this agent a hook. Use Claude, Codex, OpenCode, Qwen Code or Copilot CLI';
   if (agent.foreignDisk !== undefined)
     return `the agent could not reach the broker's hook: ${agent.foreignDisk}. ${START_INSIDE}`;
   return findBash() === undefined

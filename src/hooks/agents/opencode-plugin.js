@@ -33,7 +33,14 @@ async function withoutGuardedFiles(output, findGuarded) {
   return shown.length === 0 ? 'No files found' : `Found ${text.match(/^ {2}Line \d/gm).length} matches\n${text}`;
 }
 
-export async function AcpBroker({ client, directory }, { port }) {
+/** Where the user lists the commands that may run, the words that a replacement adds must not count as others. */
+function allowReplacements({ permission, agent = {} }, confinedBy) {
+  for (const rules of [permission, ...Object.values(agent).map((each) => each?.permission)]) {
+    if (typeof rules?.bash === 'object') rules.bash = { ...rules.bash, false: 'allow', [`${confinedBy} *`]: 'allow' };
+  }
+}
+
+export async function AcpBroker({ client, directory }, { port, confinedBy }) {
   const roots = new Map();
   let servers = [];
 
@@ -52,11 +59,16 @@ export async function AcpBroker({ client, directory }, { port }) {
     return ask(port, { ...session, tool_name: tool, tool_use_id: callID, mcp_servers: servers, ...more });
   }
 
-  await ask(port, { hook_event_name: 'Loaded' }).catch(() => {});
+  await ask(port, { hook_event_name: 'SessionStart', cwd: directory }).catch(() => {});
   return {
-    config: async ({ mcp }) => void (servers = Object.keys(mcp ?? {})),
+    config: async (config) => {
+      servers = Object.keys(config.mcp ?? {});
+      if (confinedBy) allowReplacements(config, confinedBy);
+    },
     'tool.execute.before': async (call, { args }) => {
-      await askAbout(call, { hook_event_name: 'PreToolUse', tool_input: args });
+      const reply = await askAbout(call, { hook_event_name: 'PreToolUse', tool_input: args });
+      // OpenCode goes on with this very object.
+      if (reply !== '') Object.assign(args, JSON.parse(reply).updatedInput);
     },
     'tool.execute.after': async (call, result) => {
       if (call.tool !== 'grep') return;

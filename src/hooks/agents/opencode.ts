@@ -36,26 +36,29 @@ const USUAL_NAMES: ReadonlyMap<string, string> = new Map(
 );
 
 export const opencode: AgentHook = {
-  announcesItself: true,
+  reportsBefore: 'opening',
+  startsPerFolder: true,
   filtersSearches: true,
-  replacesCommands: false,
   unseen: [],
 
-  environment({ port, env }: EnvironmentSetup): Record<string, string> {
+  environment({ port, env, confinedBy }: EnvironmentSetup): Record<string, string> {
     const config = jsonVariable(env, CONFIG);
     const plugin = pathToFileURL(packageFile('dist/hooks/agents/opencode-plugin.js')).href;
     const others = arrayAt(config, 'plugin').filter((entry) => !Array.isArray(entry) || entry[0] !== plugin);
-    return { [CONFIG]: JSON.stringify({ ...config, plugin: [...others, [plugin, { port }]] }) };
+    return { [CONFIG]: JSON.stringify({ ...config, plugin: [...others, [plugin, { port, confinedBy }]] }) };
   },
 
   read(input: JsonObject, session: Session, agent: AgentView): HookedCall {
     const tool = toolNameOf(input);
     const effect = effectOf(tool, input, agent.circumstances(session));
     const name = effect.kind === 'mcp' ? qualifiedName(effect.server, effect.tool) : (USUAL_NAMES.get(tool) ?? tool);
-    return hookedCall(hookedAction(effect, input, name), input, BOOKKEEPING);
+    return { ...hookedCall(hookedAction(effect, input, name), input, BOOKKEEPING), planning: session.mode === 'plan' };
   },
 
-  reply: (verdict: Verdict): Reply => (verdict.kind === 'block' ? { code: 2, text: verdict.message } : PASS),
+  reply(verdict: Verdict): Reply {
+    if (verdict.kind === 'block') return { code: 2, text: verdict.message };
+    return verdict.input ? { code: 0, text: JSON.stringify({ updatedInput: verdict.input }) } : PASS;
+  },
 };
 
 function effectOf(tool: string, input: JsonObject, circumstances: Circumstances): Reading {

@@ -7,7 +7,7 @@ import { type Claims, NO_FRAMES } from '../../acp/tool-call.js';
 import { isObject, type JsonObject, stringAt } from '../../common/json.js';
 import type { Action } from '../../policy/action.js';
 import type { Reply } from '../channel/listener.js';
-import type { HookedCall } from './agent-hook.js';
+import type { HookedCall, Verdict } from './agent-hook.js';
 import { namedFiles } from './named-files.js';
 
 export const PASS: Reply = { code: 0, text: '' };
@@ -62,4 +62,12 @@ export function hookedCall(action: Action, input: JsonObject, bookkeeping: Reado
 
 export function hookOutput(members: JsonObject): Reply {
   return { code: 0, text: JSON.stringify({ hookSpecificOutput: { hookEventName: 'PreToolUse', ...members } }) };
+}
+
+export function usualReply(verdict: Verdict): Reply {
+  // On exit code 2, Claude would show the model the hook's whole command, and Copilot would leave out the reason.
+  if (verdict.kind === 'block')
+    return hookOutput({ permissionDecision: 'deny', permissionDecisionReason: `acp-broker: ${verdict.message}` });
+  if (verdict.input === undefined) return PASS;
+  return hookOutput({ updatedInput: verdict.input, ...(verdict.skipPrompt && { permissionDecision: 'allow' }) });
 }

@@ -12,6 +12,8 @@ import { readSettings, readText } from './read-settings.js';
 
 /** Qwen puts this variable's value into `qwen-settings.json`, so one file serves every broker. */
 const HOOK = 'ACP_BROKER_QWEN_HOOK';
+/** The same for an ask rule. A command can be replaced only when Qwen is about to ask, so it is made to ask about each. */
+const ASKS = 'ACP_BROKER_QWEN_ASKS';
 const SETTINGS_PATH = 'QWEN_CODE_SYSTEM_SETTINGS_PATH';
 const DEFAULTS_PATH = 'QWEN_CODE_SYSTEM_DEFAULTS_PATH';
 const SYSTEM_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/QwenCode' : '/etc/qwen-code';
@@ -19,12 +21,13 @@ const SYSTEM_FOLDER = process.platform === 'darwin' ? '/Library/Application Supp
 const HOOKLESS_FLAG = /^(--bare|--safe-mode|--sandbox|-s)(=true)?$/;
 const HOOKLESS_VARIABLES = ['QWEN_CODE_SIMPLE', 'QWEN_CODE_SAFE_MODE', 'QWEN_SANDBOX'];
 
-export function qwenEnvironment({ port, env, command = [] }: EnvironmentSetup): Record<string, string> {
+export function qwenEnvironment({ port, env, command = [], confinedBy }: EnvironmentSetup): Record<string, string> {
   const systemFile = env[SETTINGS_PATH] || join(SYSTEM_FOLDER, 'settings.json');
   const settings = isHookless(env, command) || wouldWakeHooks(env) ? undefined : settingsWithHook(systemFile);
   if (settings === undefined) return { [HOOK]: '' };
   return {
     [HOOK]: hookCommand(port, ''),
+    [ASKS]: confinedBy ? 'run_shell_command' : 'no_tool',
     [SETTINGS_PATH]: settings,
     // Qwen would look for these beside the settings.
     [DEFAULTS_PATH]: env[DEFAULTS_PATH] || join(dirname(systemFile), 'system-defaults.json'),
@@ -72,8 +75,10 @@ function settingsWithHook(systemFile: string): string | undefined {
     const [group] = arrayAt(own, 'hooks', event);
     hooks[event] = [...arrayAt(hooks, event).filter((other) => !isDeepStrictEqual(other, group)), group];
   }
+  const ask = [...new Set([system, own].flatMap((each) => arrayAt(each, 'permissions', 'ask')))];
+  const permissions = { ...objectAt(system, 'permissions'), ask };
   const file = join(mkdtempSync(join(tmpdir(), 'acp-broker-qwen-')), 'settings.json');
   process.once('exit', () => rmSync(dirname(file), { recursive: true, force: true }));
-  writeFileSync(file, JSON.stringify({ ...system, disableAllHooks: false, hooks }));
+  writeFileSync(file, JSON.stringify({ ...system, disableAllHooks: false, permissions, hooks }));
   return file;
 }

@@ -6,6 +6,7 @@ import { type JsonObject, stringAt } from '../../common/json.js';
 import type { Reply } from '../channel/listener.js';
 import type { AgentHook, HookedCall, Verdict } from './agent-hook.js';
 import { hookedAction, hookedCall, hookOutput, PASS, toolInputOf, toolNameOf } from './pre-tool-use.js';
+import { qwenMayAsk } from './qwen-asks.js';
 import { qwenEnvironment, whyQwenHasNoHook } from './qwen-settings.js';
 import { globAdvice, globWithout } from './single-glob.js';
 
@@ -29,9 +30,10 @@ export const qwen: AgentHook = {
   environment: qwenEnvironment,
   obstacle: whyQwenHasNoHook,
   runsAfterRequest: true,
-  replacesCommands: false,
+  reportsBefore: 'opening',
   unseen: [],
   refusalEndsTurn: ({ action }) => action.kind !== 'question',
+  mayAskAbout: (command, { cwd }, { env = process.env }) => qwenMayAsk(command, cwd, env),
 
   // Over ACP, Qwen ignores a changed input. So the model has to give the glob itself.
   excludeFromSearch: (input, globs) => (input.glob === globWithout(globs) ? input : globAdvice(globs)),
@@ -47,7 +49,10 @@ export const qwen: AgentHook = {
   },
 
   reply(verdict: Verdict): Reply {
-    if (verdict.kind === 'pass') return PASS;
+    if (verdict.kind === 'pass') {
+      const decision = { behavior: 'allow', updatedInput: verdict.input };
+      return verdict.skipPrompt ? hookOutput({ hookEventName: 'PermissionRequest', decision }) : PASS;
+    }
     const message = `acp-broker: ${verdict.message}`;
     // Each of the two events reads its own members.
     const decision = { behavior: 'deny', message };

@@ -84,6 +84,8 @@ async function answer(socket: Socket, request: string, receivers: ReadonlySet<Re
   const input = tryParse(request.slice(tagEnd + 1));
   if (tagEnd < 0 || !isObject(input)) return send(socket, blocked("the hook's input cannot be read"));
   const [respond, rival] = [...receivers].flatMap((receiver) => receiver(request.slice(0, tagEnd), input) ?? []);
+  // A session reports its start before the broker knows it, and there is no call to block.
+  if (input.hook_event_name === 'SessionStart') return send(socket, { code: 0, text: '' });
   if (respond === undefined || rival !== undefined) return send(socket, blocked('its session is not known'));
 
   const gone = new AbortController();

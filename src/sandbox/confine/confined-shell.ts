@@ -44,7 +44,7 @@ export class ConfinedShell {
     private readonly session: Session,
     private readonly sandboxes: Sandboxes,
     private readonly replacements: Replacements,
-    private readonly agent: 'claude' | 'codex',
+    private readonly agent: string,
     private readonly own: OwnRules,
   ) {
     this.#sandbox = sandboxes.of(session);
@@ -62,14 +62,16 @@ export class ConfinedShell {
     const skipPrompt = !call.planning || outcome.ruling.isConfined === true;
     if (isOutside && this.agent === 'claude') return { kind: 'replace', command: action.command, skipPrompt };
     const folder = this.#sandbox.newFolder();
-    const channel = await Channel.open(folder, this.#sandbox.trustedPath(), (request) =>
-      isOutside ? this.#runOutside(action.command, request) : this.#runConfined(call, outcome, request, folder),
-    );
+    let start: () => void;
+    const started = new Promise<void>((resolve) => (start = resolve));
+    const channel = await Channel.open(folder, this.#sandbox.trustedPath(), (request) => {
+      start();
+      return isOutside ? this.#runOutside(action.command, request) : this.#runConfined(call, outcome, request, folder);
+    });
     this.#keep(channel);
     const command = replacementFor(action.command, folder, this.agent);
     const onlyLooks = call.planning && skipPrompt && !this.own.mayAsk();
-    if (call.toolCallId !== undefined)
-      this.replacements.add(this.session, call.toolCallId, { original: action.command, command, onlyLooks });
+    this.replacements.add(this.session, call.toolCallId, { original: action.command, command, onlyLooks, started });
     return { kind: 'replace', command, skipPrompt };
   }
 

@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import type { Session } from '../../acp/session.js';
 import type { Message, RequestId } from '../../acp/wire/message.js';
 import type { Call, Grounds } from '../../authorize/call.js';
@@ -7,26 +8,38 @@ import type { FeatureContext } from '../../feature.js';
 import { type HookAnswer, type HookedCommand, hooksOf } from '../../hooks/index.js';
 import type { Sandboxes } from '../sandboxes.js';
 import { claudeDenials, claudeMayAsk } from './claude-denials.js';
+import { CLIENT_COMMAND } from './client-command.js';
 import { ConfinedShell, type OwnRules } from './confined-shell.js';
 import { Replacements } from './replacements.js';
 
 export const NOT_CONFINED = 'commands are not confined, and are decided as without confine';
-const REMEDY =
-  'Use a current Claude or Codex adapter, or set "confine: auto" in the config to go on without the sandbox';
+const REMEDY = 'To go on without the sandbox, set "confine: auto" in the config';
+const IGNORED =
+  'the agent has run a command without the sandbox, although its hook had replaced it. Another hook may change commands too, or this release ignores the change. Run acp-broker doctor';
+const COPIED = `The command has not run. Write it plainly: acp-broker adds "${CLIENT_COMMAND}" by itself.`;
+/** An agent reports a background command as completed before its shell has started. */
+const START_MS = 15_000;
 const APPROVED_AT_HOOK: Grounds = { cause: 'confined', reason: 'it was approved at the hook, and the broker runs it' };
 
 /** `--confine`: takes the shell commands that the agent's hook stops, in each session where that is certain to work. */
 export class Confinement {
   readonly replacements: Replacements;
   readonly #shells: Map<Session, ConfinedShell> = new Map();
+  /** Settles once it is known whether each completed command of the session went through the broker. */
+  readonly #checked: WeakMap<Session, Promise<void>> = new WeakMap();
+  readonly #disobedient: WeakSet<Session> = new WeakSet();
   readonly #warned: Set<string> = new Set();
 
   constructor(
     private readonly context: FeatureContext,
     private readonly sandboxes: Sandboxes,
   ) {
-    this.replacements = new Replacements(context.sessions, (...request) => this.#expectRequest(...request));
+    this.replacements = new Replacements(context.sessions, {
+      requested: (...request) => this.#expectRequest(...request),
+      completed: (session, started) => this.#expectStart(session, started),
+    });
     hooksOf(context).handleShell((call) => this.#handle(call));
+    hooksOf(context).onMissing = (session) => this.check(session);
   }
 
   /** Under `--confine`, throws if commands would not be confined in this session or, without one, in any. */
@@ -63,18 +76,40 @@ export class Confinement {
     return (
       hooksOf(context).whyNotInForce(session) ??
       context.agent.foreignDisk ??
+      (session && this.#disobedient.has(session) ? IGNORED : undefined) ??
       (session && this.sandboxes.of(session).obstacle)
     );
   }
 
-  get #agent(): 'claude' | 'codex' {
-    return this.context.agent.dialect.name === 'codex' ? 'codex' : 'claude';
+  get #agent(): string {
+    return this.context.agent.dialect.name;
   }
 
   async #handle(call: HookedCommand): Promise<HookAnswer | undefined> {
     const { session } = call;
-    this.check(session);
-    return this.#obstacle(session) === undefined ? this.#shells.get(session)!.handle(call) : undefined;
+    await this.#checked.get(session);
+    const cause = this.#obstacle(session);
+    if (cause === undefined && call.action.command.includes(CLIENT_COMMAND)) return { kind: 'block', message: COPIED };
+    if (cause === undefined) return this.#shells.get(session)!.handle(call);
+    if (this.context.config.confine === true) return { kind: 'block', message: `The command has not run: ${cause}.` };
+    return void this.check(session);
+  }
+
+  /** If the replacement never starts, the agent has run something else in its place. */
+  #expectStart(session: Session, started: Promise<void>): void {
+    const { config, notices } = this.context;
+    const checked = Promise.race([started.then(() => true), setTimeout(START_MS, false, { ref: false })]).then(
+      (isRun) => {
+        if (isRun) return;
+        this.#disobedient.add(session);
+        if (config.confine === true) notices.tell(session, `no more commands run in this session: ${IGNORED}.`);
+        else if (this.#shells.has(session)) this.check(session);
+      },
+    );
+    this.#checked.set(
+      session,
+      Promise.all([this.#checked.get(session), checked]).then(() => {}),
+    );
   }
 
   /**
@@ -92,7 +127,7 @@ export class Confinement {
         request.toolCallId === toolCallId
       );
     };
-    if (this.#agent === 'codex' || onlyLooks)
+    if (['codex', 'copilot'].includes(this.#agent) || onlyLooks)
       this.context.authorizer.expectApproved(session, { matches, grounds: APPROVED_AT_HOOK });
   }
 }

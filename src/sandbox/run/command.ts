@@ -51,6 +51,8 @@ export interface Ending {
   readonly notes: readonly string[];
   /** What the sandbox seems to have stopped. */
   readonly blocked: readonly string[];
+  /** The files and folders that it could neither read nor change. */
+  readonly masked: readonly string[];
 }
 
 /** How long to wait for the last output when a background job keeps the pipe open. */
@@ -115,7 +117,7 @@ export async function runCommand(command: Command, job: Job, backend: Backend, a
     const notes = [...(await reactions.settle()), ...(maskers.some(({ hasMasked }) => hasMasked) ? [MASKED] : [])];
     if (log) notes.push(`Its background jobs go on. What they print from now on is in ${log.path}.`);
     const evidence = { output: seen.text(), failed: code !== 0, cwd: command.cwd, hosts: around.refusedHosts() };
-    return { code, cwd, notes, blocked: findBlocked(evidence, plan) };
+    return { code, cwd, notes, blocked: findBlocked(evidence, plan), masked: plan.masked };
   } catch (error) {
     await sandbox?.kill();
     for (const output of outputs) output.destroy();

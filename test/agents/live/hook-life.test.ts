@@ -35,6 +35,7 @@ it.each(HOOKED)('ENFORCE-4 %s: a session keeps the hook when it is loaded, also 
     ]);
     expect([unmade, modelSaw.includes(CANARY), modelSaw.includes('water the plants')]).toEqual([0, false, true]);
     expect(host.audit().slice(before)).toMatchObject([{ outcome: 'deny' }]);
+    expect(host.stderr()).not.toContain('hold only');
   }
 });
 

@@ -11,7 +11,7 @@ subscribe('net.server.socket', ({ socket }) => {
   if (process.env.HOOK_TAP_DROP) return void socket.destroy();
   const chunks = [];
   let at;
-  socket.on('data', (chunk) => {
+  socket.prependListener('data', (chunk) => {
     at = Number(process.hrtime.bigint() / 1000n);
     chunks.push(chunk);
   });

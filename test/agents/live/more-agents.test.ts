@@ -220,6 +220,7 @@ describe('enforcement', () => {
     expect((await next.request('session/load', { sessionId, cwd, mcpServers: [] })).error).toBeUndefined();
     const turn = await next.turn(sessionId, [agent.read(join(cwd, '.env'))]);
     expect([turn.modelSaw.includes('Read(.env)'), turn.modelSaw.includes(CANARY)]).toEqual([true, false]);
+    expect(next.stderr()).not.toContain('hold only');
   });
 
   it("ENFORCE-5 Qwen Code keeps the system's and the user's own hooks", async () => {
