@@ -19,6 +19,8 @@ export function whyPartAsks({ code, detail, rule, file }: Finding, part: Part, b
   const { act, risks } = part.effects;
   const says = act?.says ?? `${LEADS[part.kind]} ${quoted(part.text.replace(/^\d*[<>&|]+ */, ''))}`;
   const isUnapproved = code === 'no-rule' || code === 'not-proven';
+  // The decision's note names the folder.
+  if (code === 'needs-folder') return says;
   // The act's own words say more than the name of its class.
   if (act && (isUnapproved || CLASSES.some((each) => each === code))) return says;
   if (isUnapproved && risks.includes('outside')) return `${says}: it uses your logins or a daemon`;
@@ -28,9 +30,21 @@ export function whyPartAsks({ code, detail, rule, file }: Finding, part: Part, b
   return `${says}: ${because}${file === undefined ? '' : ` (${quoted(file)})`}`;
 }
 
-/** One line for all the parts that ask. */
+/** One line for all the parts that ask. Commands with the same cause share a clause. */
 export function joinWhy(lines: readonly string[]): string {
-  const all = [...new Set(lines)];
-  const more = all.length > MOST_PARTS ? [`and ${all.length - MOST_PARTS} more`] : [];
-  return [...all.slice(0, MOST_PARTS), ...more].join('; ');
+  const clauses = new Map<string, string[]>();
+  for (const line of new Set(lines)) {
+    const [, command, rest = line] = /^runs (`[^`]*`)(: .*)$/.exec(line) ?? [];
+    clauses.set(rest, [...(clauses.get(rest) ?? []), ...(command ? [command] : [])]);
+  }
+  return few(
+    [...clauses].map(([rest, commands]) => (commands.length > 0 ? `runs ${few(commands, ', ')}${rest}` : rest)),
+    '; ',
+  );
+}
+
+function few(all: readonly string[], separator: string): string {
+  return (
+    all.slice(0, MOST_PARTS).join(separator) + (all.length > MOST_PARTS ? ` and ${all.length - MOST_PARTS} more` : '')
+  );
 }

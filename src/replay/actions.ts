@@ -15,7 +15,10 @@ export function moved(action: Action, from: string, to: string): Action {
   const home = /^\/(?:Users|home)\/[^/]+/.exec(from)?.[0];
   const folders = [from, ...(home === undefined ? [] : [home])].map((path) => path.replace(/[^\w/]/g, '\\$&'));
   const anyFolder = new RegExp(String.raw`(?<![\w./-])(?:${folders.join('|')})(?![\w.-])`, 'g');
-  const move = (text: string): string => text.replace(anyFolder, (found) => (found === from ? to : homedir()));
+  // Claude Code names the folder of a project's memory after the project's own.
+  const memoryOf = (folder: string): string => `/.claude/projects/${folder.replace(/[^A-Za-z\d]/g, '-')}/`;
+  const move = (text: string): string =>
+    text.replace(anyFolder, (found) => (found === from ? to : homedir())).replaceAll(memoryOf(from), memoryOf(to));
   if (action.kind === 'shell') return { ...action, command: move(action.command), cwd: action.cwd && move(action.cwd) };
   return action.kind === 'read' || action.kind === 'edit' ? { ...action, paths: action.paths.map(move) } : action;
 }

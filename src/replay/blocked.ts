@@ -39,11 +39,11 @@ export function blocksOf(action: Action, session: Session, policy: Policy, { san
   const hosts = [...(sandbox.hosts ?? []), ...(policy.registries ?? [])];
 
   const obstacle = (file: FileUse): string | undefined => {
-    if (!file.place || TEMPORARY.test(file.place.real)) return undefined;
+    if (!file.place) return undefined;
     const { real } = file.place;
     const isIn = (folders: readonly string[]): boolean => folders.some((folder) => isInside(real, folder));
     const isInHome = isInside(real, facts.home) && !TOOLS.test(real.slice(facts.home.length));
-    if (isChange(file) && !isIn(writable)) return "writing outside the session's folders";
+    if (isChange(file) && !isIn(writable) && !TEMPORARY.test(real)) return "writing outside the session's folders";
     if (isChange(file) && areas.isProtected(file.place)) return 'changing a protected file';
     if (isInHome && !isIn(readable)) return 'reading in the home';
     return file.use === 'read' && isCredential(real) && !isIn(sandbox.read ?? []) ? 'reading a credential' : undefined;

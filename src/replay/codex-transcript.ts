@@ -10,7 +10,7 @@ const CALLS = ['function_call', 'custom_tool_call', 'local_shell_call'];
 const SHELL_TOOLS = ['shell', 'shell_command', 'exec_command', 'container.exec'];
 const PATCHED_FILE = /^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$/gm;
 const PATCH_COMMAND = /^\s*apply_?patch\b[^\n]*\n?\*\*\* Begin Patch[^]*\*\*\* End Patch\W*\w*\s*$/;
-const SWITCHES = /.*\bgit (?:switch|checkout) (?:-[bcBC] )?(\w[\w./-]*)(?! --)(?:\s|$)/s;
+const SWITCHES = /^.*\bgit (?:switch|checkout) (?:-[bcBC] )?(\w[\w./-]*)(?! --)(?:\s|$)/s;
 const STRING = String.raw`"(?:[^"\\\n]|\\.)*"`;
 
 /** Early versions wrote each item bare, without `payload` around it. */

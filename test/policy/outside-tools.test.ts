@@ -97,3 +97,18 @@ it('REMOTE-11 an Env rule is offered for one variable, and covers no other', () 
     'ask',
   ]);
 });
+
+it.each(["echo *(e:'git push':)", 'echo *(.+name)', 'echo a >! dev.yml'])(
+  'POLICY-6 a restriction doubts what only zsh runs: %s',
+  (command) => {
+    expect(shell(command, { confine: true, deny: ['Bash(git push *)'] }).verdict).toBe('ask');
+  },
+);
+
+it("POLICY-27 a script among an agent's settings can be remembered, and a tool that is given one cannot", () => {
+  const script = '$BASE/home/.codex/skills/a/run.py';
+  expect(shell(`python3 ${script} --json`, { settings }).offer).toEqual([
+    expect.stringMatching(/^Bash\(python3 .*run.py \*\)$/),
+  ]);
+  expect(shell(`black ${script}`, { settings }).offer).toBeUndefined();
+});

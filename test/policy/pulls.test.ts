@@ -45,6 +45,7 @@ it.each(lines`
   git branch -u origin/hooks && git pull
   npm test && git pull
   npx git pull
+  f() { make; }; git pull
 `)('REMOTE-6 asks for %s', (command) => {
   for (const confine of [false, true])
     expect(decide(command, { rules, confine, facts: withConfig() }).verdict).toBe('ask');

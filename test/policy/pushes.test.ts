@@ -147,6 +147,7 @@ describe('with a remote on a server', () => {
     gh pr merge 12 --squash; make ⇒ merges pull request ˋ12ˋ; runs ˋmakeˋ: you have not allowed that yet
     cat ~/notes.txt ⇒ runs ˋcat ~/notes.txtˋ: it reads outside the session's folders
     echo a > .husky/a ⇒ changes ˋ.husky/aˋ: it changes git's, an agent's or the broker's own settings
+    a; b; c; d; e; git clean -f ⇒ runs ˋaˋ, ˋbˋ, ˋcˋ, ˋdˋ and 1 more: you have not allowed that yet; deletes untracked files (ˋgit clean -fˋ)
     docker ps ⇒ runs ˋdocker psˋ: it uses your logins or a daemon
     terraform plan ⇒ runs ˋterraform planˋ: your policy asks about it every time
     terraform "$X" ⇒ runs ˋterraform "$X"ˋ: a word is only known when it runs, so one of your restrictions may apply
@@ -166,9 +167,25 @@ describe('with a remote on a server', () => {
 });
 
 describe('as the repository changes', () => {
-  const { decide, sh, path } = cloned();
+  const { decide, sh, path, withConfig } = cloned();
   const rules = () => remembered(`Push(${path('origin.git')})`);
   const push = (command = 'git push') => decide(command, { rules: rules() });
+
+  it.each(rows`
+    git push ⇒ push.default=current
+    git push ⇒ push.default=upstream
+    git push origin fix ⇒ push.default=upstream
+    git push origin HEAD ⇒ push.default=upstream
+    git push origin refs/heads/fix ⇒ push.default=upstream
+    git push origin fix ⇒ push.default=simple
+    git push origin HEAD:new ⇒ push.default=nothing
+    git push ⇒ remote.origin.push=refs/heads/fix:refs/heads/new
+  `)('REMOTE-1 %s with %s goes where git itself sends it', (command, config) => {
+    const settings = [config!, 'branch.fix.remote=origin', 'branch.fix.merge=refs/heads/topic'];
+    const tried = sh(`git -c ${settings.join(' -c ')} ${command!.slice(4)} --dry-run --porcelain`);
+    const { why } = decide(command!, { facts: withConfig(settings.join(' ')) });
+    expect(why).toBe(`pushes 2 commits to origin/${/:refs\/heads\/(\S+)/.exec(tried)![1]}`);
+  });
 
   it('REMOTE-3 a push that a confined command has redirected does not start', () => {
     const ruling = decide('npm test && git push', { rules: rules(), confine: true });

@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
@@ -8,11 +9,11 @@ import { tempDir } from '../support/temp.js';
 const jsonl = (entries: object[]) => entries.map((entry) => `${JSON.stringify(entry)}\n`).join('');
 
 /** A Claude Code session. A call is a command, or a tool's name and input. */
-function claude(cwd: string, calls: (string | [string, object])[], sessionId = 's') {
+function claude(cwd: string, calls: (string | [string, object])[], sessionId = 's', gitBranch = 'main') {
   const uses = calls.map((call, index) => {
     const [name, input] = typeof call === 'string' ? ['Bash', { command: call }] : call;
     const content = [{ type: 'tool_use', id: `${sessionId}-${index}`, name, input }];
-    return { type: 'assistant', cwd, sessionId, message: { role: 'assistant', content } };
+    return { type: 'assistant', cwd, sessionId, gitBranch, message: { role: 'assistant', content } };
   });
   return jsonl([{ type: 'user', cwd, sessionId, message: { role: 'user', content: 'Go' } }, ...uses]);
 }
@@ -55,10 +56,21 @@ it("REPLAY-2 reads Codex's commands and patches", () => {
     call('shell', { command: ['echo', 'a; rm b'] }),
     { type: 'local_shell_call', action: { type: 'exec', command: ['ls'] } },
     { type: 'custom_tool_call', name: 'apply_patch', input: patch('*** Update File: src/a') },
+    {
+      type: 'custom_tool_call',
+      name: 'exec',
+      input: 'text(await tools.exec_command({cmd:"cat \\"a\\"","workdir":"src"}))',
+    },
+    {
+      type: 'custom_tool_call',
+      name: 'exec',
+      input: `tools.apply_patch(${JSON.stringify(patch('*** Add File: src/c'))})`,
+    },
     call('shell', { command: ['apply_patch', patch('*** Add File: src/b')] }),
     call('exec_command', { cmd: `apply_patch <<'EOF'\n${patch('*** Delete File: a')}\nEOF`, workdir: 'src' }),
   ];
   const asking = [
+    { type: 'custom_tool_call', name: 'exec', input: 'tools.exec_command({cmd:"cat " + name})' },
     call('exec_command', { cmd: 'cat hosts', workdir: '/etc' }),
     { type: 'custom_tool_call', name: 'apply_patch', input: patch('*** Update File: src/a', '*** Move to: b') },
   ];
@@ -134,7 +146,36 @@ it.each([
   expect(replay(files, ...args)).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(cause) });
 });
 
-it('REPLAY-8 says how many approvals rest on the sandbox', () => {
-  const files = { 'a.jsonl': claude(tempDir(), ['python3 -c "print(1)"', 'git push']), 'c.yaml': 'confine: auto' };
-  expect(replay(files, '--json', '--config', 'c.yaml').report).toMatchObject({ approved: 1, confined: 1, prompts: 1 });
+it('REPLAY-8 says how many approvals rest on the sandbox, and counts what it would stop as a prompt', () => {
+  const runs = [
+    'python3 -c "print(1)"',
+    'curl https://listed.example/a',
+    'curl https://a.example/again',
+    'cat /etc/hosts',
+  ];
+  const stopped = ['curl https://a.example', 'cat ~/notes', 'touch /opt/a', 'echo a > .husky/a', 'npm i -g a'];
+  const files = {
+    'a.jsonl': claude(tempDir(), [...stopped, ...runs, 'git push']),
+    'c.yaml': 'confine: auto\nsandbox: { hosts: [listed.example] }',
+  };
+  expect(replay(files, '--json', '--config', 'c.yaml').report).toMatchObject({
+    approved: 4,
+    confined: 4,
+    blocked: 5,
+    prompts: 6,
+  });
+});
+
+it('REPLAY-9 judges a push on the branch that the session was on, and contacts no remote', () => {
+  const cwd = tempDir();
+  execSync('git init -q && git remote add origin ssh://a.example/b && git config core.sshCommand "touch ran #"', {
+    cwd,
+  });
+  const files = {
+    '1.jsonl': claude(cwd, ['git push', 'git push', 'git push -f'], 'first', 'fix'),
+    '2.jsonl': claude(cwd, ['git push'], 'second'),
+    'c.yaml': 'remember: true',
+  };
+  expect(replay(files, '--json', '--config', 'c.yaml').report).toMatchObject({ approved: 1, prompts: 3 });
+  expect(readdirSync(cwd)).toEqual(['.git']);
 });

@@ -17,7 +17,9 @@ export const network: Program[] = [
   { names: 'ssh', risks: { ...risks, 'inline-code': true } },
   { names: 'scp', touches: packing, risks },
   { names: 'sftp mosh twine', risks },
-  { names: 'http https xh goreleaser np mail sendmail nc ncat socat ftp', risks: { publishes: true } },
+  { names: 'http https xh goreleaser np mail sendmail ncat socat ftp', risks: { publishes: true } },
+  // With `-z` it only sees whether a port is open.
+  { names: 'nc', risks: { publishes: ({ args }) => args[0] !== '-z' || args.some((arg) => /^-.*[cel]/.test(arg)) } },
 ];
 
 function curlSendsData({ args }: Command): boolean {

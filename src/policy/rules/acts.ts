@@ -13,7 +13,8 @@ export function faultOfAct(part: CommandPart, parts: readonly Part[], areas: Are
   const { explorer, facts } = areas.situation;
   // The broker looks before the line runs. A program that runs first or alongside could swap a file or a branch.
   const mayInterfere = (other: Part, index: number): boolean => {
-    if (other === part || other.kind !== 'command' || other.effects.incomplete === undefined) return false;
+    if (other === part || other.effects.incomplete === undefined) return false;
+    if (other.kind !== 'command') return true;
     const isBefore = index < parts.indexOf(part);
     if (isBefore ? other.step.unbounded : other.step.piped) return true;
     return isBefore && (sends.length > 0 || !!incoming) && other.program !== 'git' && other.program !== 'gh';

@@ -13,7 +13,7 @@ import type { CommandStep } from '../shell/step.js';
 import { faultOfAct } from './acts.js';
 import { allowForms, formOf, patternCovers, spellsOut } from './command-pattern.js';
 import { addressMatches } from './domain-pattern.js';
-import { whyNotRoutine } from './routine.js';
+import { scriptsNamedBy, whyNotRoutine } from './routine.js';
 import type { Rule } from './rule.js';
 import { isForRemote, subjectCovers, usesTool } from './subject-pattern.js';
 import { toolCovers } from './tool-pattern.js';
@@ -89,7 +89,7 @@ export class Permissions {
 
   private coverRoutine(part: CommandPart, rule: Rule): Coverage {
     const { areas, parts } = this;
-    return this.whyProtected(part) ?? whyNotRoutine(rule, part, areas) ?? faultOfAct(part, parts, areas) ?? rule;
+    return this.whyProtected(part, rule) ?? whyNotRoutine(rule, part, areas) ?? faultOfAct(part, parts, areas) ?? rule;
   }
 
   private ruleForAct({ effects }: CommandPart): Rule | undefined {
@@ -147,12 +147,13 @@ export class Permissions {
   }
 
   /** A rule for `tee` or `cp` is no way round the protected files. */
-  private whyProtected({ effects }: CommandPart): Code | undefined {
+  private whyProtected({ effects }: CommandPart, rule?: Rule): Code | undefined {
     if (onlyReads(effects)) return undefined;
+    const scripts = rule ? scriptsNamedBy(rule, effects.files) : [];
     for (const file of effects.files) {
       // Whoever allows `git apply` knows that the patch names the files.
       if (!file.place && isChange(file) && file.why !== 'writes-unnamed') return file.why;
-      if (!file.place || file.use === 'run') continue;
+      if (!file.place || file.use === 'run' || (file.use === 'any' && scripts.includes(file.path))) continue;
       if (this.areas.isProtected(file.place) || (file.recursive && this.areas.protected.liesUnder(file.place)))
         return 'protected';
     }

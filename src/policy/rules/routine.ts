@@ -1,7 +1,7 @@
 // A preset's rule and a remembered one are meant for routine work. This is what they never approve.
 import { posix } from 'node:path';
 import { isCredential } from '../credentials.js';
-import type { CommandPart } from '../effects.js';
+import type { CommandPart, FileUse } from '../effects.js';
 import type { Areas } from '../files/areas.js';
 import { Explorer } from '../files/explorer.js';
 import { eachFile } from '../files/uses.js';
@@ -21,10 +21,7 @@ export function whyNotRoutine(rule: Rule, { step, effects }: CommandPart, areas:
   if (!step.folders.every((folder) => isOwn(folder && facts.realPath(folder)))) return 'runs-elsewhere';
   if (effects.incomplete === undefined) return areas.whyUnreadable(effects.files);
 
-  // A script that the rule itself names may lie anywhere, as in `source ~/.nvm/nvm.sh`.
-  const scripts = effects.files.flatMap((file) =>
-    file.use === 'run' && rule.text.includes(` ${file.path} `) ? file.path : [],
-  );
+  const scripts = scriptsNamedBy(rule, effects.files);
   for (const file of eachFile(effects.files, new Explorer(facts))) {
     if (!file.place) return file.why;
     const { use, path, place, copied } = file;
@@ -42,4 +39,9 @@ export function whyNotRoutine(rule: Rule, { step, effects }: CommandPart, areas:
     if (use !== 'run' && isPath && !isEditable && !scripts.includes(path)) return 'names-outside';
   }
   return undefined;
+}
+
+/** A script that the rule itself names may lie anywhere, as in `source ~/.nvm/nvm.sh`. */
+export function scriptsNamedBy({ text }: Rule, files: readonly FileUse[]): string[] {
+  return files.flatMap((file) => (file.use === 'run' && text.includes(` ${file.path} `) ? file.path : []));
 }

@@ -29,6 +29,9 @@ export function hazardOf(node: SyntaxNode): Code | undefined {
     case 'Transform':
     case 'Unknown':
       return 'evaluates';
+    case 'ExtendedGlob':
+      // To zsh, `*(e:'rm a':)` and `*(+name)` run a command for each file.
+      return /\((?:[^|]*(?:e\W|\+\w))/.test(node.text.slice(0, 200)) ? 'evaluates' : undefined;
     case 'Default':
       return node.operator.endsWith('=') ? 'assigns-in-word' : undefined;
     case 'CommandExpansion':

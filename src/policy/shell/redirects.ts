@@ -15,6 +15,8 @@ export function redirectSteps(redirect: Redirect, targets: readonly Word[], fold
     if (operator === '<&' || (operator === '>&' && /^\d+-?$/.test(value)) || (operator === '<' && descriptor)) {
       return [{ kind: 'opaque', text, why: 'moves-descriptors' }];
     }
+    // To zsh, `>! file` overwrites that file.
+    if (target.source.startsWith('!')) return [{ kind: 'opaque', text, why: 'unknown-syntax' }];
     const read: Step = { kind: 'read', text, target, folders };
     const edit: Step = { kind: 'edit', text, target, folders };
     // `< <(…)` reads a pipe.

@@ -22,7 +22,7 @@ const VERBS = new Map([
   ['ready', { says: 'asks for a review of', parse: optionParser({ flags: '--undo', values: '-R --repo' }) }],
 ]);
 /** Bots merge, approve and deploy on a comment or a label. */
-const FOR_A_BOT = /^\s*(?:\/|@\S+\s+|bors\s+)(?:merge|squash|approve|lgtm|close|deploy|release|r\+)(?![\w/])/im;
+const FOR_A_BOT = /^[ \t]*(?:\/|@\S+ +|bors +)(?:merge|squash|approve|lgtm|close|deploy|release|r\+)(?![\w/])/im;
 const LABEL_FOR_A_BOT = /merge|approv|lgtm|deploy/i;
 
 export function pullRequestWork(command: Command): Act | undefined {
