@@ -9,7 +9,8 @@ import { isPastLimit, type Code } from './reasons.js';
 
 export function harmInSandbox({ effects }: Part, facts: Facts): Code | undefined {
   const { risks, incomplete } = effects;
-  if (isPastLimit(incomplete)) return incomplete;
+  // The shell may be zsh, which runs much that Bash cannot parse.
+  if (isPastLimit(incomplete) || incomplete === 'syntax-error' || incomplete === 'zsh-syntax') return incomplete;
   if (risks.includes('outside')) return 'outside';
   if (risks.includes('discards')) return 'discards';
   // The kernel hides credentials, but not the copies in git's history or the logins in its config.

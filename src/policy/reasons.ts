@@ -67,6 +67,7 @@ const SENTENCES = {
   'syntax-error': 'it does not parse',
   'unknown-syntax': 'it uses shell syntax that is not analysed',
   'unknown-substitution': 'a substitution is not analysed',
+  'zsh-syntax': 'it may mean more to zsh than to Bash',
   'bash-for-sh': 'it gives Bash syntax to sh',
   'control-character': 'it holds a control character',
   'continued-word': 'a word is continued on the next line',

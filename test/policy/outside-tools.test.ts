@@ -98,12 +98,22 @@ it('REMOTE-11 an Env rule is offered for one variable, and covers no other', () 
   ]);
 });
 
-it.each(["echo *(e:'git push':)", 'echo *(.+name)', 'echo a >! dev.yml'])(
-  'POLICY-6 a restriction doubts what only zsh runs: %s',
-  (command) => {
-    expect(shell(command, { confine: true, deny: ['Bash(git push *)'] }).verdict).toBe('ask');
-  },
-);
+it.each(lines`
+  echo *(e:'make':)
+  echo *(#qe:'make':)
+  echo *(.+name)
+  echo a >! dev.yml
+  repeat 2 { make }
+  {make all}
+  () { make }
+  for a (1) make
+  foreach a (1)⏎make⏎end
+  cat =(make)
+  { true } always { make }
+  true &| make
+`)('POLICY-6 what only zsh would run asks in the sandbox too: %s', (command) => {
+  expect(shell(command, { confine: true }).verdict).toBe('ask');
+});
 
 it("POLICY-27 a script among an agent's settings can be remembered, and a tool that is given one cannot", () => {
   const script = '$BASE/home/.codex/skills/a/run.py';

@@ -31,7 +31,7 @@ export function hazardOf(node: SyntaxNode): Code | undefined {
       return 'evaluates';
     case 'ExtendedGlob':
       // To zsh, `*(e:'rm a':)` and `*(+name)` run a command for each file.
-      return /\((?:[^|]*(?:e\W|\+\w))/.test(node.text.slice(0, 200)) ? 'evaluates' : undefined;
+      return /\((?:[^|]*(?:e\W|\+\w))/.test(node.text.slice(0, 200)) ? 'zsh-syntax' : undefined;
     case 'Default':
       return node.operator.endsWith('=') ? 'assigns-in-word' : undefined;
     case 'CommandExpansion':

@@ -16,7 +16,7 @@ export function redirectSteps(redirect: Redirect, targets: readonly Word[], fold
       return [{ kind: 'opaque', text, why: 'moves-descriptors' }];
     }
     // To zsh, `>! file` overwrites that file.
-    if (target.source.startsWith('!')) return [{ kind: 'opaque', text, why: 'unknown-syntax' }];
+    if (target.source.startsWith('!')) return [{ kind: 'opaque', text, why: 'zsh-syntax' }];
     const read: Step = { kind: 'read', text, target, folders };
     const edit: Step = { kind: 'edit', text, target, folders };
     // `< <(…)` reads a pipe.
