@@ -18,7 +18,8 @@ const FLAGS = {
 const USAGE = "acp-broker check [options] 'Bash(git status && rm x)'";
 const HELP = `Usage: ${USAGE}
 
-Shows what the broker would decide with these options, and why. It runs nothing.
+Shows what the broker would decide with these options, and why. It does not run the request.
+For a push, a pull or a pull request it may ask the remote, as the broker would.
 A request is written like a rule: Bash(COMMAND), Read(PATH), Grep(PATH), Edit(PATH),
 WebFetch(URL), mcp__SERVER__TOOL or a tool's name. The exit code is 0 for any verdict.
 

@@ -42,7 +42,8 @@ export function cloned(more = '', files: Record<string, string> = {}) {
       const found = shared().repository(folder);
       return found && { ...found, settings: [...found.settings, ...added] };
     };
-    return { ...shared(), repository };
+    // The remote may be on a server, and no test contacts one.
+    return { ...shared(), repository, defaultBranch: () => undefined };
   };
   const decide = (command: string, setup: Setup = {}) =>
     tree.shell(command, {

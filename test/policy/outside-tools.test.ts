@@ -37,6 +37,14 @@ it.each(lines`
   helm get values app
   terraform show
   aws lambda get-function-configuration --function-name a
+  aws ecr get-login
+  aws lambda list-functions
+  az storage account show-connection-string
+  gcloud run services describe api
+  supabase status
+  doctl databases list
+  docker top web
+  kubectl get -f https://a.example/b
   vercel env ls
   gh auth status --show-token
 `)('REMOTE-7 no remembered rule covers %s, which may print or send a secret', (command) => {

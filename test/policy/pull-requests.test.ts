@@ -6,6 +6,7 @@ import { lines } from './support.js';
 const { decide, withConfig } = cloned('git remote set-url origin https://github.com/Acme/web.git; git branch other', {
   'work/.env': 'A=1',
   'work/body.md': '',
+  'work/bot.md': '/merge',
   'work/link.md': '-> .env',
 });
 
@@ -59,6 +60,7 @@ it.each([
     gh pr comment 12 --delete-last
     gh pr comment 12 -b '@dependabot merge'
     gh pr comment 12 -b 'ok⏎/approve'
+    gh pr comment -F bot.md
     gh pr edit --add-label automerge
     gh release create v1
     gh repo edit --visibility public

@@ -66,3 +66,10 @@ it('REMOTE-6 the broker never contacts a remote from a repository that a command
   );
   expect([...verdicts, existsSync(path('ran'))]).toEqual(['ask', 'ask', false]);
 });
+
+it('REMOTE-6 a rebase that would drop a protected file after a force-push asks', () => {
+  sh(
+    `git fetch -q; git switch -q hooks; git commit -q --allow-empty -m mine; git -C ../theirs push -qf origin line:hooks; git fetch -q`,
+  );
+  expect(decide('git pull --rebase=true', { rules }).why).toContain('.husky/pre-commit');
+});

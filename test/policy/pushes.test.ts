@@ -37,6 +37,7 @@ describe('with a remote on a server', () => {
     npm test && git push
     git switch -c new && git commit -am a && git push -u origin new
     git switch other && git push
+    git switch line && git checkout -b new && git commit -am a && git push -u origin HEAD
     git push ⇒ branch.fix.merge=refs/heads/line
     git push ⇒ push.default=current branch.fix.merge=refs/heads/line
     git push ⇒ push.default=upstream branch.fix.merge=refs/heads/topic
@@ -101,6 +102,15 @@ describe('with a remote on a server', () => {
     git switch line && git push
     git switch line; git push origin HEAD
     git switch - && git push
+    git switch line; git switch other; git push
+    git switch line; git switch other || true && git push
+    git switch line; ! git switch other && git push
+    git switch line; git switch other | cat && git push
+    git switch line; git -C .. switch other && git push
+    git switch line; cd .. && git switch other && cd work && git push
+    git switch line && git checkout notes && git push origin HEAD
+    git ls-remote --get-url origin
+    git ls-remote --sort version:refname
     git checkout -B line && git push
     sh -c 'git checkout line' && git push
     ./to-line.sh && git push
@@ -203,7 +213,11 @@ describe('as the repository changes', () => {
     sh('git switch -q fix');
   });
 
-  it('REMOTE-2 the remote is asked for its default branch where the clone has no record of it', () => {
+  it('REMOTE-2 the remote is asked for its default branch, since the record of it may be wrong or missing', () => {
+    sh(
+      'git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/old; git update-ref refs/remotes/origin/old line',
+    );
+    expect(push('git push origin fix:line').why).toContain('the default branch');
     sh('git remote set-head origin -d');
     expect([push().verdict, push('git push origin fix:line').verdict]).toEqual(['allow', 'ask']);
     sh('mv ../origin.git ../away.git');

@@ -3,7 +3,7 @@ import type { Word } from '../shell/step.js';
 import { type Command, holds, type Program } from './program.js';
 
 const COMPOSE_OPTIONS = { values: '-f -p --file --profile --project-name' };
-const READS = /^(?:ps|ls|logs|images|top|port|stats|version)$/;
+const READS = /^(?:ps|ls|logs|images|port|stats|version)$/;
 
 export const docker: Program = {
   names: 'docker',
@@ -37,6 +37,6 @@ function withoutComposeOptions(args: readonly Word[]): readonly Word[] {
 function printsSecret({ args, given }: Command): boolean {
   const own = given.operands.slice(0, args.includes('compose') ? 5 : 2);
   const onlyNames = given.has('-q --quiet --services --profiles --volumes --images') && own.includes('config');
-  const prints = own.some((word) => /^(?:login|inspect|config|convert|history|secret|cp|export|save)$/.test(word));
+  const prints = own.some((word) => /^(?:login|inspect|config|convert|history|top|secret|cp|export|save)$/.test(word));
   return (prints && !onlyNames) || /^(?:env|printenv|set)$/.test(args.at(-1) ?? '') || given.has('--no-trunc');
 }

@@ -53,6 +53,7 @@ export function recordCommand(command: SimpleCommand, folders: Folders, context:
     pipedText,
     sharesLoopInput,
     setsKnownVariable,
+    succeeded: context.succeeded,
     earlier: context.repeats ? context.earlier : [...context.earlier],
   };
   recorder.add(step);

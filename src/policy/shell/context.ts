@@ -49,7 +49,8 @@ export interface Knowledge {
 }
 
 /** What holds for the commands in one stretch of a script. */
-export interface Context extends Knowledge, Pick<CommandStep, 'launcher' | 'unbounded' | 'sharesLoopInput'> {
+export interface Context
+  extends Knowledge, Pick<CommandStep, 'launcher' | 'unbounded' | 'sharesLoopInput' | 'succeeded'> {
   readonly recorder: Recorder;
   /** The shell may not be Bash. */
   readonly posix: boolean;

@@ -160,7 +160,9 @@ function andOr({ commands, operators }: Bash.AndOr, folders: Folders, context: C
     context.variables.branch((variables) => {
       do {
         const isAnd = operators[index - 1] === '&&';
-        const next = walk(commands[index++]!, isAnd ? ok : failed, { ...context, variables });
+        const before = operators.includes('||') ? [] : commands.slice(0, Math.min(index, LIMITS.depth));
+        const succeeded = before.flatMap((node) => (node.type === 'Command' && context.stepOf.get(node)) || []);
+        const next = walk(commands[index++]!, isAnd ? ok : failed, { ...context, variables, succeeded });
         ok = isAnd ? next.ok : union(ok, next.ok);
         failed = isAnd ? union(failed, next.failed) : next.failed;
       } while (operators[index - 2] === '&&' && operators[index - 1] === '&&');

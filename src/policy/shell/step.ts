@@ -68,6 +68,8 @@ export interface CommandStep {
   readonly sharesLoopInput?: boolean | undefined;
   /** The words of the commands that may run before it in the same script. */
   readonly earlier: readonly (readonly Word[])[];
+  /** Those of them that have succeeded if it runs at all, as `a` has in `a && b`. */
+  readonly succeeded?: readonly CommandStep[] | undefined;
   /** It is only `name=value`, with a name that no program heeds and a value that holds no variable from outside. */
   readonly setsKnownVariable?: boolean | undefined;
 }

@@ -7,8 +7,9 @@ import { gitCommandsIn, parseGit } from './command.js';
 import { addressOf, BRANCH_NAME, checkoutOfGit, safePlaceFor, setting, settingsNamed } from './remotes.js';
 
 const parse = strictParser({
-  flags: `-p -q -r -v --autostash --ff --ff-only --no-edit --no-ff --no-rebase --no-stat --no-tags --prune --quiet --rebase
+  flags: `-p -q -r -v --autostash --ff --ff-only --no-edit --no-ff --no-rebase --no-stat --no-tags --prune --quiet
     --stat --verbose`,
+  optional: '--rebase',
 });
 
 export function pull(command: Command): Act {
@@ -21,6 +22,7 @@ function incomingFiles(command: Command): string[] | undefined {
   if (!parsed || !checkout?.branches || checkout.made.length > 0) return undefined;
   // What the remote has now is not what it will have by then.
   if (gitCommandsIn(step.earlier).some(({ subcommand }) => subcommand === 'push')) return undefined;
+  const { top } = checkout;
   const [typedRemote, ...typedRefs] = parsed.operands;
   const lists = checkout.branches.flatMap((branch) => {
     const remote = typedRemote ?? setting(checkout, `branch.${branch}.remote`) ?? 'origin';
@@ -34,17 +36,16 @@ function incomingFiles(command: Command): string[] | undefined {
       const name = ref.replace(/^refs\/heads\//, '');
       const tip = BRANCH_NAME.test(name) ? facts.download(place, remote, name) : undefined;
       if (!tip) return tip === '' ? [] : undefined;
-      return facts.gitNames(checkout.top, [
-        'diff',
-        '-z',
-        '--name-only',
-        '--no-renames',
-        `refs/heads/${branch}...${tip}`,
-        '--',
-      ]);
+      const own = `refs/heads/${branch}`;
+      // After a force-push, a rebase also drops the commits that the remote once had.
+      const fork = facts
+        .gitNames(top, ['merge-base', '--fork-point', `refs/remotes/${remote}/${name}`, own])?.[0]
+        ?.trim();
+      const [added, dropped] = [`${own}...${tip}`, `${tip}...${fork ?? tip}`].map((range) =>
+        facts.gitNames(top, ['diff', '-z', '--name-only', '--no-renames', range, '--']),
+      );
+      return added && dropped && [...added, ...dropped];
     });
   });
-  return lists.includes(undefined)
-    ? undefined
-    : lists.flatMap((names) => names!.map((name) => under(checkout.top, name)));
+  return lists.includes(undefined) ? undefined : lists.flatMap((names) => names!.map((name) => under(top, name)));
 }

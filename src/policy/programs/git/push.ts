@@ -53,16 +53,16 @@ export function push(command: Command): Act {
   if (!routes || !sent) return unclear;
 
   const says = `pushes ${sent.commits} to ${routes.map(([, to]) => `${remote}/${to}`).join(' or ')}`;
-  const main = defaultBranch(remote, address, checkout, command);
+  const defaults = defaultBranches(remote, address, checkout, command);
   const goesTo = (test: (branch: string) => boolean): boolean => routes.some(([, to]) => test(to));
   const credential = sent.files.find(isCredential);
   const submodules =
     setting(checkout, 'push.recursesubmodules') ?? (isOn(checkout, 'submodule.recurse') ? 'yes' : 'no');
   const unusual = [
     credential !== undefined && `with the credential ${quoted(credential)}`,
-    goesTo((to) => to.toLowerCase() === main?.toLowerCase()) && 'the default branch',
+    goesTo((to) => defaults.includes(to.toLowerCase())) && 'the default branch',
     goesTo((to) => SHARED.test(to)) && 'a shared branch',
-    main === undefined && 'which may be the default branch',
+    defaults.length === 0 && 'which may be the default branch',
     isOn(checkout, 'push.followtags') && !has(parsed, '--no-follow-tags') && 'with their tags',
     !/^(?:no|false|check)$/.test(submodules) &&
       command.facts.submodules(checkout.top)?.length !== 0 &&
@@ -149,11 +149,15 @@ function outgoing(
   return committed && staged && { commits, files: [...committed, ...staged] };
 }
 
-/** A clone records it. Otherwise the remote is asked, and one with branches but no `HEAD` has none. */
-function defaultBranch(remote: string, address: string, { top }: Checkout, command: Command): string | undefined {
-  const recorded = command.facts.gitRef(top, `refs/remotes/${remote}/HEAD`);
+/** What the clone has recorded, and what the remote says now: the record may be old, and a command can change it. */
+function defaultBranches(remote: string, address: string, { top }: Checkout, command: Command): string[] {
   const prefix = `refs/remotes/${remote}/`;
-  if (recorded?.startsWith(prefix) && recorded !== `${prefix}HEAD`) return recorded.slice(prefix.length);
+  const recorded = command.facts.gitRef(top, `${prefix}HEAD`);
   const place = safePlaceFor(remote, address, command);
-  return place && command.facts.defaultBranch(place, remote);
+  const isRecorded = recorded?.startsWith(prefix) && recorded !== `${prefix}HEAD`;
+  const names = [
+    isRecorded ? recorded!.slice(prefix.length) : undefined,
+    place && command.facts.defaultBranch(place, remote),
+  ];
+  return names.flatMap((name) => name?.toLowerCase() ?? []);
 }

@@ -2,7 +2,7 @@
 import type { Repository } from '../../facts.js';
 import { isInside, under } from '../../paths.js';
 import { isHarmlessAssignment, isShadowed } from '../../shell/environment.js';
-import { baseName, isLiteral, systemName, textsOf, type Word } from '../../shell/step.js';
+import { isLiteral, systemName, textsOf } from '../../shell/step.js';
 import type { Command } from '../program.js';
 import { gitCommandsIn, parseGit } from './command.js';
 
@@ -37,21 +37,27 @@ export function checkoutOf({ name, words, step, facts }: Command, path = '.'): C
     return undefined;
   if (step.earlier.some((each) => CHANGES_SETUP.test(textsOf(each).join(' ')))) return undefined;
 
-  const switches: string[] = [];
+  const { top } = repository;
   const made: string[] = [];
-  for (const { subcommand, args, isUnsure } of gitCommandsIn(step.earlier)) {
-    const text = [subcommand, ...args].join(' ');
-    if (STAYS.test(text) && !isUnsure) continue;
+  const current = /^refs\/heads\/(.+)/.exec(facts.gitRef(top, 'HEAD') ?? '')?.[1];
+  let branches = current === undefined ? undefined : [current];
+  for (const earlier of step.earlier) {
+    const [git] = gitCommandsIn([earlier]);
+    if (!git && earlier[0] && RUNS_SCRIPT.test(systemName(earlier[0]))) branches = undefined;
+    const text = [git?.subcommand, ...(git?.args ?? [])].join(' ');
+    if (!git || (STAYS.test(text) && !git.isUnsure)) continue;
     const [, created, branch = created] = SWITCHES.exec(text) ?? [];
     if (branch === undefined || !BRANCH_NAME.test(branch)) return undefined;
-    switches.push(branch);
-    if (facts.gitRef(repository.top, `refs/heads/${branch}`) !== `refs/heads/${branch}`) made.push(branch);
+    const exists = facts.gitRef(top, `refs/heads/${branch}`) === `refs/heads/${branch}`;
+    if (!exists) made.push(branch);
+    // It may have failed, run in another repository, or been given a file's name.
+    const isHere = path === '.' && earlier[0]!.value === 'git' && git.options.length === 0;
+    const succeeded = step.succeeded?.some(
+      (each) => each.words === earlier && `${each.folders}` === `${step.folders}` && each.assignments.length === 0,
+    );
+    branches = isHere && succeeded && (exists || created) ? [branch] : branches && [...new Set([...branches, branch])];
   }
-  const current = /^refs\/heads\/(.+)/.exec(facts.gitRef(repository.top, 'HEAD') ?? '')?.[1];
-  const isScript = ([program]: readonly Word[]): boolean =>
-    !!program && baseName(program) !== 'git' && RUNS_SCRIPT.test(systemName(program));
-  const isKnown = current !== undefined && !step.earlier.some(isScript);
-  return { ...repository, made, branches: isKnown ? [...new Set([current, ...switches])] : undefined };
+  return { ...repository, made, branches };
 }
 
 /** The same for git itself, which may be given a folder but no settings. */

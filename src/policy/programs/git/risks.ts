@@ -91,7 +91,14 @@ export const RISKS: Program['risks'] = {
   rewrites: inTable(REWRITES),
   publishes: inTable(PUBLISHES),
   outside: inTable(OUTSIDE),
-  privileged: inTable({ credential: true }),
+  // Told no remote, `ls-remote` prints the address of one, with its login.
+  privileged: inTable({
+    credential: true,
+    'ls-remote': [
+      '--get-url',
+      ({ args }) => !/^(?:(?:-[htq]|--(?:heads|tags|refs|symref|exit-code)) )*\w/.test(args.join(' ')),
+    ],
+  }),
   unpacks: inTable({ apply: true, am: true }),
   'unclear-subcommand': ({ words }) => parseGit(words).isUnsure,
   'names-host': ({ words }) => parseGit(words).subcommand !== 'commit' && holds(ADDRESS, parseGit(words)),

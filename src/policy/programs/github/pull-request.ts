@@ -1,5 +1,6 @@
 // Work on a pull request: opening it, editing it and answering its reviews. Nothing else that gh sends gets a rule.
 import type { Act } from '../../effects.js';
+import { under } from '../../paths.js';
 import { quoted } from '../../reasons.js';
 import { type Arguments, optionParser, valuesOf } from '../../shell/options.js';
 import { isLiteral } from '../../shell/step.js';
@@ -22,7 +23,7 @@ const VERBS = new Map([
   ['ready', { says: 'asks for a review of', parse: optionParser({ flags: '--undo', values: '-R --repo' }) }],
 ]);
 /** Bots merge, approve and deploy on a comment or a label. */
-const FOR_A_BOT = /^[ \t]*(?:\/|@\S+ +|bors +)(?:merge|squash|approve|lgtm|close|deploy|release|r\+)(?![\w/])/im;
+const FOR_A_BOT = /^[ \t]*(?:\/|@\S+ +|bors +)(?:merge|queue|squash|approve|lgtm|close|deploy|release|r\+)(?![\w/])/im;
 const LABEL_FOR_A_BOT = /merge|approv|lgtm|deploy/i;
 
 export function pullRequestWork(command: Command): Act | undefined {
@@ -39,11 +40,15 @@ export function pullRequestWork(command: Command): Act | undefined {
   const subject = request.says === 'opens' ? 'a pull request' : number ? `pull request ${number}` : 'a pull request';
   const says = `${request.says} ${subject} in ${quoted(repository.replace(/^github\.com\//, ''))}`;
   if (!remotes.includes(repository)) return { says: `${says}, which is not this repository` };
-  if (texts.some((text) => FOR_A_BOT.test(text))) return { says: `${says}, with a command for a bot` };
+  const { input, folders } = command.step;
+  const contents = files.map((file) =>
+    file === '-' ? input?.value : command.facts.readText(under(folders[0]!, file)),
+  );
+  if ([...texts, ...contents].some((text) => FOR_A_BOT.test(text ?? '')))
+    return { says: `${says}, with a command for a bot` };
   const { branches } = checkout;
   if (head !== undefined && !branches?.includes(head)) return { says: `${says}, for the branch ${quoted(head)}` };
-  const { input } = command.step;
-  if (files.includes('-') && !(input && isLiteral(input) && !FOR_A_BOT.test(input.value))) return { says };
+  if (files.includes('-') && !(input && isLiteral(input))) return { says };
 
   const isOwn = (id: string): boolean =>
     branches?.length === 1 && command.facts.isOfPullRequest(id, repository, branches[0]!, remotes);
