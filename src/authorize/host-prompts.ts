@@ -57,7 +57,7 @@ export class HostPrompts {
         : request.options.map((option) => ({ ...option, name: names.get(option.optionId) ?? option.name }));
     const kind = TOOL_KINDS[action.kind] ?? 'other';
     const isExecute = (agentPrompt?.kind ?? kind) === 'execute';
-    const rules = names.size === 0 ? [] : offers[0]!.rules;
+    const rules = names.size === 0 ? [] : offers[0]!.inWords;
     const { title, lead } = promptText({ ...request, diffs, title: titleOf(call), isExecute, rules });
     if (agentPrompt) {
       const words = this.#hasReason(call, request) ? { title, lead } : {};

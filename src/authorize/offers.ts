@@ -6,6 +6,8 @@ import type { Remembered, Ruling } from './request.js';
 export interface Proposal {
   readonly option: PermissionOption;
   readonly rules: readonly string[];
+  /** Each rule as the option's name gives it. */
+  readonly inWords: readonly string[];
   /** The rules would outlast the session. */
   readonly isLasting: boolean;
   /** Called once a person has chosen it and that is on record. It must not throw. */

@@ -17,12 +17,12 @@ export interface Subject extends Pick<PendingRequest, 'action' | 'decision' | 'c
   readonly title: string;
   /** Its ACP `kind` is `execute`. Of any other kind's title, a host may show only the start of the first line. */
   readonly isExecute: boolean;
-  /** The rules on offer, where the buttons are too short for them. */
+  /** The rules on offer in words, where the buttons are too short for them. */
   readonly rules: readonly string[];
 }
 
-/** What Zed's panel shows of a button, and of a title that is not a command. */
-const MAX_ONE_LINE = 60;
+/** What Zed's panel shows at its default width: of a title that is not a command, and of a button. */
+const [MAX_TITLE, MAX_BUTTON] = [60, 80];
 const [LINE, ASKING_LINE] = ['│', '►'];
 /** Could look like a sentence of the broker's. */
 const MAY_IMITATE = /[^ -~]|acp.?broker|\basks\b/i;
@@ -30,12 +30,11 @@ const MAY_IMITATE = /[^ -~]|acp.?broker|\basks\b/i;
 export function promptText(subject: Subject): PromptText {
   const { action, decision, title, isExecute, rules } = subject;
   const why = printable(`acp-broker asks: ${whyItAsks(decision)}`);
-  const listed = rules.map((rule) => quoted(rule.replace(/^Bash\((.*)\)$/s, '$1')));
-  const offered = listed.length > 0 ? [`Rules on offer: ${listed.join(', ')}`] : [];
+  const offered = rules.length > 0 ? [`Offered: ${rules.map(quoted).join(', ')}`] : [];
   if (isExecute) return { title: [why, ...callLines(subject), ...offered].join('\n') };
 
   const isPlain = !MAY_IMITATE.test(title) && markdownLine(title) === title;
-  const isCut = !isPlain || title.length > MAX_ONE_LINE;
+  const isCut = !isPlain || title.length > MAX_TITLE;
   const lines = action.kind === 'shell' ? callLines(subject) : changeLines(subject);
   const call = [
     // Not in the block, whose long lines Zed does not wrap.
@@ -50,11 +49,11 @@ export function promptText(subject: Subject): PromptText {
 
 /** Shorter names for the offers, by their options' ids, if a host would cut theirs. The prompt then lists the rules. */
 export function shortNames(offers: readonly Offer[]): Map<string, string> {
-  if (offers.every(({ option }) => option.name.length <= MAX_ONE_LINE)) return new Map();
+  if (offers.every(({ option }) => option.name.length <= MAX_BUTTON)) return new Map();
   return new Map(
-    offers.map(({ option, rules, isLasting }) => [
+    offers.map(({ option, isLasting }) => [
       option.optionId,
-      `In this ${isLasting ? 'project' : 'session'}, allow the ${rules.length === 1 ? 'rule' : `${rules.length} rules`} on offer`,
+      `In this ${isLasting ? 'project' : 'session'}, allow what is offered above`,
     ]),
   );
 }

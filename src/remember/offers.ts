@@ -92,6 +92,7 @@ function proposal(extent: 'session' | 'project', rules: readonly string[], accep
   return {
     option: { optionId: `acp-broker:${extent}`, kind: 'allow_always', name },
     rules,
+    inWords: rules.map(inWords),
     isLasting: extent === 'project',
     accept,
   };

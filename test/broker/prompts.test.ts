@@ -132,12 +132,12 @@ describe("an agent's request that the rules leave pending", () => {
     const { options } = await request(await open(tempDir()), bash(command));
     expect(options.map(({ name }) => name)).toEqual([
       'yes',
-      'In this session, allow the 5 rules on offer',
-      'In this project, allow the 5 rules on offer',
+      'In this session, allow what is offered above',
+      'In this project, allow what is offered above',
       'no',
     ]);
     expect(rig.prompts()[0].params.toolCall.title.split('\n').at(-1)).toBe(
-      'Rules on offer: `cargo build *`, `cargo test *`, `cargo clippy *`, `cargo doc *`, `go vet *`',
+      'Offered: `cargo build *`, `cargo test *`, `cargo clippy *`, `cargo doc *`, `go vet *`',
     );
     expect(rig.broker.pending()[0].options[1].name).toContain('cargo clippy');
   });
