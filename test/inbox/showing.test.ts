@@ -1,10 +1,12 @@
 import { hostname } from 'node:os';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { isTitleRepeated, reasonsOf } from '../../src/inbox/client/repeats.js';
 import { visibleEntry } from '../../src/inbox/client/visible.js';
 import { inputBlocks } from '../../src/inbox/view/input.js';
 import { readTree } from '../../src/inbox/view/json-tree.js';
 import { lineDiff } from '../../src/inbox/view/line-diff.js';
+import { viewOf } from '../../src/inbox/view/summary.js';
 import { bash, CODEX, named, option } from '../support/frames.js';
 import { seeded } from '../support/seeded.js';
 import { until } from '../support/wait.js';
@@ -267,4 +269,22 @@ it('INBOX-36 tells sessions in one workspace apart, and says nothing of an origi
   const { stdout } = await box.run('pending');
   expect(new Set(stdout.match(/Session .*/g)).size).toBe(3);
   expect(stdout).toContain('Agent      plain\n');
+});
+
+it('INBOX-10 says a command once, and the note in its title as a reason', () => {
+  const command = `git commit -m '${'words '.repeat(60)}'\ngit push`;
+  const request: any = {
+    id: 'a',
+    sessionId: 's',
+    askedBy: 'broker',
+    options: [],
+    diffs: [],
+    action: { kind: 'shell', command, origin: { kind: 'main' } },
+    decision: { reason: 'it pushes', note: 'runs outside' },
+    title: `${command.replace('\n', '\\n')} (runs outside)`,
+  };
+  const view = viewOf(request, { id: 'b', machine: 'm' }, new Map());
+  const entry = { ...JSON.parse(view.summary), details: JSON.parse(view.details) };
+  expect([isTitleRepeated(entry), entry.details.map(({ label }) => label)]).toEqual([true, ['Command']]);
+  expect(reasonsOf(entry)).toEqual([{ text: 'it pushes' }, { text: 'runs outside' }]);
 });

@@ -8,13 +8,14 @@ export interface Reason {
 }
 
 /** Whether the title says nothing but the tool's name or what a block shows whole. A long title ends in an ellipsis. */
-export function isTitleRepeated({ title, tool, details }: Entry): boolean {
+export function isTitleRepeated({ title, titleNote, tool, details }: Entry): boolean {
+  if (titleNote !== undefined && details !== null) return true;
   const isCutFrom = (text: string): boolean => title.endsWith('…') && text.startsWith(title.slice(0, -1));
   return title === tool || (details ?? []).some(({ text }) => text === title || isCutFrom(text));
 }
 
 /** Why a request was not approved, with each reason once. The whole's reason is usually that of one of its parts. */
-export function reasonsOf({ reason, parts, moreParts, title, tool, details }: Entry): Reason[] {
+export function reasonsOf({ reason, parts, moreParts, title, titleNote, tool, details }: Entry): Reason[] {
   const diffs = (details ?? []).filter(({ kind }) => kind === 'diff');
   const commands = (details ?? []).filter(({ kind }) => kind === 'command');
   const file = diffs.length === 1 ? diffs[0]!.label.split(' (')[0] : undefined;
@@ -26,5 +27,6 @@ export function reasonsOf({ reason, parts, moreParts, title, tool, details }: En
     ...(parts.some((part) => reason.endsWith(part.reason)) ? [] : [{ text: reason }]),
     ...ofParts,
     ...(moreParts ? [{ text: `and ${moreParts} more ${moreParts === 1 ? 'part' : 'parts'}` }] : []),
+    ...(titleNote ? [{ text: titleNote }] : []),
   ];
 }

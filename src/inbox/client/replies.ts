@@ -37,6 +37,7 @@ const SUMMARY: z.ZodType<Summary> = z.object({
   kind: text,
   tool: text,
   title: text,
+  titleNote: text.optional(),
   reason: text,
   parts: listOf(z.object({ text, reason: text, why: text.optional() }), 64),
   moreParts: z.number().optional(),

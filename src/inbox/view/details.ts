@@ -1,5 +1,6 @@
-import type { PendingRequest } from '../../authorize/request.js';
+import { type PendingRequest, withNote } from '../../authorize/request.js';
 import { at, isObject, stringAt, tryParse } from '../../common/json.js';
+import { printable } from '../../common/printable.js';
 import { block, type MaskableBlock } from './block.js';
 import { diffBlocks, diffPaths } from './diffs.js';
 import { holdsOpenCode, inputBlocks } from './input.js';
@@ -33,6 +34,11 @@ export function maskLabel(text: string): string {
   return maskText(text.split('`').map(maskCommand).join('`'));
 }
 
+/** Whether the title is no more than the command and the decision's note. */
+export function titleIsCommand({ action, title, decision }: PendingRequest): boolean {
+  return action.kind === 'shell' && printable(title) === printable(withNote(action.command, decision));
+}
+
 /** Gemini gives an MCP tool's `command` argument as the title, and no input. */
 function titleMayBeCommand({ action, title, rawInput }: PendingRequest): boolean {
   if (action.kind === 'shell') return action.command === title;
@@ -43,7 +49,7 @@ function titleMayBeCommand({ action, title, rawInput }: PendingRequest): boolean
 function leadingBlocks(request: PendingRequest): MaskableBlock[] {
   const { action, title } = request;
   const command = action.kind === 'shell' ? [block('command', 'Command', action.command, maskCommand)] : [];
-  if (command[0]?.text === title) return command;
+  if (titleIsCommand(request)) return command;
   const whole = block('text', 'Title', title, (text) => maskTitle(request, text));
   return title.length > MAX_TITLE || title.includes('\n') || whole.masked !== title ? [...command, whole] : command;
 }

@@ -5,7 +5,7 @@ import type { Origin } from '../../policy/action.js';
 import type { Decision, PartDecision } from '../../policy/decision.js';
 import { digestOf, inboxId, UNKNOWN_ORIGIN } from '../protocol.js';
 import type { Block, MaskableBlock } from './block.js';
-import { detailsOf, maskLabel, maskTitle, MAX_TITLE } from './details.js';
+import { detailsOf, maskLabel, maskTitle, MAX_TITLE, titleIsCommand } from './details.js';
 import type { OldFiles } from './overwrites.js';
 
 export interface ShownOption extends PermissionOption {
@@ -36,6 +36,8 @@ export interface Summary {
   readonly kind: string;
   readonly tool: string;
   readonly title: string;
+  /** Set if the broker made the title of the command: the note that it added, or an empty text. */
+  readonly titleNote?: string;
   /** Why it was not approved. */
   readonly reason: string;
   /** The same for each part of it that was not. */
@@ -88,6 +90,7 @@ export function viewOf(request: PendingRequest, source: Source, oldFiles: OldFil
   const unapproved = (decision.parts ?? []).filter((part) => part.verdict !== 'allow');
   const options = request.options.filter(({ optionId }) => optionId.length <= MAX_FIELD).slice(0, MAX_OPTIONS);
   const offeredRules = new Map(Object.entries(request.offeredRules ?? {}));
+  const restatesCommand = titleIsCommand(request) && (decision.note !== undefined || request.askedBy === 'broker');
   const summary = JSON.stringify({
     request: id,
     createdAt,
@@ -101,6 +104,7 @@ export function viewOf(request: PendingRequest, source: Source, oldFiles: OldFil
     kind: action.kind,
     tool: toolName(action),
     title: shortTitle(request),
+    titleNote: restatesCommand ? wholeLabel(decision.note ?? '') : undefined,
     reason: reasonText(decision),
     parts: unapproved.slice(0, MAX_PARTS).map(shownPart),
     moreParts: unapproved.length > MAX_PARTS ? unapproved.length - MAX_PARTS : undefined,
