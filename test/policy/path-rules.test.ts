@@ -444,3 +444,14 @@ it('POLICY-7 a search that leaves out the guarded files is judged by where it st
     ).verdict;
   expect([search('.'), search('private'), search('private/plan.txt')]).toEqual(['allow', 'deny', 'deny']);
 });
+
+it("POLICY-3 each file's /path rules start at its own folder", () => {
+  const rules = ['a', 'b'].map((name) => ({
+    text: `Read(/${name}.txt)`,
+    verdict: 'deny' as const,
+    file: path(`${name}/c.yaml`),
+    line: 1,
+  }));
+  const verdicts = ['a/a', 'b/b', 'a/b'].map((name) => decide(`Read($BASE/${name}.txt)`, { rules }).verdict);
+  expect(verdicts).toEqual(['deny', 'deny', 'ask']);
+});

@@ -58,6 +58,15 @@ it('REMOTE-6 it follows the upstream, and asks if the remote does not answer', (
   );
 });
 
+it('REMOTE-6 a second clone among the folders gets its own look', () => {
+  sh(
+    'git clone -q origin.git second; cd theirs; git switch -q line; git commit -q --allow-empty -m b; git push -q',
+    '',
+  );
+  const scope = { additionalDirectories: [path('second')] };
+  expect(decide('cd ../second && git pull', { rules, scope }).verdict).toBe('allow');
+});
+
 it('REMOTE-6 the broker never contacts a remote from a repository that a command could have made', () => {
   sh(`git init -q -b fix made; cd made; git commit -q --allow-empty -m a; git remote add origin ssh://a.example/b
     git config core.sshCommand 'touch ${path('ran')} #'`);

@@ -24,7 +24,10 @@ export class PathIndex {
   private readonly trees: { readonly anchor: Anchor; readonly file: string; readonly node: Node }[] = [];
 
   add(rule: Rule, pattern: PathPattern): void {
-    let tree = this.trees.find(({ anchor }) => anchor === pattern.anchor);
+    // Each file's `/path` rules start at its own folder.
+    let tree = this.trees.find(
+      ({ anchor, file }) => anchor === pattern.anchor && (anchor !== 'policy' || file === rule.file),
+    );
     if (tree === undefined) this.trees.push((tree = { anchor: pattern.anchor, file: rule.file, node: emptyNode() }));
     let { node } = tree;
     for (const segment of pattern.prefix) {

@@ -27,7 +27,7 @@ function incomingFiles(command: Command): string[] | undefined {
   const lists = checkout.branches.flatMap((branch) => {
     const remote = typedRemote ?? setting(checkout, `branch.${branch}.remote`) ?? 'origin';
     const address = addressOf(remote, checkout, command);
-    const place = address && safePlaceFor(remote, address, command);
+    const place = address && safePlaceFor(remote, address, checkout, command);
     if (!place) return [undefined];
     const merged = typedRefs.length > 0 ? typedRefs : settingsNamed(checkout, `branch.${branch}.merge`);
     // With no upstream, git merges what the remote's first refspec names, unless that is a pattern.

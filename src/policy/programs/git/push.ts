@@ -150,10 +150,10 @@ function outgoing(
 }
 
 /** What the clone has recorded, and what the remote says now: the record may be old, and a command can change it. */
-function defaultBranches(remote: string, address: string, { top }: Checkout, command: Command): string[] {
+function defaultBranches(remote: string, address: string, checkout: Checkout, command: Command): string[] {
   const prefix = `refs/remotes/${remote}/`;
-  const recorded = command.facts.gitRef(top, `${prefix}HEAD`);
-  const place = safePlaceFor(remote, address, command);
+  const recorded = command.facts.gitRef(checkout.top, `${prefix}HEAD`);
+  const place = safePlaceFor(remote, address, checkout, command);
   const isRecorded = recorded?.startsWith(prefix) && recorded !== `${prefix}HEAD`;
   const names = [
     isRecorded ? recorded!.slice(prefix.length) : undefined,

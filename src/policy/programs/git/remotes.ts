@@ -103,9 +103,15 @@ export function addressOf(
  * Where the broker may itself run git against a remote: in one of the session's own repositories, whose settings are
  * protected. Any other could have been made by a confined command, with a setting that starts a program.
  */
-export function safePlaceFor(remote: string, address: string, command: Command): string | undefined {
+export function safePlaceFor(
+  remote: string,
+  address: string,
+  { top }: Repository,
+  command: Command,
+): string | undefined {
   const { roots, facts } = command;
   if (roots.some((root) => isInside(address, root))) return undefined;
   const own = roots.flatMap((root) => facts.repository(root) ?? []);
-  return own.find((each) => addressOf(remote, each, command) === address)?.top;
+  const places = own.filter((each) => addressOf(remote, each, command) === address).map((each) => each.top);
+  return places.includes(top) ? top : places[0];
 }
