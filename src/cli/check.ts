@@ -18,14 +18,17 @@ const FLAGS = {
 const USAGE = "acp-broker check [options] 'Bash(git status && rm x)'";
 const HELP = `Usage: ${USAGE}
 
-Shows what the broker would decide with these options, and why. It does not run the request.
-For a push, a pull or a pull request it may ask the remote, as the broker would.
+Shows what the broker would decide with these options, and why. It runs nothing.
 A request is written like a rule: Bash(COMMAND), Read(PATH), Grep(PATH), Edit(PATH),
 WebFetch(URL), mcp__SERVER__TOOL or a tool's name. The exit code is 0 for any verdict.
 
 Options:
 ${describeFlags(FLAGS)}
 `;
+
+const ASKS_REMOTE = /^(?:git (?:-C \S+ )?pu(?:sh|ll)|gh pr (?:edit|comment|ready))\b/;
+const SUPPOSED =
+  "A session would ask the remote. This goes by the last fetch, and takes a pull request for the branch's own.";
 
 export async function run(argv: readonly string[]): Promise<number> {
   const { values, positionals, rest = [] } = parseFlags(argv, FLAGS);
@@ -40,7 +43,9 @@ export async function run(argv: readonly string[]): Promise<number> {
   if (!isFolder(cwd)) throw new UsageError(`--cwd takes a folder; got "${values.cwd}"`);
 
   const dryRun = await createDryRun(await loadConfigFromFlags(values, process.env));
-  const decision = await dryRun.rule(action, await dryRun.openSession(cwd));
+  const session = await dryRun.openSession(cwd);
+  session.recordedBranch = '';
+  const decision = await dryRun.rule(action, session);
   process.stdout.write(values.json ? `${JSON.stringify(withoutInternals(decision))}\n` : describe(decision));
   return 0;
 }
@@ -71,7 +76,9 @@ function describe({ parts = [], offer = [], ...decision }: Ruling): string {
   const lines = [
     `${decision.verdict}: ${explanation(decision)}`,
     ...parts.flatMap((part) => [`  ${part.verdict.padEnd(5)}  ${part.text}`, `         ${explanation(part)}`]),
+    ...(decision.why ? [`A prompt would say: ${decision.why}`] : []),
     ...(offer.length > 0 ? [`A prompt would offer to remember: ${offer.join(', ')}`] : []),
+    ...(decision.verdict !== 'deny' && parts.some(({ text }) => ASKS_REMOTE.test(text)) ? [SUPPOSED] : []),
   ];
   return lines.map((line) => `${printable(line)}\n`).join('');
 }

@@ -10,6 +10,13 @@ type Disk = Pick<Facts, 'kindOf' | 'realPath' | 'readText'>;
 type GitFacts = Pick<Facts, 'repository' | 'submodules' | 'gitNames' | 'gitTypes' | 'gitRef'> & RemoteFacts;
 
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
+/** An empty `GIT_ASKPASS` also keeps git from its other programs that ask for a password. */
+const NO_DIALOGS = {
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_ASKPASS: '',
+  GCM_INTERACTIVE: 'never',
+  SSH_ASKPASS_REQUIRE: 'never',
+};
 /** The real command would fail in the same way, before it printed anything. */
 const BAD_OPERAND =
   /^fatal: (?:ambiguous argument|bad revision|your current branch|cannot change to|.*: no such path in the working tree)|^No stash entries/;
@@ -53,7 +60,7 @@ export function gitFacts(disk: Disk, deadline: number): GitFacts {
     const [program, cwd, args] = JSON.parse(key) as [string, string, string[]];
     // Some time is kept for the rest of the decision. With no terminal, ssh and git cannot ask for a password.
     const timeout = deadline - Date.now() - 1000;
-    const env = { ...process.env, PATH: systemPath(), GIT_TERMINAL_PROMPT: '0', SSH_ASKPASS_REQUIRE: 'never' };
+    const env = { ...process.env, PATH: systemPath(), ...NO_DIALOGS };
     const options = { cwd: '/', env, timeout, detached: true, encoding: 'utf8', maxBuffer: MAX_OUTPUT_BYTES } as const;
     const own = program === 'git' ? ['-C', cwd, ...INERT_GIT.args, ...NO_HOOKS] : [];
     const result = timeout > 0 ? spawnSync(program, [...own, ...args], options) : undefined;

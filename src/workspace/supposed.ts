@@ -1,19 +1,23 @@
+// `check` and `replay` contact no remote, so they suppose what it would say.
 import type { Facts } from '../policy/facts.js';
 
 /**
- * The facts for a recorded session. Its branches and pull requests are gone and no remote may be contacted, so this
- * supposes that each branch exists, that a pull brings nothing protected, and that a pull request is the branch's own.
+ * A remote is taken to be as it was last fetched, and a pull request to be the branch's own. `branch` is the one that a
+ * recorded session was on, or empty. Such a session's branches are gone, so each is taken to exist and to be up to date.
  */
 export function supposing(facts: Facts, cwd: string, branch: string): Facts {
-  return {
+  const lastFetched = (top: string, remote: string, name: string): string =>
+    facts.gitNames(top, ['rev-parse', '-q', '--verify', `refs/remotes/${remote}/${name}`])?.[0]?.trim() ?? '';
+  const offline: Facts = {
     ...facts,
-    gitRef: (top, name) => {
-      const isSessions = name === 'HEAD' && top === facts.repository(cwd)?.top;
-      if (isSessions) return branch === 'HEAD' ? undefined : `refs/heads/${branch}`;
-      return name.startsWith('refs/heads/') ? name : facts.gitRef(top, name);
-    },
     defaultBranch: () => '',
-    download: () => '',
+    download: lastFetched,
     isOfPullRequest: (_id, _repository, head) => !/^(?:main|master)$/.test(head),
   };
+  const gitRef: Facts['gitRef'] = (top, name) => {
+    const isSessions = name === 'HEAD' && top === facts.repository(cwd)?.top;
+    if (isSessions) return branch === 'HEAD' ? undefined : `refs/heads/${branch}`;
+    return name.startsWith('refs/heads/') ? name : facts.gitRef(top, name);
+  };
+  return branch === '' ? offline : { ...offline, gitRef, download: () => '' };
 }

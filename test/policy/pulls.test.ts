@@ -1,12 +1,16 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
+import { runCli } from '../support/cli.js';
 import { cloned, remembered } from './clone.js';
 import { lines } from './support.js';
 
-const { decide, sh, path, withConfig } = cloned(`git push -qu origin fix; git clone -q ../origin.git ../theirs
+const { decide, sh, path, withConfig } = cloned(
+  `git push -qu origin fix; git clone -q ../origin.git ../theirs
   git clone -q --bare . inner.git; git remote add inner inner.git; echo A=1 > .env; cd ../theirs
   add() { git switch -q $1 $2; mkdir -p $(dirname $3); echo a > $3; git add $3; git commit -qm a; git push -q origin HEAD; }
-  add '' line src/b.ts; add -c hooks .husky/pre-commit; git switch -q line; add -c secret .env`);
+  add '' line src/b.ts; add -c hooks .husky/pre-commit; git switch -q line; add -c secret .env`,
+  { 'c.yaml': 'allow: [{ rule: Bash(git pull *), routineOnly: true }]' },
+);
 const rules = remembered('Bash(git pull *)');
 
 it('REMOTE-6 the broker looks at commits that were not fetched yet, and moves no ref to do so', () => {
@@ -81,4 +85,15 @@ it('REMOTE-6 a rebase that would drop a protected file after a force-push asks',
     `git fetch -q; git switch -q hooks; git commit -q --allow-empty -m mine; git -C ../theirs push -qf origin line:hooks; git fetch -q`,
   );
   expect(decide('git pull --rebase=true', { rules }).why).toContain('.husky/pre-commit');
+});
+
+it('REMOTE-12 check goes by the last fetch, and a session lets no program ask for a password', () => {
+  const log = path('ssh.log');
+  sh(
+    `git switch -q line; git remote set-url origin ssh://a.example/b; git config core.sshCommand 'echo "[\${GIT_ASKPASS-unset}]" >> ${log} #'`,
+  );
+  const { stdout } = runCli(['check', '--config', path('c.yaml'), 'Bash(git pull)'], { cwd: path('work') });
+  expect([stdout.split(':')[0], stdout.includes('last fetch'), existsSync(log)]).toEqual(['allow', true, false]);
+  expect(decide('git pull', { rules }).verdict).toBe('ask');
+  expect(readFileSync(log, 'utf8')).toMatch(/^(?:\[]\n)+$/);
 });
