@@ -15,6 +15,7 @@ import { approvingOption } from './choose-option.js';
 import { EarlierAnswers, type ExpectedCall } from './earlier-answers.js';
 import { Evaluator } from './evaluation/evaluator.js';
 import { SessionQueues, type Task } from './evaluation/session-queues.js';
+import { withFolderRestrictions } from './folder-restrictions.js';
 import type { OfferSource } from './offers.js';
 import type { Outcome } from './outcome.js';
 import type { PendingRequests } from './pending.js';
@@ -78,7 +79,8 @@ export class Authorizer {
       };
       if (request.signal?.aborted) return end({ verdict: 'cancelled', message: CANCELLED });
       request.signal?.addEventListener('abort', () => this.#callerLeft(call));
-      const evaluate = (): Evaluation | Promise<Evaluation> => this.#evaluator.evaluate(call);
+      const evaluate = (): Evaluation | Promise<Evaluation> =>
+        withFolderRestrictions(call, this.#parts.policies, (each) => this.#evaluator.evaluate(each));
       const conclude = (evaluation: Evaluation): void => void this.#conclude(call, evaluation, end)?.catch(fail);
       this.#queues.add({ call, end, fail, evaluate, conclude });
     });

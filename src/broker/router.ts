@@ -71,6 +71,8 @@ export class Router {
 
   #response(id: RequestId, message: Message): Routed {
     const { hostRequests, authorizer } = this.#parts;
+    // An approval that took effect only after its own response may have left one, which is not this response's.
+    void authorizer.takeResponseDelay();
     const crosses = hostRequests.take(id, message);
     const delay = authorizer.takeResponseDelay();
     if (delay) return this.#approvals.hold(crosses ? message : undefined, delay);

@@ -63,7 +63,7 @@ function inWords(finding: Finding, part: Part, action: Action): PartDecision {
   const { verdict, cause, code, detail, rule, doubt } = finding;
   const text = code === 'injected' && action.kind === 'mcp' ? action.server : whyUnclear(action);
   const own = cause === 'rule' ? rule?.reason : undefined;
-  const blanks = { detail, verdict, text, rule: rule?.text, program: part.program };
+  const blanks = { detail, verdict, text, rule: rule?.original ?? rule?.text, program: part.program };
   const classes = CLASSES.filter((each) => part.effects.risks.includes(each));
   return {
     text: part.text,
@@ -72,7 +72,7 @@ function inWords(finding: Finding, part: Part, action: Action): PartDecision {
     code,
     reason: own ?? sentenceFor(code, blanks),
     ...(verdict === 'ask' && code !== 'question' && { why: whyPartAsks(finding, part, blanks) }),
-    ...(cause === 'rule' && rule && { rule: { text: rule.text, file: rule.file, line: rule.line } }),
+    ...(cause === 'rule' && rule && { rule: { text: rule.original ?? rule.text, file: rule.file, line: rule.line } }),
     ...(doubt && { doubt }),
     ...(classes.length > 0 && { classes }),
     ...(part.kind === 'command' && classes.includes('outside') && { step: { ...part.step, launcher: undefined } }),

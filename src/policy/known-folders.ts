@@ -28,8 +28,7 @@ export function decideInKnownFolders(action: Action, scope: Scope, facts: Facts,
   const known = scope.shellFolders ?? [];
   const all = [first, ...known.map((cwd) => decide({ ...action, cwd }))];
   const ends = all.flatMap(({ endsIn }) => endsIn);
-  const own = [scope.cwd, ...scope.additionalDirectories].map((root) => facts.realPath(root) ?? root);
-  const roots = [...own, ...(scope.addedFolders ?? [])];
+  const roots = [scope.cwd, ...scope.additionalDirectories].map((root) => facts.realPath(root) ?? root);
   const reals = ends.map((end) => end && facts.realPath(end));
   const reached = ends.filter((end, index): end is string => {
     const real = reals[index];

@@ -57,7 +57,9 @@ export class Sandboxes {
   restrictionsFor(session: Session, { ruling }: Approval): Restriction[] {
     const answered = [ruling, ...(ruling.parts ?? [])].flatMap(({ rule }) => rule?.text ?? []);
     const { rules } = this.#context.authorizer.policyFor(session);
-    return rules.filter(({ verdict, text }) => verdict === 'deny' || (verdict === 'ask' && !answered.includes(text)));
+    return rules.filter(
+      ({ verdict, text, original = text }) => verdict === 'deny' || (verdict === 'ask' && !answered.includes(original)),
+    );
   }
 
   turnEnded(session: Session): void {

@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { withLock } from '../../src/common/file-lock.js';
@@ -28,4 +29,22 @@ it('UNDO-23 while an approval waits for its checkpoint, other sessions go on and
   await rig.settle();
   expect([rig.answers(cancelled), rig.answers(approved)]).toEqual([['cancelled'], ['yes']]);
   expect(rig.agent.lines).toContain(approval);
+});
+
+it("UNDO-23 an approval that a new deny rule has put off does not hold the host's next response", async () => {
+  const place = project();
+  const config = join(tempDir({ 'c.yaml': 'enforce: off\nallow: [Bash(make)]' }), 'c.yaml');
+  const rig = await working(place, { config });
+  await rig.run('true', bash('make'));
+  const second = (await sessionIn(rig, place.cwd)).id;
+  await rig.prompt(rig.id);
+  const [first, other] = [await rig.ask(rig.id, bash('deploy')), await rig.ask(second, bash('deploy'))];
+  await withLock(join(place.store, 'prune.lock'), 60_000, async () => {
+    writeFileSync(config, 'enforce: off\nallow: [Bash(make)]\ndeny: [Bash(other)]');
+    rig.host.send({ id: first, result: { outcome: { outcome: 'selected', optionId: 'yes' } } });
+    await until('the approval to take effect', () => rig.broker.pending().length === 1);
+    await rig.cancel(rig.id);
+  });
+  await rig.answer(other, 'no');
+  expect([rig.answers(first), rig.answers(other)]).toEqual([['cancelled'], ['no']]);
 });

@@ -16,6 +16,8 @@ const { decide, path } = world({
   'work/packages/a/package.json': '',
   'lib/.git/HEAD': '',
   'lib/src/a.ts': '',
+  'lib/.mcp.json': '-> servers.json',
+  'home/.here': '-> .',
   'plain/package.json': '',
   'loose/notes.txt': '',
   'home/.git/HEAD': '',
@@ -122,6 +124,7 @@ it.each(rows`
   Edit(../lib/deep/a.lock)         ⇒ deny
   Read(../lib/.env)                ⇒ ask
   Edit(../lib/.git/config)         ⇒ ask
+  Edit(../lib/servers.json)        ⇒ ask
   Edit(../fix/a.ts)                ⇒ ask
 `)('FOLDER-3 with lib added, %s gets %s', (request, verdict) => {
   const written = { allow: ['Edit(./**)', 'Read(.env)'], deny: ['Read(./private)', 'Edit(*.lock)'] };
@@ -129,7 +132,10 @@ it.each(rows`
     written[kind].map((text) => ({ text, verdict: kind, file: '/config.yaml', line: 1 })),
   );
   const setup = { ...written, confine: false, scope: { addedFolders: [path('lib')] } };
-  expect(decide(request, setupOf({ ...setup, rules: rulesInFolders(rules, [path('lib')]) })).verdict).toBe(verdict);
+  const decision = decide(request, setupOf({ ...setup, rules: rulesInFolders(rules, [path('lib')]) }));
+  expect(decision.verdict).toBe(verdict);
+  // These go into logs.
+  expect(`${decision.reason} ${decision.rule?.text}`).not.toContain(path('lib'));
 });
 
 it.each(rows`
@@ -150,6 +156,11 @@ it("AUTO-5 scratch covers Claude's memory of the session's repository, and of no
     const request = `Edit(~/.claude/projects/${path(project).replace(/[^a-z\d]/gi, '-')}/${file})`;
     return decide(request, setupOf({ scope: { cwd: path(cwd) }, settings: { scratchFiles: true } })).verdict;
   };
+  expect([verdictIn('plain', 'plain'), verdictIn('plain', ''), verdictIn('home/code/site', 'home')]).toEqual([
+    'allow',
+    'ask',
+    'ask',
+  ]);
   expect(['work', 'work/packages/a', 'fix'].map((cwd) => verdictIn(cwd, 'work'))).toEqual(['allow', 'allow', 'allow']);
   expect([verdictIn('work', 'lib'), verdictIn('work', ''), verdictIn('work', 'work', 'a.jsonl')]).toEqual([
     'ask',

@@ -42,6 +42,23 @@ it('FOLDER-3 FOLDER-6 one answer adds a project, with its own rules and presets,
   expect(await outcome(bash('cargo test'), (await sessionIn(rig, place.cwd)).id)).toBe('asked, no');
 });
 
+it("FOLDER-3 a project's own rules hold for the call that would add it, and for nothing else until then", async () => {
+  const { place, rig, outcome, edit } = await start(
+    `mkdir ../lib; cd ../lib; ${COMMITTED}
+    echo '{ deny: [Bash(make deploy), Edit(./gen/**)], ask: [Edit(./a.txt)] }' > .acp-broker.yaml`,
+    '  - Bash(make deploy)\n',
+  );
+  expect([await edit('lib/gen/a'), await outcome(bash('cd ../lib && make deploy && touch b'))]).toEqual(['no', 'no']);
+  expect(await outcome(bash('make deploy'))).toBe('yes');
+  await rig.ask(rig.id, write(join(place.base, 'lib/a.txt')));
+  const [{ decision, offeredRules }] = rig.broker.pending();
+  expect([decision.rule?.text, decision.folders, offeredRules]).toEqual([
+    'Edit(/a.txt/**)',
+    [join(place.base, 'lib')],
+    undefined,
+  ]);
+});
+
 it('FOLDER-1 adding a folder also ends the other prompts that wait for it', async () => {
   const { place, rig } = await start('git worktree add -q ../fix');
   const [read, edit] = [

@@ -10,7 +10,7 @@ export function starterConfig(): string {
       .map(({ name, summary }) => `  - ${name.padEnd(7)}  # ${summary}`);
   return [
     '# acp-broker --config, for all your projects.',
-    '# A change that approves less applies at once, and one that approves more from the next session.',
+    '# A change of rules or presets that approves less applies at once, and any other from the next session.',
     '# A change of confine needs a restart of the agent, and the session says so.',
     "# To try a request: acp-broker check --config FILE 'Bash(git push)'",
     'version: 1',

@@ -2,7 +2,7 @@ import { withAnyArguments, type Preset } from './preset.js';
 
 export const git: Preset = {
   name: 'git',
-  summary: 'local git that loses nothing: add, commit, branch, switch, fetch and stash',
+  summary: 'git that loses nothing: add, commit, branch, switch, fetch, pull and stash',
   runsProjectCode: true,
   commands:
     withAnyArguments(`git add, git commit, git branch, git switch, git checkout, git fetch, git ls-remote, git stash, git mv,

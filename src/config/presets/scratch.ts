@@ -2,7 +2,7 @@ import type { Preset } from './preset.js';
 
 export const scratch: Preset = {
   name: 'scratch',
-  summary: "temporary files, and Claude Code's plan files",
+  summary: "temporary files, and Claude Code's plans and memory",
   runsProjectCode: false,
   commands: [],
   settings: { scratchFiles: true },

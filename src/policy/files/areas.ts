@@ -94,8 +94,8 @@ export class Areas {
   }
 
   get protected(): ProtectedFiles {
-    const { ownFiles, cwd, facts } = this.situation;
-    return (this.protectedFiles ??= new ProtectedFiles(ownFiles, [cwd, facts.home], facts));
+    const { ownFiles, cwd, roots, facts } = this.situation;
+    return (this.protectedFiles ??= new ProtectedFiles(ownFiles, [...new Set([cwd, facts.home, ...roots])], facts));
   }
 
   private isInRoots(real: string, use: Use): boolean {

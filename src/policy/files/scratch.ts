@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { isCredential } from '../credentials.js';
+import { checkoutAt } from '../folders/nearest.js';
 import { isInside, under } from '../paths.js';
 import type { Situation } from '../scope.js';
 
@@ -28,10 +29,12 @@ export function isOwnNote(real: string, situation: Situation): boolean {
   const project = MEMORY.exec(real)?.[1];
   if (project === undefined || !isAgentsNote(real, situation)) return isPlanFile(real, situation);
   // Claude names it for the session's folder or for its repository's primary checkout, with dashes for all punctuation.
-  const isNamed = (folder: string): boolean =>
-    folder.replace(/[^a-z\d]/gi, '-') === project ||
-    (folder !== '/' && facts.kindOf(under(folder, '.git')) === 'missing' && isNamed(posix.dirname(folder)));
-  return [workspace, ...(facts.inOtherWorktrees(workspace) ?? [])].some(isNamed);
+  const checkouts = [workspace, ...(facts.inOtherWorktrees(workspace) ?? [])].flatMap(
+    (folder) => checkoutAt(folder, facts) ?? [],
+  );
+  return [workspace, ...checkouts.filter((top) => !isInside(facts.realPath(facts.home) ?? facts.home, top))].some(
+    (folder) => folder.replace(/[^a-z\d]/gi, '-') === project,
+  );
 }
 
 /** A temporary file that is no credential. */

@@ -18,7 +18,7 @@ export function mayBeAdded(folder: string, ownFiles: readonly string[], facts: F
   if (isInside(home, path) || hasProtectedName(folder) || isCredential(`${folder}/README.md`)) return false;
   const inHome = isInside(path, home) ? path.slice(home.length) : undefined;
   if (inHome === undefined ? SYSTEM.test(path) : USERS_SETUP.test(inHome) && !KEPT_CHECKOUT.test(inHome)) return false;
-  const settings = [...ownFiles, ...linkedSettings(facts)].map(realOf);
+  const settings = [...ownFiles, ...linkedSettings(facts)].map(realOf).filter((each) => !isInside(home, each));
   return !settings.some((each) => isInside(each, path) || isInside(path, each));
 }
 

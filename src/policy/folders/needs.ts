@@ -1,5 +1,4 @@
 // The worktrees and projects beyond the session's folders that a part of an action works in.
-import { posix } from 'node:path';
 import type { Action } from '../action.js';
 import { isChange, onlyReads, type Part } from '../effects.js';
 import type { Areas } from '../files/areas.js';
@@ -10,6 +9,7 @@ import { folderOf, parseGit } from '../programs/git/command.js';
 import { baseName, isLiteral, literal } from '../shell/step.js';
 import { rootOf } from '../scope.js';
 import { mayBeAdded } from './eligible.js';
+import { checkoutAt, nearestWith } from './nearest.js';
 
 /** They mark a project that is in no repository. */
 const MANIFESTS = ['package.json', 'deno.json', 'pyproject.toml', 'go.mod', 'Cargo.toml', 'pom.xml', 'Gemfile'];
@@ -106,20 +106,10 @@ export class FolderNeeds {
     const checkout = this.#checkoutAt(real);
     if (checkout !== undefined && !isInside(situation.facts.realPath(situation.facts.home) ?? '', checkout))
       return checkout;
-    return LIBRARY.test(real) || isScratch(real, situation) ? undefined : this.#nearest(real, MANIFESTS);
+    return LIBRARY.test(real) || isScratch(real, situation) ? undefined : nearestWith(MANIFESTS, real, situation.facts);
   }
 
   #checkoutAt(real: string): string | undefined {
-    return this.#nearest(real, ['.git']);
-  }
-
-  #nearest(real: string, names: readonly string[]): string | undefined {
-    const { facts } = this.areas.situation;
-    // Sandboxes leave an empty `.git` as a mount point.
-    const exists = (path: string): boolean => facts.kindOf(path) === 'file' || !!facts.list(path)?.length;
-    for (let folder = real; folder !== '/'; folder = posix.dirname(folder)) {
-      if (names.some((name) => exists(under(folder, name)))) return folder;
-    }
-    return undefined;
+    return checkoutAt(real, this.areas.situation.facts);
   }
 }

@@ -20,7 +20,7 @@ export function rulesInFolders(rules: readonly WrittenRule[], folders: readonly 
     const below = [...prefix, ...restText].join('/');
     return folders.map((folder) => {
       const copy = `${pathRule(reads ? 'Read' : 'Edit', folder, false).slice(0, -1)}/${below})`;
-      return { text: copy, verdict, file, line, reason, routineOnly: isAllow };
+      return { text: copy, original: text, verdict, file, line, reason, routineOnly: isAllow };
     });
   });
 }

@@ -20,6 +20,8 @@ export type Matcher = CommandPattern | PathPattern | DomainPattern | FolderPatte
 export interface Rule extends RuleReference {
   readonly verdict: Verdict;
   readonly matcher: Matcher;
+  /** Set on a copy for an added folder, whose path no log may hold: the rule as its author wrote it. */
+  readonly original?: string | undefined;
   /** The author's own words for it. */
   readonly reason?: string | undefined;
   /**

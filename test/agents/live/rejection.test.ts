@@ -23,7 +23,7 @@ it.each(['auto', 'false'])(
     const calls = [
       agent.shell('git push origin main'),
       agent.shell('git reset --hard'),
-      agent.shell('# outside-sandbox\nnode -e "fs.writeFileSync(`../left`, ``)"'),
+      agent.shell('# outside-sandbox\ntouch ../left'),
       agent.plainShell('rm -rf .'),
       agent.write(join(env.HOME, 'notes.txt')),
       agent.write('.git/hooks/pre-commit'),
