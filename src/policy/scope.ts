@@ -24,7 +24,7 @@ export interface Scope {
   readonly shellFolders?: readonly string[];
   /** The agent sees other files than the broker does, as it would in a container. */
   readonly isDiskForeign?: boolean;
-  /** Set by replay: the branch that a recorded session was on. Git's refs and its remotes are then supposed, not asked. */
+  /** In replay, the branch that a recorded session was on, and git's refs are supposed. Empty in `check`. Neither asks a remote. */
   readonly recordedBranch?: string | undefined;
 }
 
