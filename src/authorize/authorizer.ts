@@ -79,8 +79,7 @@ export class Authorizer {
       };
       if (request.signal?.aborted) return end({ verdict: 'cancelled', message: CANCELLED });
       request.signal?.addEventListener('abort', () => this.#callerLeft(call));
-      const evaluate = (): Evaluation | Promise<Evaluation> =>
-        withFolderRestrictions(call, this.#parts.policies, (each) => this.#evaluator.evaluate(each));
+      const evaluate: Task['evaluate'] = () => withFolderRestrictions(call, this.#parts.policies, this.#evaluator);
       const conclude = (evaluation: Evaluation): void => void this.#conclude(call, evaluation, end)?.catch(fail);
       this.#queues.add({ call, end, fail, evaluate, conclude });
     });
