@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { runCli } from '../support/cli.js';
 import { bash, CODEX, KANDEV, named } from '../support/frames.js';
+import { loadedModules } from '../support/loaded.js';
 import { launch } from '../support/spawned.js';
 import { tempDir } from '../support/temp.js';
 
@@ -98,15 +99,8 @@ it("POLICY-1 POLICY-16 holds for Codex's commands and the injected server", asyn
   expect(await claude.verdict(id, named('mcp__kandev__delete_task'))).toBe('pending');
 });
 
-it('POLICY-16 loads no parser without --policy or --allow-reads', () => {
-  const hooks =
-    'export const load = (url, context, next) => { if (/node_modules.(yaml|zod|unbash)|policy.(rules|shell|reads)/.test(url)) throw new Error(`loaded ${url}`); return next(url, context); }';
-  const dir = tempDir({
-    'hooks.mjs': hooks,
-    'register.mjs': "(await import('node:module')).register('./hooks.mjs', import.meta.url);",
-  });
-  const env = { NODE_OPTIONS: `--import ${join(dir, 'register.mjs')}` };
-  const start = (...flags: string[]) => runCli([...flags, '--', process.execPath, '-e', ''], { env, input: '' });
-  expect(start('--trust', 'a', '--approve-all')).toMatchObject({ status: 0, stderr: '' });
-  expect(start('--allow-reads').stderr).toContain('loaded file:');
+it('POLICY-16 loads no parser without --policy or --allow-reads', async () => {
+  const parsers = /node_modules\/(yaml|zod|unbash)|policy\/(rules|programs|shell\/script)/;
+  expect(await loadedModules(['--trust', 'a', '--approve-all'], parsers)).toEqual([]);
+  expect(await loadedModules(['--allow-reads'], parsers)).not.toEqual([]);
 });
