@@ -2,7 +2,7 @@ import { approvesChanges } from '../config/checkpoints.js';
 import type { Config } from '../config/config.js';
 import { hasRestrictingRules, type Policy } from '../policy/policy.js';
 import { matchesWildcard } from '../policy/wildcard.js';
-import { CLIENT_COMMAND } from '../sandbox/index.js';
+import { CLIENT_COMMAND, whyNoSandbox } from '../sandbox/index.js';
 import type { AgentHook, Environment } from './agents/agent-hook.js';
 import { geminiArguments, startsGemini } from './agents/gemini-policy.js';
 import { AGENT_HOOKS } from './agents/index.js';
@@ -16,6 +16,12 @@ type Rules = Pick<Policy, 'rules'>;
 export function needsHook({ enforce, confine, config }: Options, policy: Rules): boolean {
   if (confine || enforce === 'all') return true;
   return enforce === 'restrictions' && (config !== undefined || hasRestrictingRules(policy));
+}
+
+/** To be confined, Qwen has to ask about each command. Without a sandbox that would bring only prompts. */
+export async function asOnThisMachine(options: Options, command: readonly string[]): Promise<Options> {
+  const matters = options.confine === 'auto' && command.some((word) => word.includes('qwen'));
+  return matters && (await whyNoSandbox()) !== undefined ? { ...options, confine: false } : options;
 }
 
 /** The variables that give an agent its hook. */

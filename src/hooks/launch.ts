@@ -25,11 +25,11 @@ export async function agentLaunch(
   const env = { ...given, ...serverEnvironment(config) };
   const policy = await startingPolicy(policies);
   if (!mayNeedHook(config) && !hasRestrictions(policy)) return { command, env };
-  const { hookArguments, hookEnvironment, needsHook } = await import('./environment.js');
+  const { asOnThisMachine, hookArguments, hookEnvironment, needsHook } = await import('./environment.js');
   if (needsHook(config, policy)) await (await import('./channel/listener.js')).bindProcessPort();
   return {
     command: [...command, ...hookArguments(config, policy, env, command)],
-    env: { ...env, ...hookEnvironment(config, policy, env, command) },
+    env: { ...env, ...hookEnvironment(await asOnThisMachine(config, command), policy, env, command) },
   };
 }
 

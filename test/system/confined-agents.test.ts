@@ -1,6 +1,10 @@
 // What the hook answers under `confine`. test/agents/live/confine-more.test.ts has the effects on the real agents.
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
 import { hooked, runHook } from '../hooks/support.js';
+import { runCli } from '../support/cli.js';
+import { tempDir } from '../support/temp.js';
 
 // The sandbox starts processes from the built files.
 vi.mock('../../src/index.js', () => import('../../dist/index.js'));
@@ -35,4 +39,14 @@ it("CONFINE-4 takes no notice of Claude's allowed_domains, which open nothing in
     expect(output.updatedInput.command).toContain('client.sh');
   }
   expect(rig.prompts()).toEqual([]);
+});
+
+it('ENFORCE-17 makes Qwen ask about each command only where there is a sandbox to answer with', () => {
+  const own = tempDir({ 'config.yaml': 'version: 1\nconfine: auto\n', bwrap: '#!/bin/sh\nexit 1' });
+  chmodSync(join(own, 'bwrap'), 0o755);
+  const agent = ['/bin/sh', '-c', 'echo "asks about $ACP_BROKER_QWEN_ASKS" >&2', 'qwen'];
+  const start = (PATH: string) =>
+    runCli(['--config', join(own, 'config.yaml'), '--', ...agent], { cwd: tempDir(), env: { PATH } });
+  expect(start(process.env.PATH!).stderr).toContain('asks about run_shell_command');
+  expect(start(`${own}:${process.env.PATH}`).stderr).toContain('asks about no_tool');
 });

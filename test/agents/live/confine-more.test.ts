@@ -111,3 +111,15 @@ it.each([
   expect(said()).toContain('not confined');
   expect(host.audit().filter(({ decidedBy, outcome }) => decidedBy === 'confined' && outcome === 'allow')).toEqual([]);
 });
+
+it.each([
+  [OPENCODE, 'plan'],
+  [COPILOT, `${COPILOT_MODE}plan`],
+])("CONFINE-11 in %s's plan mode, a command runs and the workspace is read-only", async (name, mode) => {
+  const { host, sessionId, turn, has, cwd } = await start(name);
+  writeFiles(cwd, { 'write.sh': 'touch planned' });
+  await host.setMode(sessionId, mode);
+  const { prompts, modelSaw } = await turn(['sh write.sh']);
+  expect([prompts, has('planned')]).toEqual([[], false]);
+  expect(modelSaw).toContain('In plan mode the workspace is read-only');
+});

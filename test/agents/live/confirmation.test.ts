@@ -68,3 +68,14 @@ it("ENFORCE-18 no command runs once a hook of the user's has overruled the repla
   await until('the notice', () => said().includes('although its hook had replaced it'));
   expect([confined(), modelSaw.includes('The command has not run')]).toEqual([1, true]);
 });
+
+it('ENFORCE-16 on protocol 2, a resume does not bring a live session of Claude the hook, and the person is told', async () => {
+  const stage = await setStage(CLAUDE, { asInstalled: true });
+  const host = await startHost(stage, [], { protocol: 2 });
+  const { sessionId } = (await host.open([])).result;
+  writeFiles(stage.cwd, { '.acp-broker.yaml': 'version: 1\ndeny: [Bash(git push *)]\n' });
+  expect((await host.request('session/resume', { sessionId, cwd: stage.cwd, mcpServers: [] })).error).toBeUndefined();
+  const { updates } = await host.turn(sessionId, [stage.agent.shell('ls')]);
+  expect(host.transcript().filter(({ from }) => from === 'hook')).toEqual([]);
+  expect(JSON.stringify(updates)).toContain('opened without the hook');
+});

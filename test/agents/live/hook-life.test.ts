@@ -105,7 +105,9 @@ it.each([
 ])('ENFORCE-5 %s: a call that the hook passes still meets the mode %s', async (name, mode, path, choice) => {
   const { agent, cwd, host, sessionId } = await startGuarded(name, { mode });
   const { unmade } = await host.turn(sessionId, [agent.write(join(cwd, path))], choice);
-  expect(host.transcript().filter(({ from }) => from === 'hook')).toMatchObject([{ reply: '0 \n' }]);
+  expect(host.transcript().filter(({ from, line }) => from === 'hook' && line.includes('PreToolUse'))).toMatchObject([
+    { reply: '0 \n' },
+  ]);
   expect([unmade, existsSync(join(cwd, path))]).toEqual([0, false]);
 });
 
