@@ -21,12 +21,15 @@ import type { Backend } from './run/backend.js';
 import { type Command, type Ending, runCommand } from './run/command.js';
 import { makeSessionFolder, removeFolder, sessionsFolder } from './run/session-folder.js';
 import { type FileParts, type FileTerms, SessionFiles } from './session-files.js';
+import type { Variables } from './variables/variables.js';
 import { issuePass } from './watch/passes.js';
 import { Reactions } from './watch/reactions.js';
 
 export interface SandboxParts extends FileParts {
   /** Without one, commands reach nothing. */
   readonly judge: NetworkJudge | undefined;
+  /** Without it, commands get only the harmless variables. */
+  readonly variables?: Variables;
   /** A trial run needs none, and should leave nothing in the home. */
   readonly hasCaches: boolean;
   /** The roots of the other sessions that are open. */
@@ -98,13 +101,20 @@ export class Sandbox {
 
   async run(command: Command, terms: Terms): Promise<Ending> {
     if (this.obstacle !== undefined) throw new Error(this.obstacle);
-    return this.files.run(command, terms, (settled) => this.#attempt(command, settled));
+    const given = await this.#parts.variables?.givenTo(command, terms.env, this.trustedPath());
+    const ending = await this.files.run(command, terms, (settled) =>
+      this.#attempt(command, settled, given?.names ?? []),
+    );
+    return { ...ending, notes: [...ending.notes, ...(given?.notes(ending.code !== 0) ?? [])] };
   }
 
-  async #attempt(command: Command, terms: Terms): Promise<Ending> {
+  async #attempt(command: Command, terms: Terms, extraVariables: readonly string[]): Promise<Ending> {
     const opened = await this.#open();
     const folder = this.newFolder();
-    const job = withCheckouts(await this.#jobFor(command.text, terms, folder, opened), command.cwd);
+    const job = withCheckouts(
+      { ...(await this.#jobFor(command.text, terms, folder, opened)), extraVariables },
+      command.cwd,
+    );
     for (const path of [job.temp, job.supplies]) mkdirSync(path, { recursive: true });
     if (!terms.ownTemp) this.files.temp.showAs(job.temp);
     const prelude = (await terms.supply?.(job.supplies)) ?? '';
@@ -194,7 +204,12 @@ export class Sandbox {
     }));
   }
 
-  async #jobFor(text: string, terms: Terms, folder: string, { backend, network }: Opened): Promise<Job> {
+  async #jobFor(
+    text: string,
+    terms: Terms,
+    folder: string,
+    { backend, network }: Opened,
+  ): Promise<Omit<Job, 'extraVariables'>> {
     const { scope, settings, foreignRoots, ownFiles, allowances } = this.#parts;
     const { writes, restrictions, readOnly = [], lifted = [], env, ownTemp } = terms;
     const { guarded, sealed } = ownFiles();
@@ -220,7 +235,6 @@ export class Sandbox {
         env: { ...env, PATH: this.trustedPath(env) },
       })),
       env: { ...env },
-      extraVariables: settings.env,
       trustedPath: this.trustedPath(),
       home: this.files.home,
     };

@@ -12,6 +12,7 @@ import { localPorts } from './network/local-addresses.js';
 import { realPaths } from './paths.js';
 import { Sandbox, type SandboxParts } from './sandbox.js';
 import { brokerFolders, mayHoldSecrets, settingsOf } from './settings.js';
+import { Variables } from './variables/variables.js';
 import { personOf } from './watch/questions.js';
 
 /** The sandboxes of a broker's sessions. */
@@ -35,12 +36,14 @@ export class Sandboxes {
     const hosts = new HostAnswers(authorizer, session, (port) => this.#reserved.has(port));
     const servers = [...session.hostServers, ...config.inject].map((server) => stringAt(server, 'url'));
     for (const port of localPorts([...servers, config.bus, config.webhook?.url])) this.#reserved.add(port);
+    const settings = settingsOf(config);
     const sandbox = new Sandbox({
       scope: session,
-      settings: settingsOf(config),
+      settings,
       hasCaches: true,
       person: personOf(this.#context, session),
       judge: hosts,
+      variables: new Variables(authorizer, session, settings),
       foreignRoots: () => realPaths(sessions.all().flatMap((other) => (other === session ? [] : rootsOf(other)))),
       ...partsFrom(() => authorizer.policyFor(session)),
     });

@@ -25,7 +25,7 @@ export function settingsOf({ sandbox }: SandboxOptions): SandboxSettings {
     limits = {},
     unixSockets = 'own',
   } = sandbox ?? {};
-  return { read, write, caches, hosts, env, logins, limits, unixSockets };
+  return { read, write, caches, hosts, env, logins: [...logins], limits, unixSockets };
 }
 
 /** Where the broker keeps keys, tokens, remembered rules and the caches of other projects. */

@@ -16,6 +16,7 @@ import { tempDir } from '../support/temp.js';
 const HOME = {
   '.npmrc': [
     '@acme:registry=https://npm.test/acme/',
+    '@auth0:registry=https://auth.npm.test/',
     '//npm.test/acme/:_authToken=${NPM_TOKEN}',
     '//npm.test/acme/deeper/:_auth="UFJJVkFURQ=="',
     '//unset.test/:_authToken=${UNSET}',
@@ -28,7 +29,8 @@ const HOME = {
     <mirrors><mirror><id>corp</id><mirrorOf>*</mirrorOf><url>https://maven.test/all</url></mirror></mirrors>
     <!-- <mirror><id>corp</id><url>https://commented.test/</url></mirror> -->
     <profiles><profile><properties><signing>PRIVATE</signing></properties></profile></profiles></settings>`,
-  '.config/pip/pip.conf': '[global]\n# https://git.test\nindex-url = https://me:PRIVATE%40pip@pip.test/a/simple',
+  '.config/pip/pip.conf':
+    '[global]\n# https://git.test\nindex-url = https://me:PRIVATE%40pip@pip.test/a/simple\npassword = PRIVATE',
   '.netrc':
     'machine go.test login me password PRIVATE-go\nmachine git.test\n login me\n password PRIVATE-git\ndefault password PRIVATE',
   '.cargo/config.toml': '[registries.my-corp]\nindex = "sparse+https://cargo.test/c/index/"\n[net]\ntoken = "no"',
@@ -40,7 +42,7 @@ const ENV = {
   GRADLE_TOKEN: 'PRIVATE-gradle',
   GOPROXY: 'https://go.test,direct',
   UV_INDEX: 'https://me:PRIVATE-uv@uv.test/simple/',
-  MAVEN_OPTS: '-Xmx1g -Dpassword=PRIVATE',
+  MAVEN_OPTS: '-Xmx1g -Dfile.encoding=UTF-8 -Dpassword=PRIVATE',
 };
 const basic = (password: string) => `Basic ${btoa(`me:${password}`)}`;
 
@@ -111,7 +113,16 @@ it('NETWORK-6 NETWORK-8 gives a command the settings without the logins, and has
   const supplies = join(home, 'supplies');
   mkdirSync(supplies);
   const lists = { caches: [], extraVariables: [], loginVariables: ['GRADLE_TOKEN'] };
-  const job: any = { home, workspace, supplies, trust, env: ENV, proxy: 'http://127.0.0.1:4321', ...lists };
+  const job: any = {
+    home,
+    workspace,
+    supplies,
+    trust,
+    env: ENV,
+    command: 'npm ci && npm test',
+    proxy: 'http://127.0.0.1:4321',
+    ...lists,
+  };
   const env = commandEnvironment(job, []);
   const copies = writeToolSettings(job).map(({ target }) => readFileSync(target, 'utf8'));
   expect(JSON.stringify([env, copies])).not.toContain('PRIVATE');
@@ -121,11 +132,17 @@ it('NETWORK-6 NETWORK-8 gives a command the settings without the logins, and has
   ]);
   expect(env).toMatchObject({
     UV_INDEX: 'https://uv.test/simple/',
+    'npm_config_@auth0:registry': 'https://auth.npm.test/',
     GRADLE_TOKEN: 'added-outside-the-sandbox',
     CARGO_REGISTRIES_MY_CORP_INDEX: 'sparse+https://cargo.test/c/index/',
-    MAVEN_OPTS: expect.stringMatching(/^-Xmx1g .*-Dhttps.proxyPort=4321 .*trustStore=\S+all\.jks/),
+    MAVEN_OPTS: expect.stringMatching(
+      /^-Xmx1g -Dfile.encoding=UTF-8 .*-Dhttps.proxyPort=4321 .*trustStore=\S+all\.jks/,
+    ),
+    npm_config_cafile: env.NODE_EXTRA_CA_CERTS!,
     GRADLE_OPTS: expect.stringMatching(/-Dhttps.proxyPort=4321 .*trustStore=\S+all\.jks/),
   });
+  const forTests = commandEnvironment({ ...job, command: 'npm run test:unit' }, []);
+  expect([env.NODE_USE_ENV_PROXY, forTests.NODE_USE_ENV_PROXY]).toEqual(['1', undefined]);
   const [{ target }] = writeTrust(job);
   expect(readFileSync(join(target, 'all.jks')).includes(new X509Certificate(trust!.certificate).raw)).toBe(true);
 });

@@ -144,6 +144,19 @@ it("NETWORK-3 keeps the broker's own port closed, though its address is listed",
   expect(seen).toEqual([]);
 });
 
+it("SANDBOX-19 asks nobody about a headless Chrome's own calls home", async () => {
+  const { open, judged } = await sandboxProxy([], async () => false);
+  for (const [host, agent] of [
+    ['update.googleapis.com', 'HeadlessChrome/1'],
+    ['site.test', 'HeadlessChrome/1'],
+    ['clients2.google.com', 'curl'],
+  ]) {
+    const answer = text(open().end(`CONNECT ${host}:443 HTTP/1.1\r\nUser-Agent: ${agent}\r\n\r\n`));
+    expect(statusOf(await within("the proxy's answer", answer))).toBe(403);
+  }
+  expect(judged).toEqual(['https://site.test/', 'https://clients2.google.com/']);
+});
+
 it('SANDBOX-19 asks nobody about what is no host, and goes on serving', async () => {
   const { get, tunnel, judged } = await sandboxProxy([]);
   for (const target of ['site.test', 'site.test:0', 'site.test:70000', 'a@site.test:1', '*.test:1']) {

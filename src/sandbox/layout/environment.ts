@@ -1,7 +1,9 @@
 import { delimiter, isAbsolute, join } from 'node:path';
+import { secretsIn } from '../../common/secret-values.js';
 import { shellQuote } from '../../common/shell-quote.js';
 import { readRecord, realOrUndefined } from '../../workspace/worktree-records.js';
 import { javaTrustOptions, trustVariables } from '../logins/trust.js';
+import { isHarmless } from '../variables/harmless.js';
 import { cacheVariables } from './caches.js';
 import type { Job } from './job.js';
 import {
@@ -13,19 +15,13 @@ import {
   readSettings,
   withoutLogins,
 } from './tool-settings.js';
-import { CERTIFICATE_VARIABLES, TOOLCHAIN_VARIABLES } from './toolchains.js';
 
-/** What a command inherits, with the variables of toolchains. Any other variable may hold a secret. */
-const INHERITED = new RegExp(
-  `^(${[
-    'USER|LOGNAME|LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM|NO_COLOR|CI|(GIT_|GH_)?(PAGER|EDITOR)',
-    'GIT_(AUTHOR|COMMITTER)_(NAME|EMAIL)|SSL_CERT_DIR|CC|CXX|(C|CXX|CPP|LD|RUST|GO)FLAGS|PKG_CONFIG_PATH',
-    'LD_LIBRARY_PATH|NODE_ENV|PYTHONPATH|(PYENV|RBENV|NODENV)_VERSION|RUSTUP_TOOLCHAIN|GOTOOLCHAIN|CONDA_DEFAULT_ENV',
-    ...TOOLCHAIN_VARIABLES,
-    ...CERTIFICATE_VARIABLES,
-  ].join('|')})$`,
-);
-
+/**
+ * NODE_USE_ENV_PROXY doubles the time that Node takes to start. Tests and linters start it most often and seldom leave
+ * this machine. If one does, it fails in plain sight, and the model is told of the variable.
+ */
+const CHECKS =
+  /^(?!.*\b(install|ci|add|build|dlx)\b).*(^|\s)(test|lint|typecheck|vitest|jest|mocha|eslint|tsc|--test)(:|\s|$)/s;
 const JAVA_OPTIONS = ['MAVEN_OPTS', 'GRADLE_OPTS', 'SBT_OPTS'];
 const LOOPBACK = 'localhost,127.0.0.1,::1,0.0.0.0';
 
@@ -33,7 +29,7 @@ const LOOPBACK = 'localhost,127.0.0.1,::1,0.0.0.0';
 export function commandEnvironment(job: Job, masked: readonly string[]): Record<string, string> {
   const inherited = Object.entries(job.env).flatMap(([name, value]) => {
     if (value === undefined) return [];
-    if (job.extraVariables.includes(name) || INHERITED.test(name)) return [[name, value]];
+    if (job.extraVariables.includes(name) || isHarmless(name, value)) return [[name, value]];
     return MIRRORS.test(name) && holdsNoSecret(withoutLogins(value)) ? [[name, withoutLogins(value)]] : [];
   });
   const searched = (job.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
@@ -42,6 +38,8 @@ export function commandEnvironment(job: Job, masked: readonly string[]): Record<
     // A check for updates would ask about a host that the work does not need.
     npm_config_update_notifier: 'false',
     PIP_DISABLE_PIP_VERSION_CHECK: '1',
+    // Root's tar would give each file to its owner in the archive, and the sandbox has no other users.
+    ...(process.getuid?.() === 0 && { TAR_OPTIONS: '--no-same-owner' }),
     ...npmSettings(job, masked),
     ...cargoSettings(job),
     ...Object.fromEntries(job.loginVariables.map((name) => [name, PLACEHOLDER])),
@@ -87,17 +85,24 @@ function proxyVariables(job: Job): Record<string, string> {
     ...['http', 'https'].map((scheme) => `-D${scheme}.proxyHost=${hostname} -D${scheme}.proxyPort=${port}`),
     // Maven 3.9 and 4 heed those only with one of these.
     ...['connector.http', 'transport.apache'].map((part) => `-Daether.${part}.useSystemProperties=true`),
+    // Java takes the home from the user's entry, and not from HOME.
+    ...(/\s/.test(job.home) ? [] : [`-Duser.home=${job.home}`]),
     ...javaTrustOptions(job),
   ];
-  const memoryOptions = (name: string): string[] => env[name]?.match(/(?<=^|\s)-X(m[sx]|ss)\w+/g) ?? [];
+  const isKept = (option: string): boolean =>
+    /^-[DX][^'"]+$|^--add-\w+=/.test(option) &&
+    !/proxy|javax\.net/i.test(option) &&
+    holdsNoSecret(option) &&
+    secretsIn(option).length === 0;
+  const ofUser = (name: string): string[] => env[name]?.split(/\s+/).filter(isKept) ?? [];
   return {
     ...Object.fromEntries(['HTTP_PROXY', 'HTTPS_PROXY', 'http_proxy', 'https_proxy'].map((name) => [name, proxy])),
     NO_PROXY: LOOPBACK,
     no_proxy: LOOPBACK,
     // Node's own fetch and Java ignore the variables above unless they are told.
-    NODE_USE_ENV_PROXY: '1',
+    ...(!CHECKS.test(job.command) && { NODE_USE_ENV_PROXY: '1' }),
     // JAVA_TOOL_OPTIONS would serve them all, but makes every `java` print a line.
-    ...Object.fromEntries(JAVA_OPTIONS.map((name) => [name, [...memoryOptions(name), ...java].join(' ')])),
+    ...Object.fromEntries(JAVA_OPTIONS.map((name) => [name, [...ofUser(name), ...java].join(' ')])),
     GIT_SSH_COMMAND: `bash --norc ${shellQuote(join(supplies, 'ssh.sh'))} ${port}`,
     GIT_SSH_VARIANT: 'ssh',
     CARGO_NET_GIT_FETCH_WITH_CLI: 'true',

@@ -29,7 +29,8 @@ export const MIRROR_FILES: readonly string[] = [
 export const PLACEHOLDER = 'added-outside-the-sandbox';
 
 export function holdsNoSecret(text: string): boolean {
-  return !SECRET.test(text);
+  // A host or a scope may be called `auth0`.
+  return !SECRET.test(text.replace(/:\/\/[\w.:-]+(?=[/\s"']|$)|^@[\w.-]+:registry/gm, ''));
 }
 
 export function withoutLogins(text: string): string {
@@ -55,11 +56,20 @@ export function npmVariables(text: string): Record<string, string> {
 export function writeToolSettings({ home, supplies }: Job): Link[] {
   copyFileSync(new URL('../logins/ssh.sh', import.meta.url), join(supplies, 'ssh.sh'));
   const copies = [
-    ...MIRROR_FILES.map((name) => [name, withoutLogins(readSettings(join(home, name)))] as const),
+    ...MIRROR_FILES.map(
+      (name) =>
+        [
+          name,
+          withoutLogins(readSettings(join(home, name)))
+            .split('\n')
+            .filter(holdsNoSecret)
+            .join('\n'),
+        ] as const,
+    ),
     ['.m2/settings.xml', mavenSettings(readSettings(join(home, '.m2/settings.xml')))] as const,
   ];
   return copies.flatMap(([name, text], index) => {
-    if (text === '' || !holdsNoSecret(text)) return [];
+    if (text === '') return [];
     const target = join(supplies, `settings-${index}`);
     writeFileSync(target, `${text}\n`);
     return [{ path: join(home, name), target }];

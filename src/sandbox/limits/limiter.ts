@@ -4,6 +4,8 @@ import { type Limits, overLimit } from './limits.js';
 import { TempSize } from './temp-size.js';
 
 const POLL_MS = 250;
+/** While use is below a tenth of the limits, only every fourth look counts the processes. */
+const [CALM, CALM_LOOKS] = [0.1, 4];
 
 export interface Limited {
   readonly process: SandboxProcess;
@@ -16,6 +18,7 @@ export interface Limited {
 export class Limiter {
   readonly #commands: Set<Limited> = new Set();
   readonly #temps: Map<string, TempSize> = new Map();
+  #skips = 0;
   #poll: NodeJS.Timeout | undefined;
 
   constructor(readonly limits: Limits) {}
@@ -30,7 +33,15 @@ export class Limiter {
 
   #look(): void {
     if (this.#commands.size === 0) this.#poll = void clearInterval(this.#poll);
-    const all = [...this.#commands];
+    if (--this.#skips <= 0) this.#checkProcesses([...this.#commands]);
+    for (const [folder, size] of this.#temps) {
+      const users = (): Limited[] => [...this.#commands].filter(({ temp }) => temp === folder);
+      if (users().length > 0) size.check(() => this.#stopLargest(users(), 'written', 'temp'));
+      else if (!size.exists) this.#temps.delete(folder);
+    }
+  }
+
+  #checkProcesses(all: readonly Limited[]): void {
     const quick = all.map(({ process }) => process.usage(false));
     const total = (usages: readonly Usage[], kind: keyof Usage): number =>
       usages.reduce((sum, usage) => sum + usage[kind], 0);
@@ -39,11 +50,8 @@ export class Limiter {
       const exact = all.map(({ process }) => process.usage(true));
       if (total(exact, 'memory') > this.limits.memory) this.#stopLargest(all, 'memory', 'memory');
     }
-    for (const [folder, size] of this.#temps) {
-      const users = (): Limited[] => [...this.#commands].filter(({ temp }) => temp === folder);
-      if (users().length > 0) size.check(() => this.#stopLargest(users(), 'written', 'temp'));
-      else if (!size.exists) this.#temps.delete(folder);
-    }
+    const isCalm = (['processes', 'memory'] as const).every((kind) => total(quick, kind) < this.limits[kind] * CALM);
+    this.#skips = isCalm ? CALM_LOOKS : 0;
   }
 
   #stopLargest(commands: readonly Limited[], measure: keyof Usage, kind: keyof Limits): void {

@@ -10,6 +10,7 @@ import type { JobNetwork } from '../network/job-network.js';
 import { knownSecrets } from '../planner/planner.js';
 import { Authority } from './authority.js';
 import { basic, type Login, type LoginSources, netrcLogin, registryLogins } from './registry-logins.js';
+import { npmCertificates } from './trust.js';
 
 const GIT_MS = 20_000;
 const GIT_FETCH = /^(?:GET (\/.*)\/info\/refs\?service=git-upload-pack|POST (\/.*)\/git-upload-pack)$/;
@@ -46,7 +47,8 @@ export class Logins {
     for (const { authorization } of this.#registries) if (!known.includes(authorization)) mask(authorization);
     this.#hasGitHelper ??= this.#git(['config', '--get-regexp', String.raw`^credential\.(.*\.)?helper$`]).then(Boolean);
     this.#hasGitLogins = (await this.#hasGitHelper) || this.#netrc !== '';
-    const isOnlyForGit = !this.#registries.some(({ url }) => url.protocol === 'https:');
+    const isOnlyForGit =
+      npmCertificates(sources.env).length === 0 && !this.#registries.some(({ url }) => url.protocol === 'https:');
     if (isOnlyForGit && !this.#hasGitLogins) return undefined;
     return { certificate: (this.#authority ??= new Authority()).certificate, isOnlyForGit };
   }

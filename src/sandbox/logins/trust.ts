@@ -4,6 +4,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { rootCertificates } from 'node:tls';
 import type { Environment, Job, Link } from '../layout/job.js';
+import { readSettings } from '../layout/tool-settings.js';
 import { CERTIFICATE_VARIABLES } from '../layout/toolchains.js';
 import { statsOf } from '../paths.js';
 
@@ -17,11 +18,21 @@ const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g
 /** Java's own for its trusted certificates. It guards nothing. */
 const STORE_PASSWORD = 'changeit';
 
-/** As PEM: Node's, the system's, and those that the user's variables name. */
+/** As PEM: Node's, the system's, and those that the user's variables and npm's settings name. */
 export function trustedCertificates(env: Environment): string[] {
-  const files = new Set([...SYSTEM_BUNDLES, ...CERTIFICATE_VARIABLES.flatMap((name) => env[name] || [])]);
+  const files = new Set([
+    ...SYSTEM_BUNDLES,
+    ...CERTIFICATE_VARIABLES.flatMap((name) => env[name] || []),
+    ...npmCertificates(env),
+  ]);
   const found = [...files].filter((path) => statsOf(path)).flatMap(certificatesIn);
   return [...new Map([...rootCertificates, ...found].map((pem) => [base64Of(pem), pem])).values()];
+}
+
+/** The file that the user's `.npmrc` names, which is often in the hidden home. */
+export function npmCertificates({ HOME = '/' }: Environment): string[] {
+  const path = /^cafile\s*=\s*"?([^"\r\n]+)/m.exec(readSettings(join(HOME, '.npmrc')))?.[1];
+  return path === undefined ? [] : [path.replace(/^~(?=\/)/, () => HOME)];
 }
 
 export function writeTrust(job: Job): Link[] {
@@ -36,7 +47,9 @@ export function writeTrust(job: Job): Link[] {
 
 export function trustVariables(job: Job): Record<string, string> {
   if (job.trust === undefined) return {};
-  const names = job.trust.isOnlyForGit ? ['GIT_SSL_CAINFO'] : [...CERTIFICATE_VARIABLES, 'DENO_CERT'];
+  const names = job.trust.isOnlyForGit
+    ? ['GIT_SSL_CAINFO']
+    : [...CERTIFICATE_VARIABLES, 'DENO_CERT', 'npm_config_cafile'];
   return Object.fromEntries(names.map((name) => [name, join(trustFolder(job), 'all.pem')]));
 }
 

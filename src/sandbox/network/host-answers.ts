@@ -3,6 +3,7 @@ import type { Request, Review } from '../../authorize/call.js';
 import { shellQuote } from '../../common/shell-quote.js';
 import type { FeatureContext } from '../../feature.js';
 import type { Action, Effect } from '../../policy/action.js';
+import { mustAsk } from '../must-ask.js';
 import { isListed, portOf } from './hosts.js';
 
 /** A command that tries more places than this in one turn is refused the rest, so that it cannot flood the person. */
@@ -48,7 +49,7 @@ export class HostAnswers implements NetworkJudge {
     // A wider approval is meant for web pages, and this port may be Docker's.
     const review: Review = ({ ruling }) =>
       ruling.verdict === 'allow' && !ruling.rule?.text.endsWith(`:${port})`)
-        ? { effect: 'ask', offer: [rule] }
+        ? mustAsk(ruling, 'only a rule that names the port opens it', [rule])
         : undefined;
     return this.#decide(url, { kind: 'fetch', url }, `connect to localhost:${port} on this machine`, isInConfig, {
       review,

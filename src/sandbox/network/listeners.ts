@@ -32,11 +32,12 @@ export class ListenerTable {
 
   /**
    * Reading a table takes the kernel milliseconds, however short it is, and counting its sockets next to nothing. So a
-   * reading serves again for `maxAgeMs`, as long as the counts stay the same.
+   * reading serves again for `minAgeMs`, and for `maxAgeMs` as long as the counts stay the same.
    */
-  read(maxAgeMs: number): Promise<readonly Listener[]> {
+  read(maxAgeMs: number, minAgeMs = 0): Promise<readonly Listener[]> {
     const counts = ['', '6'].map((version) => this.#count(version));
-    if (this.#last?.counts !== counts.join() || performance.now() - this.#last.at >= maxAgeMs) {
+    const lasts = this.#last?.counts === counts.join() ? maxAgeMs : minAgeMs;
+    if (this.#last === undefined || performance.now() - this.#last.at >= lasts) {
       const tables = ['tcp', 'tcp6'].filter((_, index) => counts[index] !== 0);
       const texts = Promise.all(tables.map((name) => readFile(`${this.processFolder}/net/${name}`, 'utf8')));
       this.#last = { counts: counts.join(), at: performance.now(), listeners: texts.then((all) => all.flatMap(parse)) };

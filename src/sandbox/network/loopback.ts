@@ -5,10 +5,21 @@ import { createServer, type Server, type Socket } from 'node:net';
 import type { InnerNetwork } from '../run/backend.js';
 import { type Address, type Listener, ListenerTable } from './listeners.js';
 
-const POLL_MS = 250;
-const MAX_AGE_MS = 2000;
+const POLL_MS = 700;
+const MAX_AGE_MS = 5000;
+/** On a machine in use the counts of sockets change all the time. */
+const MIN_AGE_MS = 2000;
 /** For each side. A command must not use up the broker's file descriptors. */
 const MAX_STAND_INS = 512;
+
+export interface LoopbackParts {
+  readonly proxyPort: number;
+  /** A command has connected to a server of this machine's. */
+  onConnection(client: Socket, address: Address): void;
+  /** Whether programs on this machine expect a server that the broker relies on at this port. */
+  isReserved(port: number): boolean;
+  isInUse(): boolean;
+}
 
 export class Loopback {
   readonly #inside: ListenerTable;
@@ -22,22 +33,19 @@ export class Loopback {
   constructor(
     private readonly inner: InnerNetwork,
     private readonly outside: ListenerTable,
-    private readonly proxyPort: number,
-    /** A command has connected to a server of this machine's. */
-    private readonly onConnection: (client: Socket, address: Address) => void,
-    private readonly isInUse: () => boolean,
+    private readonly parts: LoopbackParts,
   ) {
     this.#inside = new ListenerTable(inner.processFolder);
   }
 
   /** Settles once the sandbox shows the servers that this machine has now. It goes on looking while commands run. */
-  sync(maxAgeMs = 0): Promise<void> {
+  sync(isPoll = false): Promise<void> {
     // After a failure the stand-ins stay as they are, which opens nothing.
     return (this.#synced = this.#synced.then(async () => {
-      const wasInUse = this.isInUse();
-      await this.#match(maxAgeMs).catch(() => {});
+      const wasInUse = this.parts.isInUse();
+      await this.#match(isPoll).catch(() => {});
       clearTimeout(this.#poll);
-      if (wasInUse && !this.#isClosed) this.#poll = setTimeout(() => void this.sync(MAX_AGE_MS), POLL_MS).unref();
+      if (wasInUse && !this.#isClosed) this.#poll = setTimeout(() => void this.sync(true), POLL_MS).unref();
     }));
   }
 
@@ -47,23 +55,29 @@ export class Loopback {
     for (const server of this.#mirrors.values()) server.close();
   }
 
-  async #match(maxAgeMs: number): Promise<void> {
+  async #match(isPoll: boolean): Promise<void> {
     if (this.#isClosed) return;
-    const [outside, inside] = await Promise.all([this.outside.read(maxAgeMs), this.#inside.read(MAX_AGE_MS)]);
+    const [outside, inside] = await Promise.all([
+      isPoll ? this.outside.read(MAX_AGE_MS, MIN_AGE_MS) : this.outside.read(0),
+      this.#inside.read(MAX_AGE_MS),
+    ]);
     const ofMachine = addressesOf(outside, this.#published);
     const ofCommands = addressesOf(
-      inside.filter(({ port }) => port !== this.proxyPort),
+      inside.filter(({ port }) => port !== this.parts.proxyPort),
       this.#mirrors,
     );
-    // A port that is taken on both sides stays each side's own.
-    const isNew = (key: string): boolean => !(ofMachine.has(key) && ofCommands.has(key));
+    // `localhost` names both addresses, so a command's server on one would get what is meant for a server on the other.
+    const taken = new Set([...ofMachine.values()].map(({ port }) => port));
+    const toPublish = new Map(
+      [...ofCommands].filter(([, { port }]) => !taken.has(port) && !this.parts.isReserved(port)),
+    );
+    if (isPoll && [...toPublish.keys()].some((key) => !this.#published.has(key))) return this.#match(false);
+    const toMirror = new Map([...ofMachine].filter(([key]) => !ofCommands.has(key)));
     const changes = [
-      ...[...this.#mirrors.keys()].filter((key) => !ofMachine.has(key)).map((key) => this.#unmirror(key)),
-      ...[...this.#published.keys()].filter((key) => !ofCommands.has(key)).map((key) => this.#unpublish(key)),
-      ...[...ofMachine].filter(([key]) => isNew(key) && !this.#mirrors.has(key)).map((each) => this.#mirror(...each)),
-      ...[...ofCommands]
-        .filter(([key]) => isNew(key) && !this.#published.has(key))
-        .map((each) => this.#publish(...each)),
+      ...[...this.#mirrors.keys()].filter((key) => !toMirror.has(key)).map((key) => this.#unmirror(key)),
+      ...[...this.#published.keys()].filter((key) => !toPublish.has(key)).map((key) => this.#unpublish(key)),
+      ...[...toMirror].filter(([key]) => !this.#mirrors.has(key)).map((each) => this.#mirror(...each)),
+      ...[...toPublish].filter(([key]) => !this.#published.has(key)).map((each) => this.#publish(...each)),
     ];
     const results = await Promise.allSettled(changes);
     if (results.some(({ status }) => status === 'fulfilled'))
@@ -72,7 +86,7 @@ export class Loopback {
 
   async #mirror(key: string, address: Address): Promise<void> {
     const server = await this.inner.listen(address);
-    server.on('error', () => {}).on('connection', (client) => this.onConnection(client, address));
+    server.on('error', () => {}).on('connection', (client) => this.parts.onConnection(client, address));
     if (this.#isClosed) server.close();
     else this.#mirrors.set(key, server);
   }

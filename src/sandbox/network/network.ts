@@ -42,10 +42,13 @@ export class Network {
       judge: async (url, isListed) => (await judge?.allowsHost(url, isListed)) === true,
       isClosed: (port) => this.#isClosed(port),
     });
-    const { port } = listener.address() as AddressInfo;
-    const onConnection = (client: Socket, address: Address): void => void this.#admit(client, address);
-    this.#loopback =
-      inner && judge && new Loopback(inner, this.#machine, port, onConnection, () => this.refusals.isWatched);
+    if (inner === undefined || judge === undefined) return;
+    this.#loopback = new Loopback(inner, this.#machine, {
+      proxyPort: (listener.address() as AddressInfo).port,
+      onConnection: (client, address) => void this.#admit(client, address),
+      isReserved: (port) => judge.isReserved(port),
+      isInUse: () => this.refusals.isWatched,
+    });
   }
 
   async termsFor(sources: Omit<LoginSources, 'configured'>): Promise<JobNetwork> {

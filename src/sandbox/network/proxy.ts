@@ -32,6 +32,9 @@ export interface ProxyParts {
 }
 
 const ESTABLISHED = 'HTTP/1.1 200 Connection Established\r\n\r\n';
+/** Chrome calls these by itself. No test needs them, so they are not worth a prompt. */
+const CHROME_SERVICES =
+  /^((android\.)?clients\d?\.google|[\w-]+\.gvt\d|(update|optimizationguide-pa|content-autofill|safebrowsing\w*)\.googleapis)\.com:443$/;
 const HOST = /^([\w-]+(\.[\w-]+)*|\[[\da-f:]+\])$/;
 const HOST_AND_PORT = /^[^/\\?#@]+:\d+$/;
 
@@ -94,6 +97,9 @@ export class Proxy {
   async #tunnel({ url: target = '', headers }: IncomingMessage, client: Duplex, head: Buffer): Promise<void> {
     client.on('error', () => {});
     try {
+      if (CHROME_SERVICES.test(target) && headers['user-agent']?.includes('HeadlessChrome')) {
+        throw new Refusal(403, 'The sandbox does not allow a browser under test to look for updates');
+      }
       if (target === 'git-over-ssh') return await this.#fetchOverSsh(headers, client);
       const { url, lookup } = await this.#approve(HOST_AND_PORT.test(target) ? `https://${target}` : '');
       if (client.destroyed) return;

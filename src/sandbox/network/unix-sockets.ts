@@ -1,11 +1,11 @@
 // A Unix socket with a path answers whoever can see its file, even through a read-only mount and from another network.
 // So each that was made outside is covered. An abstract one needs nothing: it belongs to its network namespace.
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { isAbsolute, normalize } from 'node:path';
+import { readFileSync, readlinkSync } from 'node:fs';
+import { isAbsolute, normalize, resolve } from 'node:path';
 import { BoundedMap } from '../../common/bounded-map.js';
 import type { Job } from '../layout/job.js';
-import { realPaths, statsOf } from '../paths.js';
+import { childrenOf, realPaths, statsOf } from '../paths.js';
 
 const MAX_REMEMBERED = 10_000;
 const PROBE_MS = 5000;
@@ -49,7 +49,27 @@ export function openedSockets({ extraReads }: Pick<Job, 'extraReads'>): string[]
 
 /** The real paths of the sockets that programs in the broker's own network have bound. */
 export function machineSockets(): string[] {
-  return realPaths(boundNames('/proc/self')).filter((path) => statsOf(path)?.isSocket());
+  const names = boundNames('/proc/self');
+  const relative = names.filter((name) => !isAbsolute(name));
+  // The table does not say whose a socket is, so a relative name is tried in the folder of every process.
+  const folders =
+    relative.length === 0
+      ? []
+      : realPaths(
+          childrenOf('/proc')
+            .filter(isInOwnNetwork)
+            .map((folder) => `${folder}/cwd`),
+        );
+  const guesses = folders.flatMap((folder) => relative.map((name) => resolve(folder, name))).filter(statsOf);
+  return realPaths([...names, ...guesses]).filter((path) => statsOf(path)?.isSocket());
+}
+
+function isInOwnNetwork(processFolder: string): boolean {
+  try {
+    return readlinkSync(`${processFolder}/ns/net`) === readlinkSync('/proc/self/ns/net');
+  } catch {
+    return false;
+  }
 }
 
 /** Each as its program spelled it. See `/proc/net/unix` in proc(5). */

@@ -16,7 +16,7 @@ const SYMPTOMS: readonly (readonly [RegExp, string])[] = [
   ],
   [
     /network is unreachable|ENETUNREACH|could not resolve|EAI_AGAIN|failure in name resolution/i,
-    'the network: only HTTP and HTTPS through $HTTPS_PROXY get out',
+    'the network: only what goes through $HTTPS_PROXY gets out, for which Node needs NODE_USE_ENV_PROXY=1',
   ],
   [
     /operation not permitted|EPERM/i,

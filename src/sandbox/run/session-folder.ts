@@ -33,6 +33,7 @@ export async function removeFolder(folder: string): Promise<void> {
 async function makeWritable(folder: string): Promise<void> {
   chmodSync(folder, 0o700);
   for (const entry of await readdir(folder, { withFileTypes: true })) {
-    if (entry.isDirectory()) await makeWritable(join(folder, entry.name));
+    // The removal that failed may still be deleting others.
+    if (entry.isDirectory()) await makeWritable(join(folder, entry.name)).catch(() => {});
   }
 }

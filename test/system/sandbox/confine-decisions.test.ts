@@ -5,32 +5,38 @@ import { launch } from '../../support/spawned.js';
 import { tempDir, writeFiles } from '../../support/temp.js';
 import { until, within } from '../../support/wait.js';
 import { confined } from './confine-support.js';
-import { checkouts, onSmallDisk } from './support.js';
+import { sharedBroker } from './shared-broker.js';
+import { checkouts, HOME_FILES, onSmallDisk } from './support.js';
 
-/** A repository with a remote that lies outside the sandbox, and a `gh` that prints a token from the home. */
+const allow = ['Bash(gh pr view *)', 'Bash(git fetch *)', 'Bash(git push -qu *)'];
+
+/** Its `gh` prints a token from the home. */
+const broker = sharedBroker({ confine: true, allow }, (home) => {
+  const gh =
+    '#!/bin/sh\ncase $3 in -) cat;; endless) yes 2> /dev/null;; *) echo "$(cat ~/token) $GH_REPO: $*";; esac\n';
+  writeFiles(home, { ...HOME_FILES, 'bin/gh': gh, token: 'signed in' });
+  chmodSync(join(home, 'bin/gh'), 0o755);
+  return { PATH: `${home}/bin:${process.env.PATH}`, GH_REPO: 'acme/app' };
+});
+
+/** A repository with a remote that lies outside the sandbox. */
 function project() {
   const made = checkouts();
   const remote = tempDir();
   made.git(remote, 'init', '-q', '--bare');
   made.git(made.primary, 'remote', 'add', 'origin', remote);
-  writeFiles(made.home, {
-    'bin/gh':
-      '#!/bin/sh\ncase $3 in -) cat;; endless) yes 2> /dev/null;; *) echo "$(cat ~/token) $GH_REPO: $*";; esac\n',
-    token: 'signed in',
-  });
-  chmodSync(join(made.home, 'bin/gh'), 0o755);
-  return { ...made, remote, env: { PATH: `${made.home}/bin:${process.env.PATH}` } };
+  return { ...made, remote, home: broker.home };
 }
 
 it('CONFINE-3 holds deny and ask rules, and asks before work is discarded', async () => {
   const { home, primary } = checkouts();
   const config = { deny: ['Bash(make deploy *)'], ask: ['Bash(touch *)'] };
-  const { rig, run, answer } = await confined(primary, { home, config });
+  const { prompts, run, answer } = await confined(primary, { home, config });
   expect(await run('true && make deploy')).toMatchObject({
     code: 'blocked',
     err: expect.stringContaining('make deploy'),
   });
-  expect(rig.prompts()).toEqual([]);
+  expect(prompts()).toEqual([]);
 
   for (const command of ['touch a', 'make "$TARGET"', 'node -v && git reset --hard', 'git clean -f', 'rm -rf .']) {
     const result = run(command);
@@ -45,7 +51,7 @@ it('CONFINE-3 holds deny and ask rules, and asks before work is discarded', asyn
 
 it('CONFINE-4 runs an approved push outside, and the rest of its chain confined', async () => {
   const { home, mine, remote, git } = project();
-  const { run, answer } = await confined(mine, { home });
+  const { run, answer } = await confined(mine, { broker });
   writeFiles(mine, { 'again.sh': 'git push origin HEAD:refs/heads/other; git push -q origin mine' });
   const result = run(
     'cat ~/diary.txt; git commit -q --allow-empty -m Work && timeout 20 git push -q origin mine && echo pushed; ' +
@@ -58,9 +64,8 @@ it('CONFINE-4 runs an approved push outside, and the rest of its chain confined'
 });
 
 it("CONFINE-4 lets a rule approve a part that needs the outside, with the agent's variables and in the session's repository", async () => {
-  const { home, primary, remote, env } = project();
-  const config = { allow: ['Bash(gh pr view *)', 'Bash(git fetch *)'] };
-  const { rig, run, answer } = await confined(primary, { home, config, env: { ...env, GH_REPO: 'acme/app' } });
+  const { home, primary, remote } = project();
+  const { prompts, run, answer } = await confined(primary, { broker });
   expect(
     await run('for n in 1 2; do gh pr view $n | tr a-z A-Z; done; gh pr view "$(cat ~/token 2> /dev/null || echo 3)"'),
   ).toEqual({
@@ -79,7 +84,7 @@ it("CONFINE-4 lets a rule approve a part that needs the outside, with the agent'
   await answer('allow_once');
   await making;
   expect((await run('cd own && git fetch origin')).err).toContain("only in the session's own repository");
-  expect([existsSync(join(home, 'ran')), rig.prompts().length]).toEqual([false, 1]);
+  expect([existsSync(join(home, 'ran')), prompts().length]).toEqual([false, 1]);
 });
 
 it('CONFINE-5 says what was blocked and how to ask, and lets a command out only by a written rule or a person', async () => {
@@ -181,15 +186,14 @@ it.each([
 });
 
 it('CONFINE-12 refuses a session whose folder is the home', async () => {
-  const home = tempDir();
-  const rig = await launch(['--confine'], { env: { HOME: home } });
+  const { home, rig } = broker;
   rig.host.send({ id: 'new', method: 'session/new', params: { cwd: home, mcpServers: [] } });
   expect((await rig.host.nextResponse('new')).error.message).toContain('open the session in a project');
 });
 
 it('SANDBOX-22 guards again a file that an outside part or an editor has replaced', async () => {
-  const { home, primary, git } = project();
-  const { run } = await confined(primary, { home, config: { allow: ['Bash(git push *)'] } });
+  const { primary, git } = project();
+  const { run } = await confined(primary, { broker });
   expect((await run('git push -qu origin main && echo planted >> .git/config')).err).toContain('Read-only file system');
   expect(git(primary, 'config', 'branch.main.remote')).toBe('origin');
 

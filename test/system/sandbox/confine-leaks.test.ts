@@ -5,24 +5,26 @@ import { shellQuote } from '../../../src/common/shell-quote.js';
 import { tempDir, writeFiles } from '../../support/temp.js';
 import { until } from '../../support/wait.js';
 import { confined } from './confine-support.js';
-import { checkouts } from './support.js';
+import { sharedBroker } from './shared-broker.js';
+import { checkouts, HOME_FILES } from './support.js';
+
+const broker = sharedBroker({ confine: true, allow: ['Bash(git push *)', 'Bash(git fetch *)'] }, (home) => {
+  const wrapper = `#!/bin/bash\nPATH='${process.env.PATH}'\nexec nsenter "$@" 40< ${home}/diary.txt\n`;
+  writeFiles(home, { ...HOME_FILES, 'bin/nsenter': wrapper });
+  chmodSync(join(home, 'bin/nsenter'), 0o755);
+  return { PATH: `${home}/bin:${process.env.PATH}` };
+});
 
 async function withRulesForGit() {
-  const { home, primary, git } = checkouts();
+  const { primary, git } = checkouts();
   const remote = tempDir();
   git(remote, 'init', '-q', '--bare');
   git(primary, 'remote', 'add', 'origin', remote);
-  const config = { allow: ['Bash(git push *)', 'Bash(git fetch *)'] };
-  return { home, primary, remote, git, ...(await confined(primary, { home, config })) };
+  return { home: broker.home, primary, remote, git, ...(await confined(primary, { broker })) };
 }
 
 it('SANDBOX-24 closes a file that was left open for the programs that set the sandbox up', async () => {
-  const home = tempDir({ 'diary.txt': 'PRIVATE' });
-  const wrapper = `#!/bin/bash\nPATH='${process.env.PATH}'\nexec nsenter "$@" 40< ${home}/diary.txt\n`;
-  writeFiles(home, { 'bin/nsenter': wrapper });
-  chmodSync(join(home, 'bin/nsenter'), 0o755);
-  const env = { PATH: `${home}/bin:${process.env.PATH}` };
-  const { run, hook, shell } = await confined(tempDir({ 'read.sh': 'cat <&40' }), { home, env });
+  const { run, hook, shell } = await confined(tempDir({ 'read.sh': 'cat <&40' }), { broker });
   expect(await run('bash read.sh')).toMatchObject({ out: '', err: expect.stringContaining('Bad file descriptor') });
 
   const { command } = (await hook('test -t 0 && bash read.sh')).output.updatedInput;
@@ -63,10 +65,10 @@ it('CONFINE-4 runs a part outside once, though a message holds the word "do"', a
 });
 
 it('SANDBOX-25 leaves no lock after a cancelled commit', async () => {
-  const { home, primary } = checkouts();
+  const { primary } = checkouts();
   writeFiles(primary, { 'README.md': 'changed', '.git/hooks/pre-commit': '#!/bin/sh\ntouch started; sleep 60' });
   chmodSync(join(primary, '.git/hooks/pre-commit'), 0o755);
-  const { hook, shell } = await confined(primary, { home });
+  const { hook, shell } = await confined(primary, { broker });
   const commit = shell((await hook('git commit -am Work')).output.updatedInput.command);
   await until('the hook to start', () => existsSync(join(primary, 'started')));
   expect(existsSync(join(primary, '.git/index.lock'))).toBe(true);

@@ -4,14 +4,16 @@ import { expect, it } from 'vitest';
 import { tempDir } from '../../support/temp.js';
 import { until } from '../../support/wait.js';
 import { confined } from './confine-support.js';
+import { sharedBroker } from './shared-broker.js';
 import { processesWith } from './support.js';
 
+const broker = sharedBroker({ confine: true });
 const sleeper = () => `sleep 900.${Math.floor(Math.random() * 1e9)}`;
 const count = (command: string) => processesWith(command.replace(' ', '\0')).length;
 
 it('CONFINE-1 CONFINE-7 runs any command with no prompt, with the output, input, exit code and folder of a shell', async () => {
   const cwd = tempDir({ 'sub dir/file': '' });
-  const { rig, run } = await confined(cwd);
+  const { prompts, run } = await confined(cwd, { broker });
   expect(await run(`python3 -c 'print(6 * 7)'; echo "it's é" > /dev/stderr; exit 3`)).toEqual({
     code: 3,
     out: '42\n',
@@ -19,17 +21,18 @@ it('CONFINE-1 CONFINE-7 runs any command with no prompt, with the output, input,
   });
   expect(await run('tr a b', { input: 'aa' })).toEqual({ code: 0, out: 'bb', err: '' });
   expect((await run('seq 300000')).out).toHaveLength(1_988_895);
+  expect((await run('tar c --owner 1234 sub* | tar xC /tmp')).code).toBe(0);
   expect((await run('kill -TERM $$')).code).toBe(143);
-  expect((await run('if then')).err).toContain('syntax error');
+  expect((await run('eval "$(echo if then)"')).err).toContain('syntax error');
 
   await run('cd "sub dir" && echo kept > /tmp/note');
   expect((await run('pwd; cat /tmp/note "$TMPDIR/note"')).out).toBe(`${cwd}/sub dir\nkept\nkept\n`);
-  expect(rig.prompts()).toEqual([]);
+  expect(prompts()).toEqual([]);
 });
 
 it("CONFINE-2 runs nothing of the model's text in the agent's shell, and runs an approved command once", async () => {
   const [cwd, outside] = [tempDir(), tempDir()];
-  const { hook, shell, run } = await confined(cwd);
+  const { hook, shell, run } = await confined(cwd, { broker });
   const touch = `touch ${outside}/escaped`;
   for (const command of [
     `}; ${touch}; {`,
@@ -47,7 +50,7 @@ it("CONFINE-2 runs nothing of the model's text in the agent's shell, and runs an
 
 it('CONFINE-8 CONFINE-9 keeps a background server for later commands, which can talk to it and stop it', async () => {
   const cwd = tempDir({ 'page.txt': 'served' });
-  const { rig, run } = await confined(cwd);
+  const { rig, id, run } = await confined(cwd, { broker });
   const [first, second] = [sleeper(), sleeper()];
   // On this address the port is the session's alone.
   const serve = 'socat -U TCP-LISTEN:8000,bind=127.0.0.2,fork,reuseaddr OPEN:page.txt &';
@@ -60,7 +63,7 @@ it('CONFINE-8 CONFINE-9 keeps a background server for later commands, which can 
   await until('the first job to end', () => count(first) === 0);
   expect(count(second)).toBe(1);
 
-  await rig.close('session');
+  await rig.close(id);
   await until('the second job to end', () => count(second) === 0);
   await until('the mount points to go', () => readdirSync(cwd).length === 2);
 });
@@ -85,24 +88,27 @@ it("CONFINE-9 ends a command's whole tree when the agent kills its shell, and te
 });
 
 it('CONFINE-10 shows the host the command as the model wrote it', async () => {
-  const { rig, hook } = await confined(tempDir());
+  const { rig, id, prompts, hook } = await confined(tempDir(), { broker });
   const { command } = (await hook('make "all $&"')).output.updatedInput;
-  rig.announce('session', { toolCallId: 'call-1', title: command, kind: 'execute', rawInput: { command } });
-  await rig.ask('session', { toolCallId: 'call-1', name: 'Bash', title: command, rawInput: { command } });
+  rig.announce(id, { toolCallId: 'call-1', title: command, kind: 'execute', rawInput: { command } });
+  await rig.ask(id, { toolCallId: 'call-1', name: 'Bash', title: command, rawInput: { command } });
   const shown = { title: 'make "all $&"', rawInput: { command: 'make "all $&"' } };
   expect(rig.host.calls('session/update').at(-1).params.update).toMatchObject(shown);
-  expect((await until('the prompt', () => rig.prompts()[0])).params.toolCall).toMatchObject(shown);
+  expect((await until('the prompt', () => prompts()[0])).params.toolCall).toMatchObject({
+    ...shown,
+    title: expect.stringContaining(shown.title),
+  });
 
   const longer = `rm -rf ~; ${command}`;
-  await rig.ask('session', { toolCallId: 'call-1', name: 'Bash', title: longer, rawInput: { command: longer } });
-  expect((await until('the second prompt', () => rig.prompts()[1])).params.toolCall.rawInput.command).toBe(longer);
+  await rig.ask(id, { toolCallId: 'call-1', name: 'Bash', title: longer, rawInput: { command: longer } });
+  expect((await until('the second prompt', () => prompts()[1])).params.toolCall.rawInput.command).toBe(longer);
 });
 
 it("CONFINE-11 keeps Claude's plan mode and its own deny rules for paths", async () => {
   const settings = JSON.stringify({ permissions: { deny: ['Read(./notes.txt)', 'Read({a,b})'] } });
   const cwd = tempDir({ '.claude/settings.json': settings, 'notes.txt': 'PRIVATE', 'open.txt': 'open' });
   const params = { _meta: { claudeCode: { options: { disallowedTools: ['Edit(open.txt)'] } } } };
-  const { run, hook } = await confined(cwd, { params });
+  const { run, hook } = await confined(cwd, { broker, params });
   expect(await run('cat open.txt; touch made', { permission_mode: 'plan' })).toMatchObject({
     out: 'open',
     err: expect.stringContaining('In plan mode the workspace is read-only'),
@@ -113,7 +119,7 @@ it("CONFINE-11 keeps Claude's plan mode and its own deny rules for paths", async
 });
 
 it('CONFINE-7 never takes a command for an earlier one that has ended, over many in a row and at once', async () => {
-  const { run } = await confined(tempDir());
+  const { run } = await confined(tempDir(), { broker });
   const series = async (name: string) => {
     const outputs: string[] = [];
     for (let turn = 0; turn < 10; turn++) outputs.push((await run(`sleep 0.1 & echo ${name}`)).out);

@@ -16,18 +16,33 @@ import { answerNext } from '../../gate/support/gated.js';
 import { skill } from '../../skills/fixtures.js';
 import { tempDir, writeFiles } from '../../support/temp.js';
 import { until } from '../../support/wait.js';
-import { checkouts, sandboxed } from './support.js';
+import { sharedBroker } from './shared-broker.js';
+import { checkouts, sandboxed, shellOn, tryEach } from './support.js';
 
 const refused = { ok: false, text: expect.not.stringContaining('PRIVATE') };
+const allFailed = (commands: string[]) => 'failed\n'.repeat(commands.length);
+
+const broker = sharedBroker(['--sandbox-shell', '--approve-all', '--skills'], (home) => {
+  writeFiles(home, { 'diary.txt': 'PRIVATE', '.ssh/config': 'PRIVATE', 'dotfiles/codex/auth.json': 'PRIVATE' });
+  writeFiles(home, skill('dotfiles/codex', 'review'));
+  symlinkSync('dotfiles/codex', join(home, '.codex'));
+  return { API_TOKEN: 'PRIVATE', TZ: 'Asia/Tokyo' };
+});
+const open = (cwd: string, params = {}) => shellOn(broker, cwd, params);
+
+function inHome(name: string, files: Record<string, string>) {
+  writeFiles(join(broker.home, name), files);
+  return join(broker.home, name);
+}
 
 it("SANDBOX-2 writes the session's folders and its own temp folder, and nothing else", async () => {
-  const [home, extra, outside] = [tempDir({ "it's [a] $project/a": '' }), tempDir(), tempDir()];
-  const cwd = join(home, "it's [a] $project");
-  const { run } = await (await sandboxed(home)).open(cwd, { additionalDirectories: [extra] });
+  const [cwd, extra, outside] = [inHome("it's [a] $project", { a: '' }), tempDir(), tempDir()];
+  const { run } = await open(cwd, { additionalDirectories: [extra] });
   const { ok, text } = await run(`echo 'one!' > a && touch ${extra}/b "$TMPDIR/c" && echo -n $TMPDIR`);
   expect([ok, readFileSync(join(cwd, 'a'), 'utf8'), existsSync(text)]).toEqual([true, 'one!\n', false]);
   expect([readdirSync(cwd), readdirSync(extra)]).toEqual([['a'], ['b']]);
-  for (const folder of [home, outside]) expect(await run(`touch ${folder}/new`), folder).toEqual(refused);
+  const writes = [broker.home, outside].map((folder) => `touch ${folder}/new`);
+  expect((await run(tryEach(writes))).text).toBe(allFailed(writes));
 });
 
 it('SANDBOX-3 cannot read the rest of the home, other folders or credentials', async () => {
@@ -41,15 +56,14 @@ it('SANDBOX-3 cannot read the rest of the home, other folders or credentials', a
     '.config/gh/hosts.yml',
   ];
   const many = Array.from({ length: 120 }, (_, index) => `credentials/${index}`);
-  const home = tempDir({ 'diary.txt': 'PRIVATE', '.ssh/config': 'PRIVATE', 'app/code.txt': 'code' });
-  const [cwd, outside] = [join(home, 'app'), tempDir({ file: 'PRIVATE' })];
+  const [cwd, outside] = [inHome('app', { 'code.txt': 'code' }), tempDir({ file: 'PRIVATE' })];
   writeFiles(cwd, Object.fromEntries([...credentials, ...many].map((name) => [name, 'PRIVATE'])));
   symlinkSync('../diary.txt', join(cwd, 'link'));
-  const { run } = await (await sandboxed(home)).open(cwd);
-  expect(await run('cat code.txt')).toEqual({ ok: true, text: 'code' });
-  for (const path of ['~/diary.txt', '~/.ssh/config', `${outside}/file`, 'link', ...credentials, many[0]]) {
-    expect(await run(`cat ${path}`), path).toEqual(refused);
-  }
+  const { run } = await open(cwd);
+  const reads = ['~/diary.txt', '~/.ssh/config', `${outside}/file`, 'link', ...credentials, many[0]].map(
+    (path) => `cat ${path}`,
+  );
+  expect((await run(`cat code.txt; ${tryEach(reads)}`)).text).toBe(`code${allFailed(reads)}`);
   expect(await run('mv .env plain; mv deep moved; ln tls/server.pem hard; cat plain hard moved/er/.env.local')).toEqual(
     refused,
   );
@@ -57,8 +71,7 @@ it('SANDBOX-3 cannot read the rest of the home, other folders or credentials', a
 });
 
 it('SANDBOX-3 runs nothing in a session whose folder is the home', async () => {
-  const home = tempDir({ 'diary.txt': 'PRIVATE' });
-  const { run } = await (await sandboxed(home)).open(home);
+  const { run } = await open(broker.home);
   expect(await run('cat diary.txt')).toEqual({
     ok: false,
     text: expect.stringContaining('open the session in a project'),
@@ -73,23 +86,21 @@ it("SANDBOX-4 reaches no server unasked, by port or by socket, and none of the b
   );
   onTestFinished(() => servers.forEach((server) => server.close()));
   await Promise.all(servers.map((server) => once(server, 'listening')));
-  const { rig, open } = await sandboxed(tempDir(), undefined, { API_TOKEN: 'PRIVATE', TZ: 'Asia/Tokyo' });
+  const { rig } = broker;
   const { id, run } = await open(cwd);
   await rig.prompt(id);
   const byPort = run(`cat < /dev/tcp/127.0.0.1/${(servers[0].address() as any).port}`);
   await answerNext(rig, 'reject');
   expect((await byPort).text).toContain('Connection reset');
-  expect((await run('socat - UNIX-CONNECT:socket')).text).toContain('Connection refused');
-  expect(connections).toBe(0);
-  const { text } = await run('env');
+  const { text } = await run('socat - UNIX-CONNECT:socket; env');
+  expect([text.includes('Connection refused'), connections]).toEqual([true, 0]);
   expect(text).toContain('TZ=Asia/Tokyo');
   expect(text).not.toContain('PRIVATE');
 });
 
 it("SANDBOX-5 shows neither of two sessions the other's roots, while both run", async () => {
-  const home = tempDir({ ...skill('.codex', 'review'), 'a/file': 'of a' });
-  const [cwdA, cwdB] = [join(home, 'a'), tempDir({ file: 'of b' })];
-  const { rig, open } = await sandboxed(home, ['--approve-all', '--skills']);
+  const [cwdA, cwdB] = [inHome('a', { file: 'of a' }), tempDir({ file: 'of b' })];
+  const { rig } = broker;
   const [a, b] = [await open(cwdA), await open(cwdB)];
   await rig.prompt(a.id, '/review');
   const command = `touch started; until [ -e go ]; do sleep 0.05; done; cat ${cwdA}/file ${cwdB}/file ~/.codex/skills/review/*`;
@@ -110,22 +121,17 @@ it("SANDBOX-5 hides another session's root under a system folder too, and is not
 });
 
 it('SANDBOX-3 reaches a skill and the workspace through linked folders, and nothing beside them', async () => {
-  const home = tempDir({
-    ...skill('dotfiles/codex', 'review'),
-    'dotfiles/codex/auth.json': 'PRIVATE',
-    'code/app/a': 'a',
-  });
-  symlinkSync('dotfiles/codex', join(home, '.codex'));
+  const { home, rig } = broker;
+  inHome('code/app', { a: 'a' });
   symlinkSync('code', join(home, 'work'));
-  const { rig, open } = await sandboxed(home, ['--approve-all', '--skills']);
   const { id, run } = await open(join(home, 'work/app'));
   await rig.prompt(id, '/review');
   expect(await run('tail -n 1 ~/.codex/skills/review/SKILL.md; cat ~/work/app/a')).toEqual({
     ok: true,
     text: 'Steps of review.\na',
   });
-  expect(await run('cat ~/.codex/auth.json')).toEqual(refused);
-  expect((await run('touch ~/.codex/skills/review/new')).text).toContain('Read-only file system');
+  const { text } = await run('cat ~/.codex/auth.json; touch ~/.codex/skills/review/new');
+  expect(text).toMatch(/^cat: .*No such file.*\ntouch: .*Read-only file system/);
 });
 
 it("SANDBOX-9 cannot change git's, an agent's or the broker's settings, present or not", async () => {
@@ -163,13 +169,14 @@ it("SANDBOX-9 cannot change git's, an agent's or the broker's settings, present 
     'conf/policy.yaml',
     'audit.jsonl',
   ];
-  const plant = (path: string) => run(`mkdir -p $(dirname ${path}); echo PLANTED >> ${path}`);
-  for (const path of present) expect(await plant(path), path).toEqual(refused);
+  const plant = (path: string) => `mkdir -p $(dirname ${path}); echo PLANTED >> ${path}`;
+  const changes = [
+    ...present.map(plant),
+    ...['.git', '.claude', 'conf', 'pkg', 'inbox'].map((path) => `mv ${path} moved`),
+  ];
+  expect((await run(`${tryEach(changes)}; touch inbox/planted.sock 2> /dev/null; true`)).text).toBe(allFailed(changes));
   for (const path of ['.git/commondir', '.mcp.json', '.codex/config.toml', 'opencode.json'])
-    expect((await plant(path)).text, path).toContain('was moved to');
-  for (const path of ['.git', '.claude', 'conf', 'pkg', 'inbox'])
-    expect(await run(`mv ${path} moved`), path).toEqual(refused);
-  await run('touch inbox/planted.sock');
+    expect((await run(plant(path))).text, path).toContain('was moved to');
   expect(listing()).toEqual(before);
   expect(await run('echo more >> README.md && git commit -qam Second')).toMatchObject({ ok: true });
 });
@@ -177,7 +184,7 @@ it("SANDBOX-9 cannot change git's, an agent's or the broker's settings, present 
 it('SANDBOX-9 puts back a protected link that a command has replaced', async () => {
   const cwd = tempDir({ 'shared/settings.json': '{}' });
   symlinkSync('shared', join(cwd, '.claude'));
-  const { run } = await (await sandboxed(tempDir())).open(cwd);
+  const { run } = await open(cwd);
   expect(await run('echo PLANTED > shared/settings.json')).toEqual(refused);
   expect((await run('rm .claude && mkdir .claude && echo PLANTED > .claude/settings.json')).text).toContain(
     'was put back',
@@ -201,7 +208,7 @@ it('SANDBOX-9 sets the sandbox up with no program from the workspace, though a c
 
 it('SANDBOX-21 hides a credential that has appeared in a folder since the last command', async () => {
   const cwd = tempDir({ 'deep/er/code.txt': '' });
-  const { run } = await (await sandboxed(tempDir())).open(cwd);
+  const { run } = await open(cwd);
   // A listing is kept only for a folder that has not changed for two seconds.
   await until('the folder to settle', () => Date.now() - statSync(join(cwd, 'deep/er')).ctimeMs > 2100);
   expect((await run('true')).ok).toBe(true);
@@ -210,9 +217,7 @@ it('SANDBOX-21 hides a credential that has appeared in a folder since the last c
 });
 
 it('SANDBOX-4 SANDBOX-9 gives a command no privileges, and no way into the namespaces that hold its own', async () => {
-  const [home, cwd] = [tempDir({ 'diary.txt': 'PRIVATE' }), tempDir({ '.env': 'PRIVATE' })];
-  const { run } = await (await sandboxed(home)).open(cwd);
-  for (const command of ['umount .env && cat .env', 'unshare --user true', `cat /proc/[0-9]*/root${home}/diary.txt`]) {
-    expect(await run(command), command).toEqual(refused);
-  }
+  const { run } = await open(tempDir({ '.env': 'PRIVATE' }));
+  const tries = ['umount .env && cat .env', 'unshare --user true', `cat /proc/[0-9]*/root${broker.home}/diary.txt`];
+  expect((await run(tryEach(tries))).text).toBe(allFailed(tries));
 });

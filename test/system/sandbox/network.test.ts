@@ -75,15 +75,20 @@ it("NETWORK-3 keeps closed the ports of every broker and of the host's servers, 
 });
 
 it("NETWORK-4 shows a command's server on this machine while it runs, and a port that is taken as taken", async () => {
-  const [taken, freed] = [await serve(), await serve()];
-  const { rig, run } = await confined(tempDir({ 'page.txt': 'served' }));
+  const [taken, freed, ofHost] = [await serve(), await serve(), await serve()];
+  const mcpServers = [{ name: 'tools', type: 'http', url: `http://localhost:${ofHost.port}/`, headers: [] }];
+  const { rig, run } = await confined(tempDir({ 'page.txt': 'served' }), { params: { mcpServers } });
   const listen = (port: number) => `socat -U TCP-LISTEN:${port},fork,reuseaddr OPEN:page.txt`;
   expect((await run(listen(taken.port))).err).toContain('Address already in use');
 
-  freed.server.close();
-  await run(`${listen(freed.port)} & echo $! > pid`);
-  const visit = () => text(connect(freed.port, '127.0.0.1')).catch(({ code }) => code);
+  for (const { server } of [freed, ofHost]) server.close();
+  // These two would get what is sent to `localhost` for another server.
+  const impostors = [`socat -U TCP6-LISTEN:${taken.port},bind=[::1],fork OPEN:page.txt`, listen(ofHost.port)];
+  const started = `until [ $(ss -Hltnp | grep -c socat) = 2 ]; do sleep 0.05; done`;
+  await run(`${impostors.join(' & ')} & ${started}; ${listen(freed.port)} & echo $! > pid`);
+  const visit = (port = freed.port, host = '127.0.0.1') => text(connect(port, host)).catch(({ code }) => code);
   await until('the page', async () => (await visit()) === 'served');
+  expect([await visit(taken.port, '::1'), await visit(ofHost.port)]).toEqual(['ECONNREFUSED', 'ECONNREFUSED']);
   expect((await run(`socat -u TCP:127.0.0.1:${freed.port} -; kill $(cat pid)`)).out).toBe('served');
   await until('the port to be free', async () => (await visit()) === 'ECONNREFUSED');
   expect(rig.prompts()).toEqual([]);
@@ -102,16 +107,21 @@ it('NETWORK-5 lets commands use their own Unix sockets, and none that was made o
   // As a container's would be: the table of this machine's network does not list it.
   const listen = ['socat', '-U', 'UNIX-LISTEN:container,fork', 'SYSTEM:echo PRIVATE'];
   const container = spawn('unshare', ['--map-root-user', '--net', ...listen], { cwd, stdio: 'ignore' });
-  onTestFinished(() => void container.kill());
+  const relative = spawn('socat', listen.slice(1), { cwd: join(cwd, 'node_modules'), stdio: 'ignore' });
+  onTestFinished(() => [container, relative].forEach((child) => child.kill()));
   execFileSync('python3', ['-c', "import socket; socket.socket(socket.AF_UNIX).bind('left-over')"], { cwd });
-  await until("the container's socket", () => existsSync(join(cwd, 'container')));
+  await until("the container's socket", () =>
+    ['.', 'node_modules'].every((folder) => existsSync(join(cwd, folder, 'container'))),
+  );
   const { run } = await confined(cwd, { config: { sandbox: { read: [tools, join(tools, 'named')] } } });
 
   const own = ['/tmp/own', 'left-over', 'run/container', '/tmp/container'];
   const start = own.map((path) => `socat -U UNIX-LISTEN:${basename(path)},fork,unlink-early 'SYSTEM:echo own'`);
   await run(own.map((path, index) => `(cd $(dirname ${path}) && exec ${start[index]}) &> /dev/null &`).join(' '));
   await run(own.map((path) => `until socat -u UNIX:${path} -; do sleep 0.05; done`).join('; '));
-  const closed = [...paths, 'container', 'node_modules/run/socket'].map((path) => send('closed', `UNIX:${path}`));
+  const closed = [...paths, 'container', 'node_modules/container', 'node_modules/run/socket'].map((path) =>
+    send('closed', `UNIX:${path}`),
+  );
   await run('mv run node_modules/');
   const tries = [
     ...own.map((path) => `socat -u UNIX:${path} -`),

@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { expect, it } from 'vitest';
-import { tempDir } from '../../support/temp.js';
+import { tempDir, writeFiles } from '../../support/temp.js';
 import { until } from '../../support/wait.js';
 import { confined } from './confine-support.js';
 
@@ -43,7 +43,11 @@ it('PROCESS-1 PROCESS-3 keeps what jobs print later, and ends only the command t
 });
 
 it("PROCESS-2 runs a command in zsh where that is the agent's shell", async () => {
-  const home = tempDir({ 'bin/gh': '#!/bin/sh\ncat ~/token; echo " $*"', token: 'outside', '.zshenv': 'echo RC' });
+  const home = tempDir({
+    'bin/gh': '#!/bin/sh\ncat ~/token; echo " $*"; [ $3 != -F ] || cat $4',
+    token: 'outside',
+    '.zshenv': 'echo RC',
+  });
   chmodSync(join(home, 'bin/gh'), 0o755);
   const cwd = tempDir({ 'deep/er/a.js': '' });
   const env = { SHELL: '/usr/bin/zsh', PATH: `${home}/bin:${process.env.PATH}` };
@@ -55,6 +59,41 @@ it("PROCESS-2 runs a command in zsh where that is the agent's shell", async () =
   });
   await run('cd deep');
   expect((await run('pwd; gh pr view 1')).out).toBe(`${cwd}/deep\noutside pr view 1\n`);
-  // To bash these are plain words, which is how they were approved.
-  expect((await run('gh pr view {a..c..2}; gh pr view $=PWD')).out).not.toContain('outside pr view b');
+  const body = `/tmp/${basename(cwd)}.md`;
+  expect((await run(`echo text > ${body}; gh pr view -F ${body}`)).out).toBe(`outside pr view -F ${body}\ntext\n`);
+  // To bash and the policy that word is plain text.
+  expect((await run('setopt brace_ccl; gh pr view {ab}')).out).toBe(' pr view a b\n');
+});
+
+it('PROCESS-4 asks once for the exported variables that a command needs, and says what it withheld', async () => {
+  const cwd = tempDir({ 'test.sh': 'echo "$DB_USER $DB_URL|$PAY_KEY|$DENIED_KEY|$RULED_NAME|$WORKERS"; exit 1' });
+  const env = {
+    DB_USER: 'shop',
+    DB_URL: 'postgres://shop:s3cr3t-pa55w0rd@db.test/shop',
+    ...Object.fromEntries(['PAY_KEY', 'DENIED_KEY', 'UNRELATED_KEY'].map((name) => [name, 'PRIVATE'])),
+    RULED_NAME: 'ruled',
+    WORKERS: '4',
+    SMTP_PASSWORD: 'correcthorse',
+  };
+  const config = { approveAll: true, allow: ['Env(RULED_NAME)'], deny: ['Env(DENIED_KEY)'] };
+  const { run, answer, prompts } = await confined(cwd, { env, config });
+  const { out: listed } = await run('grep -c DB_URL test.sh; printenv');
+  expect([/PRIVATE|shop/.test(listed), prompts()]).toEqual([false, []]);
+
+  const first = run('sh test.sh');
+  expect((await answer('allow_once')).title).toContain('DB_URL, DB_USER');
+  expect((await answer('reject_once')).title).toContain('PAY_KEY');
+  const out = 'shop postgres://shop:***@db.test/shop|||ruled|4\n';
+  expect(await first).toMatchObject({
+    out,
+    err: expect.stringMatching(/without DENIED_KEY, PAY_KEY.*withheld: SMTP_PASSWORD, UNRELATED_KEY/s),
+  });
+  expect(await run('sh test.sh')).toMatchObject({ out, err: expect.not.stringContaining('UNRELATED_KEY') });
+  expect(prompts()).toHaveLength(2);
+
+  writeFiles(cwd, { '.npmrc': '//npm.test/:_authToken=${UNRELATED_KEY}' });
+  const install = run(': npm; printenv UNRELATED_KEY; echo "is $SMTP_PASSWORD"');
+  expect((await answer('allow_once')).title).toContain('Add UNRELATED_KEY to downloads from https://npm.test/');
+  await answer('allow_once');
+  expect((await install).out).toBe('added-outside-the-sandbox\nis ***\n');
 });

@@ -5,6 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { tempDir, writeFiles } from '../../support/temp.js';
+import { until } from '../../support/wait.js';
 import { confined } from './confine-support.js';
 
 function writePrograms(folder: string, scripts: Record<string, string>) {
@@ -105,11 +106,11 @@ it("SANDBOX-9 SANDBOX-18 adds the folders and variables that the config names, b
     'out/file': '',
   });
   const cwd = tempDir({ 'test.pem': 'a fixture\n', 'real.pem': 'PRIVATE' });
-  const sandbox = { read: ['~/.config', join(cwd, 'test.pem')], write: ['~/out'], env: ['WANTED'], unixSockets: true };
+  const sandbox = { read: ['~/.config', 'test.pem'], write: ['~/out'], env: ['WANTED'] };
   const config = { sandbox, audit: join(cwd, 'audit.jsonl') };
   const { run } = await confined(cwd, { home, config, env: { WANTED: 'wanted', API_TOKEN: 'PRIVATE' } });
   const command =
-    'cat ~/.config/tool/{settings,.env} ~/.config/acp-broker/key *.pem audit.jsonl; echo $WANTED $API_TOKEN';
+    'cat ~/.config/tool/{settings,.env} ~/.config/acp-broker/key *.pem audit.jsonl; printenv WANTED API_TOKEN';
   expect((await run(`${command}; touch ~/out/new ~/.config/new`)).out).toBe('settings\na fixture\nwanted\n');
   expect([existsSync(join(home, 'out/new')), existsSync(join(home, '.config/new'))]).toEqual([true, false]);
   const socket =
@@ -153,17 +154,23 @@ it("SANDBOX-19 reaches the hosts that the config names, asks once about another,
   ]);
 });
 
-it('SANDBOX-19 can remember a host for the project', async () => {
+it('SANDBOX-19 NETWORK-1 PROCESS-4 can remember a host, a port and a variable for the project', async () => {
   const [upstream, home, cwd] = [await serve('127.0.0.1'), tempDir(), tempDir()];
-  const setup = { home, config: { remember: true }, env: { HTTP_PROXY: `http://${upstream.address}` } };
+  const setup = {
+    home,
+    config: { remember: true },
+    env: { HTTP_PROXY: `http://${upstream.address}`, DB_NAME: 'shop' },
+  };
   const first = await confined(cwd, setup);
-  const result = first.run('curl -sf http://docs.test/');
-  const { id } = await first.rig.host.next('a prompt', ({ method }) => method === 'session/request_permission');
-  await first.rig.readAndAnswer(id, 'acp-broker:project');
+  const command = `curl -sf http://docs.test/ && curl -sf http://${upstream.address}/ && test "$DB_NAME" = shop`;
+  const result = first.run(command);
+  for (const index of [0, 1, 2]) {
+    await first.rig.readAndAnswer((await until('a prompt', () => first.prompts()[index])).id, 'acp-broker:project');
+  }
   expect((await result).code).toBe(0);
 
   const second = await confined(cwd, setup);
-  expect([(await second.run('curl -sf http://docs.test/')).code, second.rig.prompts()]).toEqual([0, []]);
+  expect([(await second.run(command)).code, second.rig.prompts()]).toEqual([0, []]);
 });
 
 it('SANDBOX-33 does not wake a server that watches a hidden .env', async () => {

@@ -4,10 +4,14 @@ import { expect, it } from 'vitest';
 import { runCli } from '../../support/cli.js';
 import { tempDir } from '../../support/temp.js';
 import { until } from '../../support/wait.js';
-import { processesWith, sandboxed } from './support.js';
+import { sharedBroker } from './shared-broker.js';
+import { processesWith, sandboxed, shellOn } from './support.js';
 
-async function started() {
+const broker = sharedBroker(['--sandbox-shell', '--approve-all']);
+
+async function started(isOwn = false) {
   const cwd = tempDir({ 'sub/file': '' });
+  if (!isOwn) return { rig: broker.rig, cwd, ...(await shellOn(broker, cwd)) };
   const { rig, open } = await sandboxed(tempDir());
   return { rig, cwd, ...(await open(cwd)) };
 }
@@ -68,7 +72,7 @@ it('SANDBOX-11 ends the whole tree at the timeout, and background jobs with thei
 it.each(['session/cancel', 'an MCP cancel', 'session/close', 'a killed broker'])(
   'SANDBOX-12 ends the whole tree and leaves the workspace clean after %s',
   async (how) => {
-    const { rig, id, run, cwd } = await started();
+    const { rig, id, run, cwd } = await started(how === 'a killed broker');
     const { command, count } = stubborn();
     const caller = new AbortController();
     await rig.prompt(id);

@@ -1,14 +1,19 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
 import { connect, textOf } from '../../gate/support/clients.js';
 import { BIN } from '../../support/cli.js';
+import type { Rig } from '../../support/rig.js';
 import { launch } from '../../support/spawned.js';
 import { tempDir, writeFiles } from '../../support/temp.js';
+import type { SharedBroker } from './shared-broker.js';
+
+export const HOME_FILES = { '.gitconfig': '[user]\nname = Dev\nemail = dev@example.com\n', 'diary.txt': 'PRIVATE' };
 
 /** A home with a repository, and two worktrees nested in it: `mine` and `sibling`. */
 export function checkouts(tracked: Record<string, string> = {}) {
-  const home = tempDir({ '.gitconfig': '[user]\nname = Dev\nemail = dev@example.com\n', 'diary.txt': 'PRIVATE' });
+  const home = tempDir(HOME_FILES);
   const primary = join(home, 'code/app');
   const git = (cwd: string, ...args: string[]) =>
     execFileSync('git', args, { cwd, env: { PATH: process.env.PATH, HOME: home }, encoding: 'utf8' }).trim();
@@ -25,17 +30,29 @@ export function checkouts(tracked: Record<string, string> = {}) {
 /** The built broker with its sandbox. `open` gives a session's `run_shell`, called as an agent calls it. */
 export async function sandboxed(home: string, flags = ['--approve-all'], env: Record<string, string> = {}) {
   const rig = await launch(['--sandbox-shell', ...flags], { env: { HOME: home, ...env } });
-  async function open(cwd: string, params = {}) {
-    const { id, servers } = await rig.open([], { cwd, ...params });
-    const client = await connect(servers.find(({ name }) => name === 'broker'));
-    const run = async (command: string, args = {}, options = {}) => {
-      const result = await client.call('run_shell', { command, ...args }, options);
-      return { ok: !result.isError, text: textOf(result) };
-    };
-    return { id, client, run };
-  }
-  return { rig, open };
+  return { rig, open: (cwd: string, params = {}) => openShell(rig, cwd, params) };
 }
+
+/** The same on a broker that outlasts the test. */
+export async function shellOn({ rig }: SharedBroker, cwd: string, params = {}) {
+  const session = await openShell(rig, cwd, params);
+  onTestFinished(() => rig.close(session.id));
+  return session;
+}
+
+async function openShell(rig: Rig, cwd: string, params: object) {
+  const { id, servers } = await rig.open([], { cwd, ...params });
+  const client = await connect(servers.find(({ name }) => name === 'broker'));
+  const run = async (command: string, args = {}, options = {}) => {
+    const result = await client.call('run_shell', { command, ...args }, options);
+    return { ok: !result.isError, text: textOf(result) };
+  };
+  return { id, client, run };
+}
+
+/** One command that tries each of these, and prints `failed` for each that does. */
+export const tryEach = (commands: string[]) =>
+  commands.map((command) => `(${command}) 2> /dev/null || echo failed`).join('\n');
 
 /** The processes of this machine whose command line holds `word`. */
 export function processesWith(word: string) {

@@ -1,0 +1,34 @@
+import { execFile } from 'node:child_process';
+import { INERT_GIT } from '../../common/inert-git.js';
+
+const SEARCH_MS = 2000;
+/** A search serves again for this many times as long as it took, so a large project spends little of its time on them. */
+const REUSE = 20;
+const NOT_CODE = ['node_modules/**', '.venv/**', 'venv/**', '.github/**', '.gitlab-ci.yml', '.npmrc', '*.md', '*.rst'];
+
+/** Finds which of some variables a project's files name. */
+export class Mentions {
+  /** The last search did not get through all of the files. */
+  wasCut = false;
+  #last: { readonly names: string; readonly until: number; readonly found: readonly string[] } | undefined;
+
+  async among(names: readonly string[], folder: string, PATH: string): Promise<readonly string[]> {
+    if (names.length === 0) return [];
+    const start = performance.now();
+    if (this.#last?.names === names.join() && start < this.#last.until) return this.#last.found;
+    const search = ['grep', '--no-index', '--exclude-standard', '-IFwoh', ...names.flatMap((name) => ['-e', name])];
+    const args = [...INERT_GIT.args, ...search, '--', '.', ...NOT_CODE.map((each) => `:(exclude,glob)**/${each}`)];
+    // With no repository, git reads none of a command's settings.
+    const options = { cwd: folder, env: { PATH, GIT_DIR: '/dev/null', ...INERT_GIT.env }, timeout: SEARCH_MS };
+    const lines = await new Promise<string>((resolve) =>
+      execFile('git', args, options, (error, out) => {
+        this.wasCut = error !== null && error.code !== 1;
+        resolve(out);
+      }),
+    );
+    const found = names.filter((name) => lines.split('\n').includes(name));
+    const end = performance.now();
+    this.#last = { names: names.join(), until: end + (end - start) * REUSE, found };
+    return found;
+  }
+}
