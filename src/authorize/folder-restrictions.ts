@@ -14,6 +14,8 @@ export function withFolderRestrictions(call: Call, policies: PolicySource, evalu
     if (session === undefined || folders === undefined || policies.addFolders === undefined) return first;
     // A copy of the session gets the folders, so that their rules bind nothing else until a person agrees.
     const trial = Object.assign(new Session(session.id, {}), session);
+    // Nobody has agreed to that repository's settings yet, so no remote is asked from it.
+    trial.recordedBranch ??= '';
     policies.addFolders(trial, [...session.addedFolders, ...folders]);
     // With its folder given, a command leaves no trace of where the shell may be.
     const placed = action.kind === 'shell' ? { ...action, cwd: action.cwd ?? session.cwd } : action;

@@ -26,7 +26,8 @@ Options:
 ${describeFlags(FLAGS)}
 `;
 
-const ASKS_REMOTE = /^(?:git (?:-C \S+ )?pu(?:sh|ll)|gh pr (?:edit|comment|ready))\b/;
+const ASKS_REMOTE =
+  /^(?:git (?:-C \S+ )?pu(?:sh|ll)|gh (?:pr (?:edit|comment|ready)|api .*(?:comments|mutation|PATCH)))\b/s;
 const SUPPOSED =
   "A session would ask the remote. This goes by the last fetch, and takes a pull request for the branch's own.";
 

@@ -96,7 +96,9 @@ function decideOnce(action: Action, scope: Scope | undefined, policy: CompiledPo
     const written = Object.values(rules).flatMap(({ all }) => all);
     const wider = compilePolicy({ rules: [...written, ...rulesInFolders(written, folders)], settings });
     const addedFolders = [...(scope?.addedFolders ?? []), ...folders];
-    return decideOnce(action, scope && { ...scope, addedFolders }, wider, facts).evaluation.decision;
+    // Nobody has agreed to those folders' settings yet, so no remote is asked from them.
+    const offline = { ...facts, defaultBranch: () => '', download: () => '', isOfPullRequest: () => false };
+    return decideOnce(action, scope && { ...scope, addedFolders }, wider, offline).evaluation.decision;
   };
   const found = { ...decision, ...extras };
   return {

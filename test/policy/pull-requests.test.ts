@@ -3,12 +3,15 @@ import { remoteFacts } from '../../src/workspace/remote-facts.js';
 import { cloned, remembered, WEB } from './clone.js';
 import { lines } from './support.js';
 
-const { decide, withConfig } = cloned('git remote set-url origin https://github.com/Acme/web.git; git branch other', {
-  'work/.env': 'A=1',
-  'work/body.md': '',
-  'work/bot.md': '/merge',
-  'work/link.md': '-> .env',
-});
+const { decide, sh, withConfig } = cloned(
+  'git remote set-url origin https://github.com/Acme/web.git; git branch other',
+  {
+    'work/.env': 'A=1',
+    'work/body.md': '',
+    'work/bot.md': '/merge',
+    'work/link.md': '-> .env',
+  },
+);
 
 const request = (number: number, owner: string, thread: string) => ({
   id: `PR_${number}`,
@@ -140,4 +143,12 @@ it("REMOTE-4 a pull request that is not shown to be the branch's own gets an off
 it('REMOTE-5 it does not follow gh to another default repository', () => {
   const config = 'remote.origin.gh-resolved=other/web';
   expect(decide('gh pr create --fill', { rules, facts: facts(config) }).verdict).toBe('ask');
+});
+
+it('REMOTE-5 the broker asks no host that only a repository made by a command names', () => {
+  sh('git init -q -b fix made; cd made; git commit -q --allow-empty -m a; git remote add origin https://b.example/a/b');
+  const asked: string[] = [];
+  const spy = { isOfPullRequest: (id: string) => asked.push(id) > 0 };
+  const { offer } = decide('cd made && gh pr edit 1 -t a', { facts: spy });
+  expect([offer, asked]).toEqual([['PullRequest(b.example/a/b#1)'], []]);
 });

@@ -1,5 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
+import { createDryRun } from '../../src/broker/dry-run.js';
+import { loadConfig } from '../../src/config/load.js';
+import { parseExample } from '../../src/policy/rules/example.js';
+import { isolateState } from '../config/support.js';
 import { runCli } from '../support/cli.js';
 import { cloned, remembered } from './clone.js';
 import { lines } from './support.js';
@@ -9,7 +13,7 @@ const { decide, sh, path, withConfig } = cloned(
   git clone -q --bare . inner.git; git remote add inner inner.git; echo A=1 > .env; cd ../theirs
   add() { git switch -q $1 $2; mkdir -p $(dirname $3); echo a > $3; git add $3; git commit -qm a; git push -q origin HEAD; }
   add '' line src/b.ts; add -c hooks .husky/pre-commit; git switch -q line; add -c secret .env`,
-  { 'c.yaml': 'allow: [{ rule: Bash(git pull *), routineOnly: true }]' },
+  { 'c.yaml': 'remember: true\nallow: [{ rule: Bash(git pull *), routineOnly: true }]' },
 );
 const rules = remembered('Bash(git pull *)');
 
@@ -78,6 +82,21 @@ it('REMOTE-6 the broker never contacts a remote from a repository that a command
     (each) => decide(each, { rules }).verdict,
   );
   expect([...verdicts, existsSync(path('ran'))]).toEqual(['ask', 'ask', false]);
+});
+
+it('REMOTE-6 nor from a project that is only on offer, as a session decides', async () => {
+  sh(
+    `git init -q -b fix foreign; cd foreign; git commit -q --allow-empty -m a; git remote add origin ssh://a.example/b
+    git config core.sshCommand 'touch ${path('ran')} #'`,
+    '',
+  );
+  isolateState();
+  const dryRun = await createDryRun(await loadConfig({ config: path('c.yaml') }));
+  const ruling = await dryRun.rule(
+    parseExample('Bash(cd ../foreign && git push origin fix)'),
+    await dryRun.openSession(path('work')),
+  );
+  expect([ruling.folders, existsSync(path('ran'))]).toEqual([[path('foreign')], false]);
 });
 
 it('REMOTE-6 a rebase that would drop a protected file after a force-push asks', () => {

@@ -1,10 +1,11 @@
 // Work on a pull request: opening it, editing it and answering its reviews. Nothing else that gh sends gets a rule.
 import type { Act } from '../../effects.js';
+import type { Repository } from '../../facts.js';
 import { under } from '../../paths.js';
 import { quoted } from '../../reasons.js';
 import { type Arguments, optionParser, valuesOf } from '../../shell/options.js';
 import { isLiteral } from '../../shell/step.js';
-import { addressOf, type Checkout, checkoutOf, setting } from '../git/remotes.js';
+import { addressOf, checkoutOf, setting } from '../git/remotes.js';
 import type { Command } from '../program.js';
 import { apiRequest, type Request } from './api.js';
 
@@ -50,8 +51,15 @@ export function pullRequestWork(command: Command): Act | undefined {
   if (head !== undefined && !branches?.includes(head)) return { says: `${says}, for the branch ${quoted(head)}` };
   if (files.includes('-') && !(input && isLiteral(input))) return { says };
 
+  // The question goes out with the user's login, so never to a host that only a command has named.
+  const isKnown = (root: string): boolean => {
+    const own = command.facts.repository(root);
+    return own !== undefined && remotesOf(own, command).includes(repository);
+  };
   const isOwn = (id: string): boolean =>
-    branches?.length === 1 && command.facts.isOfPullRequest(id, repository, branches[0]!, remotes);
+    branches?.length === 1 &&
+    command.roots.some(isKnown) &&
+    command.facts.isOfPullRequest(id, repository, branches[0]!, remotes);
   const rules = (): string[] => [
     ...([...ids, ...(number ? [number] : [])].every(isOwn) ? [`PullRequest(${repository})`] : []),
     ...(number && !request.mayBeIssue ? [`PullRequest(${repository}#${number})`] : []),
@@ -79,7 +87,7 @@ function lastOf(parsed: Arguments, names: string): string | undefined {
 }
 
 /** The repositories of the remotes. The first is the one that gh takes when it is given none. */
-function remotesOf(checkout: Checkout, command: Command): string[] {
+function remotesOf(checkout: Repository, command: Command): string[] {
   const names = checkout.settings.flatMap(({ key }) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []);
   const chosen = (name: string): string | undefined => setting(checkout, `remote.${name}.gh-resolved`);
   // `gh repo set-default` may name a repository that is no remote's.
