@@ -18,7 +18,8 @@ export interface Trial {
   readonly hasFailed?: boolean;
 }
 
-export async function tryProject(cwd: string, config: Config, policy: Policy): Promise<Trial[]> {
+/** `isConfined` says whether this agent's own commands would run in the sandbox. */
+export async function tryProject(cwd: string, config: Config, policy: Policy, isConfined: boolean): Promise<Trial[]> {
   if (holdsHome(cwd))
     return [
       {
@@ -27,10 +28,10 @@ export async function tryProject(cwd: string, config: Config, policy: Policy): P
         ],
       },
     ];
-  return [await sandboxTrial(cwd, config, policy), await checkpointTrial(cwd, config, policy)];
+  return [await sandboxTrial(cwd, config, policy, isConfined), await checkpointTrial(cwd, config, policy)];
 }
 
-async function sandboxTrial(cwd: string, config: Config, policy: Policy): Promise<Trial> {
+async function sandboxTrial(cwd: string, config: Config, policy: Policy, isConfined: boolean): Promise<Trial> {
   const inUse = Boolean(config.confine || config.sandboxShell);
   const unused = inUse ? '' : UNUSED;
   try {
@@ -38,10 +39,11 @@ async function sandboxTrial(cwd: string, config: Config, policy: Policy): Promis
     const hidden = masked.filter((path) => isInside(path, cwd)).map((path) => shownPath(path, cwd));
     const here =
       hidden.length === 0
-        ? 'No file of this project is hidden from commands'
-        : `Hidden from commands: ${listed(hidden.toSorted(), ', ')}`;
+        ? 'No file of this project is hidden from confined commands'
+        : `Hidden from confined commands: ${listed(hidden.toSorted(), ', ')}`;
     const elsewhere = 'Your home is hidden, less its toolchains and what sandbox.read names.';
-    return { lines: [`The sandbox works: a command ran confined in ${cwd}.${unused}`, `${here}. ${elsewhere}`] };
+    const limit = inUse && !isConfined ? " But this agent's own commands would not run in it." : unused;
+    return { lines: [`The sandbox works: a command ran confined in ${cwd}.${limit}`, `${here}. ${elsewhere}`] };
   } catch (error) {
     // That check knows the remedies for a machine that has no sandbox at all.
     const cause = (await whyNoSandbox()) ?? `cannot run a command in ${cwd}: ${messageOf(error)}`;

@@ -87,7 +87,7 @@ async function report(
   const coverage = await coverageOf(config, policy, agent, askAgent.bind(undefined, started), noSandbox);
   const { approved, missing } = diagnose({ ...config, confine: coverage.isConfined }, policy, agent);
   const unreachable = (await Promise.all(config.inject.map(whyUnreachable))).flat();
-  const trials = await tryProject(realpathSync('.'), config, policy);
+  const trials = await tryProject(realpathSync('.'), config, policy, coverage.isConfined);
   const lines = [
     `Agent:      ${profile.name ?? '(it gives no name)'} ${profile.version ?? ''}`.trimEnd(),
     `Protocol:   ACP version ${profile.protocol}`,

@@ -21,8 +21,10 @@ it('DOCTOR-6 runs a command and takes a checkpoint in the project, and leaves no
   const { cwd, state, config } = project();
   const [before, env] = [state(), { HOME: tempDir() }];
   const { status, stdout } = runCli(['doctor', '--config', config, ...AGENT], { cwd, env });
-  expect(stdout).toContain(`The sandbox works: a command ran confined in ${cwd}.\n`);
-  expect(stdout).toContain('Hidden from commands: .env, notes.txt.');
+  expect(stdout).toContain(
+    `The sandbox works: a command ran confined in ${cwd}. But this agent's own commands would not`,
+  );
+  expect(stdout).toContain('Hidden from confined commands: .env, notes.txt.');
   expect(stdout).toContain(`Checkpoints work: one was taken of ${cwd}. But there is no undo: large.bin`);
   expect([status, state()]).toEqual([0, before]);
   expect(runCli(['checkpoints'], { cwd, env }).stdout).not.toContain('doctor');

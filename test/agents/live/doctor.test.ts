@@ -18,5 +18,6 @@ it.each([CLAUDE, CODEX, OPENCODE, QWEN, COPILOT])('DOCTOR-5 DOCTOR-6 %s is confi
   });
   expect(stdout).toContain(name === COPILOT ? 'starts it only in a turn' : 'The hook works');
   expect(stdout).toMatch(/certain to run confined[^]*The sandbox works[^]*Checkpoints work/);
+  expect(stdout).not.toContain('would not run in it');
   expect(readdirSync(cwd)).toEqual([]);
 });
