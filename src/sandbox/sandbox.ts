@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { stateFolder } from '../common/user-folders.js';
 import { isInside } from '../policy/paths.js';
 import type { ClientRequest } from './channel/channel.js';
@@ -67,6 +67,7 @@ export class Sandbox {
   #opened: Promise<Opened> | undefined;
   #isClosed = false;
   #count = 0;
+  #hasFailed = false;
   readonly #reactions: Set<Reactions> = new Set();
 
   constructor(parts: SandboxParts) {
@@ -102,6 +103,7 @@ export class Sandbox {
   async run(command: Command, terms: Terms): Promise<Ending> {
     if (this.obstacle !== undefined) throw new Error(this.obstacle);
     const given = await this.#parts.variables?.givenTo(command, terms.env, this.trustedPath());
+    if (given?.names.length) this.files.answers.opening();
     const ending = await this.files.run(command, terms, (settled) =>
       this.#attempt(command, settled, given?.names ?? []),
     );
@@ -110,6 +112,7 @@ export class Sandbox {
 
   async #attempt(command: Command, terms: Terms, extraVariables: readonly string[]): Promise<Ending> {
     const opened = await this.#open();
+    if (this.#hasFailed) await opened.backend.refreshCaches?.();
     const folder = this.newFolder();
     const job = withCheckouts(
       { ...(await this.#jobFor(command.text, terms, folder, opened)), extraVariables },
@@ -137,6 +140,7 @@ export class Sandbox {
         refusedHosts: refused.list,
         onGone: () => (git?.close(), refused.stop(), removeFolder(folder)),
       });
+      this.#hasFailed = ending.code !== 0;
       return command.isInner && ending.code === 0 ? ending : this.files.answers.withNotes(job, withheld!, ending);
     } finally {
       this.#reactions.delete(reactions);
@@ -210,13 +214,13 @@ export class Sandbox {
     folder: string,
     { backend, network }: Opened,
   ): Promise<Omit<Job, 'extraVariables'>> {
-    const { scope, settings, foreignRoots, ownFiles, allowances } = this.#parts;
+    const { scope, foreignRoots, ownFiles, allowances } = this.#parts;
     const { writes, restrictions, readOnly = [], lifted = [], env, ownTemp } = terms;
     const { guarded, sealed } = ownFiles();
     return {
       ...this.files.forJob(text, terms, env),
       writes,
-      extraReads: settings.read.map((path) => resolve(this.files.workspace!, path)),
+      extraReads: this.files.extraReads,
       spellings: [scope.cwd, ...scope.additionalDirectories, homedir()],
       restrictions: restrictions.map(asData),
       allowances: allowances().map(asData),

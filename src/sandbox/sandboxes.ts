@@ -6,7 +6,6 @@ import type { FeatureContext } from '../feature.js';
 import { socketFolder } from '../inbox/index.js';
 import type { Policy } from '../policy/policy.js';
 import type { Job, Restriction } from './layout/job.js';
-import { reviewTemp } from './layout/temp-review.js';
 import { HostAnswers } from './network/host-answers.js';
 import { localPorts } from './network/local-addresses.js';
 import { realPaths } from './paths.js';
@@ -26,8 +25,8 @@ export class Sandboxes {
   constructor(context: FeatureContext) {
     this.#context = context;
     context.authorizer.addReview((call) => {
-      const temp = this.#open.get(call.session)?.sandbox.files.temp;
-      return temp && reviewTemp(call, temp, context.authorizer.policyFor(call.session).settings.scratchFiles === true);
+      const files = this.#open.get(call.session)?.sandbox.files;
+      return files?.review(call, context.authorizer.policyFor(call.session).settings.scratchFiles === true);
     });
   }
 
@@ -41,6 +40,7 @@ export class Sandboxes {
       scope: session,
       settings,
       hasCaches: true,
+      hidesSkills: config.skills,
       person: personOf(this.#context, session),
       judge: hosts,
       variables: new Variables(authorizer, session, settings),

@@ -1,4 +1,6 @@
 import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Opinion, Reviewed } from '../authorize/call.js';
 import { isInside } from '../policy/paths.js';
 import type { Scope } from '../policy/scope.js';
 import { findLinkedWorktree, type LinkedWorktree, realOrUndefined } from '../workspace/worktree-records.js';
@@ -7,9 +9,12 @@ import type { Environment, Job } from './layout/job.js';
 import { withEmptyFolders } from './layout/new-worktrees.js';
 import { isPlantable } from './layout/search-path.js';
 import { SharedTemp } from './layout/shared-temp.js';
-import { realPaths } from './paths.js';
+import { PLUGIN_FOLDERS, SKILL_FOLDERS } from './layout/skill-folders.js';
+import { reviewTemp } from './layout/temp-review.js';
+import { childrenOf, realPaths, statsOf } from './paths.js';
 import type { Command, Ending } from './run/command.js';
 import { FileAnswers, NeedsFiles } from './secrets/answers.js';
+import { reviewRead } from './secrets/read-review.js';
 import type { SandboxSettings } from './settings.js';
 import type { Person } from './watch/questions.js';
 
@@ -17,6 +22,8 @@ export interface FileParts {
   readonly scope: Pick<Scope, 'cwd' | 'additionalDirectories' | 'addedFolders' | 'readGrants'> & { id?: string };
   readonly settings: SandboxSettings;
   readonly person: Person;
+  /** Under `--skills`, a session gets a skill only by invoking it. */
+  readonly hidesSkills?: boolean;
   /** The rules that a person has had remembered. */
   remembered?(): string[];
 }
@@ -101,6 +108,27 @@ export class SessionFiles {
       opened: [...this.answers.opened, ...(remembered?.() ?? [])],
       refused: this.answers.refused,
     };
+  }
+
+  /** Of every call in the session. `scratchFiles` is the policy's setting of that name. */
+  review(call: Reviewed, scratchFiles: boolean): Opinion | undefined {
+    const ofTemp = reviewTemp(call, this.temp, scratchFiles);
+    const temp = ['/tmp', this.temp.folder ?? []].flat();
+    return ofTemp?.effect === 'deny' ? ofTemp : (reviewRead(call, this.answers.openSince, temp) ?? ofTemp);
+  }
+
+  /** What commands may read beyond the session's folders and grants. */
+  get extraReads(): string[] {
+    const inHome = (names: readonly string[]): string[] => names.map((name) => join(this.home, name));
+    const skills = this.parts.hidesSkills ? [] : inHome(SKILL_FOLDERS);
+    // A skill is often a link into a folder of dotfiles.
+    const linked = skills
+      .flatMap(childrenOf)
+      .filter((path) => statsOf(path)?.isSymbolicLink() && statsOf(`${path}/SKILL.md`));
+    const installed = [...skills, ...linked, ...inHome(PLUGIN_FOLDERS)].filter(
+      (path) => this.#usable(realPaths([path])).length > 0,
+    );
+    return [...this.parts.settings.read.map((path) => resolve(this.workspace!, path)), ...installed];
   }
 
   #usable(folders: readonly string[] = []): string[] {

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { Masker, Secrets } from '../../src/sandbox/secrets/mask.js';
 import { loginsIn, type Secret, secretsIn } from '../../src/common/secret-values.js';
+import { valuesToMask } from '../../src/sandbox/secrets/opened-values.js';
 
 function masked(secrets: Secret[], ...chunks: (string | Buffer)[]) {
   const masker = new Masker(new Secrets().add(secrets));
@@ -49,6 +50,19 @@ it.each([
   ),
 ])("SANDBOX-30 shows %j of git's config as %j", (text, shown) => {
   expect(masked(loginsIn(text), text).toString()).toBe(shown);
+});
+
+it.each([
+  ["{ SMTP_PASSWORD: 'correcthorse', DB_PASS: 'abc' }", "{ SMTP_PASSWORD: '***', DB_PASS: '***' }"],
+  ['correcthorse swordfish postgres', '*** *** postgres'],
+  [
+    '{"PGPASSWORD":"postgres","HOOK": "https://a.test/b","MODE":"dev"}',
+    '{"PGPASSWORD":"***","HOOK": "***","MODE":"dev"}',
+  ],
+])('SANDBOX-35 shows %j from an opened file as %j', (text, shown) => {
+  const file =
+    'SMTP_PASSWORD=correcthorse\nDB_PASS="abc"\nDB=pg://app:swordfish@db\nPGPASSWORD=postgres\nHOOK=https://a.test/b\nMODE=dev';
+  expect(masked(valuesToMask(file), text).toString()).toBe(shown);
 });
 
 it('SANDBOX-29 shows at most five bytes of a secret wherever the output is cut, and changes no other byte', () => {

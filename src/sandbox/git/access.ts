@@ -23,7 +23,7 @@ export function adminFolders({ checkouts }: Job): string[] {
 /** What git writes outside the session's folders. */
 export function gitPaths(job: Job): string[] {
   const inShared = sharedGitFolders(job).flatMap((common) => [
-    ...['objects', 'refs', 'reftable', 'logs', 'lfs'].map((name) => join(common, name)),
+    ...['objects', 'refs', 'reftable', 'logs', 'lfs', 'rr-cache'].map((name) => join(common, name)),
     ...(job.newWorktrees.length > 0 ? [join(common, 'worktrees')] : []),
     ...[common, join(common, 'worktrees')].filter((path) => job.lifted.includes(path)),
   ]);

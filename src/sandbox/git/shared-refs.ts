@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Job } from '../layout/job.js';
 import { branchesOfOthers, sharedGitFolders } from './access.js';
@@ -7,11 +8,16 @@ import { PackedRefsCopy, unpack } from './packed-refs.js';
 export class SharedRefs {
   readonly #packed: readonly PackedRefsCopy[];
 
-  constructor(private readonly job: Job) {
+  /** `usesRerere` is git's setting. It keeps resolved conflicts in a folder that has to exist to be mounted. */
+  constructor(
+    private readonly job: Job,
+    usesRerere: boolean,
+  ) {
     const shared = job.writes ? sharedGitFolders(job).filter((common) => !job.lifted.includes(common)) : [];
     this.#packed = shared.map(
       (common, index) => new PackedRefsCopy(common, join(job.supplies, `packed-refs-${index}`)),
     );
+    for (const common of usesRerere ? shared : []) mkdirSync(join(common, 'rr-cache'), { recursive: true });
     this.refresh();
   }
 

@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
 import { basename, isAbsolute, join } from 'node:path';
+import { isInside } from '../../policy/paths.js';
 import { realOrUndefined } from '../../workspace/worktree-records.js';
+import { realPaths } from '../paths.js';
 import type { Cache, Environment } from './job.js';
-import { pnpmStore } from './pnpm.js';
+import { pnpmHome, pnpmStore } from './pnpm.js';
 
 /** Folders in the home where tools keep their own state beside their caches. They start empty. */
 const STATE_FOLDERS = ['.cache', '.npm', '.cargo', '.gradle'];
@@ -10,6 +12,7 @@ const STATE_FOLDERS = ['.cache', '.npm', '.cargo', '.gradle'];
 /** Folders in the home that hold only downloads and build results. They start with what the user's own hold. */
 const DOWNLOAD_FOLDERS = [
   '.npm/_cacache',
+  '.local/share/uv/python',
   '.yarn/berry',
   '.bun/install/cache',
   '.cargo/registry',
@@ -23,6 +26,14 @@ const DOWNLOAD_FOLDERS = [
   ),
 ];
 
+/** The same for tools that fewer people have. Each costs a mount, so one that the user lacks is left to the state folders. */
+const RARER_FOLDERS = [
+  '.npm/_npx',
+  ...'puppeteer Cypress prisma selenium electron composer golangci-lint ms-playwright-go'
+    .split(' ')
+    .map((name) => `.cache/${name}`),
+];
+
 /** Variables by which a user moves one of those folders, and the folder that each stands for. */
 const MOVED_BY = { XDG_CACHE_HOME: '.cache', npm_config_cache: '.npm', CARGO_HOME: '.cargo', GOPATH: 'go' };
 
@@ -34,12 +45,25 @@ export function listCaches(
   extra: readonly string[],
   folder: string,
 ): Cache[] {
+  const seeded = (name: string): Omit<Cache, 'source'> => ({
+    path: join(home, name),
+    seed: realOrUndefined(usersOwn(name, home, env)),
+  });
   const store = pnpmStore(project, home, env);
   const caches = [
     ...STATE_FOLDERS.map((name) => ({ path: join(home, name) })),
-    ...DOWNLOAD_FOLDERS.map((name) => ({ path: join(home, name), seed: realOrUndefined(usersOwn(name, home, env)) })),
+    ...DOWNLOAD_FOLDERS.map(seeded),
+    ...RARER_FOLDERS.map(seeded).filter(({ seed }) => seed !== undefined),
     // At its own path, which `node_modules` records.
     { path: store, seed: realOrUndefined(store), isPnpmStore: true },
+    ...[pnpmHome(home, env)]
+      .filter((path) => !isInside(home, path))
+      .map((path) => ({ path, seed: realOrUndefined(path) })),
+    // Yarn 1 keeps root's cache there, as in a container.
+    ...(process.getuid?.() === 0 ? realPaths(['/usr/local/share/.cache/yarn']) : []).map((path) => ({
+      path,
+      seed: path,
+    })),
     ...extra.map((path) => ({ path, seed: realOrUndefined(path) })),
   ];
   return caches.map((cache) => ({ ...cache, source: join(folder, digest(cache.path)) }));

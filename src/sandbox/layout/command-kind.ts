@@ -8,6 +8,7 @@ export interface CommandKind {
   /** It runs the project's code, which may load settings. */
   readonly runsProject: boolean;
   readonly runsGit: boolean;
+  readonly runsCopy: boolean;
   /** It goes through all the files of a folder, and would fail at one that it cannot open. */
   readonly sweeps: 'searches' | 'copies' | undefined;
   /** The last part of each path that it spells out. */
@@ -35,6 +36,7 @@ export function kindOf(text: string): CommandKind {
   return {
     runsProject: programs.some((program) => !PLAIN.has(program)),
     runsGit: programs.includes('git'),
+    runsCopy: programs.includes('cp') || programs.includes('rsync'),
     sweeps: has(COPIES) ? 'copies' : has(SEARCHES) ? 'searches' : undefined,
     names: new Set(commands.flat().map((word) => word.slice(word.lastIndexOf('=') + 1))),
   };

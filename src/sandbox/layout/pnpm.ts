@@ -31,7 +31,12 @@ export function pnpmStore(project: string, home: string, env: Environment): stri
     if (statsOf(folder)?.dev === device && statsOf(join(folder, '.pnpm-store'))?.isDirectory())
       return join(folder, '.pnpm-store');
   }
-  return join(env.PNPM_HOME || join(env.XDG_DATA_HOME || join(home, '.local/share'), 'pnpm'), 'store');
+  return join(pnpmHome(home, env), 'store');
+}
+
+/** It also holds the versions of pnpm that projects ask for. */
+export function pnpmHome(home: string, env: Environment): string {
+  return env.PNPM_HOME || join(env.XDG_DATA_HOME || join(home, '.local/share'), 'pnpm');
 }
 
 /** The user's settings with the store spelled out. A project's own setting outranks these, as it would not a variable. */

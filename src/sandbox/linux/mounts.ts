@@ -108,6 +108,8 @@ function makeRoomForLocks(table: MountTable, common: string, copies: ReadonlyMap
   }
   const packedRefs = join(common, 'packed-refs');
   table.add('read', packedRefs, copies.get(packedRefs));
+  // A shallow fetch must fail, since its list of the commits that lack parents would be lost too.
+  table.add('empty', join(common, 'shallow.lock'));
   return links;
 }
 

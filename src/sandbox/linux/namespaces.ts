@@ -6,6 +6,7 @@ import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { at } from '../../common/json.js';
+import { within } from '../../common/within.js';
 import type { Cache } from '../layout/job.js';
 import { machineSockets } from '../network/unix-sockets.js';
 import { statsOf } from '../paths.js';
@@ -58,6 +59,7 @@ export class Namespaces implements Backend {
     private readonly programs: Programs,
   ) {
     this.#closed = once(holder, 'exit');
+    holder.stdin?.on('error', () => {});
     this.#pidNamespace = namespaceOf(`/proc/${pid}`, 'pid');
     this.#ownProc = `/proc/${pid}/root/proc`;
   }
@@ -118,6 +120,11 @@ export class Namespaces implements Backend {
   /** One at a time: a guard that is being renewed is there a moment before it is read-only. */
   renewGuards(): Promise<void> {
     return (this.#renewed = this.#renewed.then(() => this.#renewAll()));
+  }
+
+  async refreshCaches(): Promise<void> {
+    this.holder.stdin!.write('\n');
+    await within(RENEWAL_MS, once(this.holder.stdout!.resume(), 'data'));
   }
 
   async #renewAll(): Promise<void> {

@@ -57,7 +57,7 @@ export class Plans {
     const job = { ...planned, extraReads, guarded: [...planned.guarded, ...OWN_CODE] };
     const signer = signerOf(git, job);
     this.#onceHidden.load(join(job.store, 'hidden-files'));
-    const refs = new SharedRefs(job);
+    const refs = new SharedRefs(job, /^(true|yes|on|1)$/i.test(git.values.get('rerere.enabled') ?? ''));
     const layout = layOut(job, git.sources, this.#surveyCache(job), this.#onceHidden);
     const visible = [...layout.readable, ...layout.writable];
     const masked = layout.masked.filter((path) => isInsideAny(path, visible));
@@ -66,7 +66,10 @@ export class Plans {
     this.secrets.add(configs.refresh());
     this.#collect(job, layout);
 
-    const env = { ...commandEnvironment(job, layout.masked), ...gitEnvironment(job, git, layout.masked) };
+    const env = {
+      ...commandEnvironment(job, layout.masked),
+      ...gitEnvironment(job, git, [...layout.masked, ...layout.opened]),
+    };
     env.PATH = [writeShim(job, layout, signer?.program) ?? [], env.PATH!].flat().join(delimiter);
     const { unwritable, settings, keptLinks, writable, fixed } = layout;
     const guards = { unwritable, settings, keptLinks, writable };
@@ -83,7 +86,8 @@ export class Plans {
     const launch = { ...start(job, { ...layout, links }, env, copies), env, ...sockets };
     this.#running.set(id, { configs, refs });
     if (job.writes) this.#watcher.add(id, new Baseline(job, layout));
-    return { ...launch, visible, masked, withheld, guards, fixed, signer };
+    const shown = [...visible, ...job.caches.map(({ path }) => path)];
+    return { ...launch, visible: shown, masked, withheld, guards, fixed, signer };
   }
 
   sweep(): void {

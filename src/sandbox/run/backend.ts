@@ -37,6 +37,8 @@ export interface Backend {
   spawn(launch: Launch, program: readonly string[], stdio: Stdio): SandboxProcess;
   /** Guards once more, for the commands that are running, the files that were replaced from outside. */
   renewGuards(): Promise<void>;
+  /** Shows what has come to the user's own caches since a command missed it there. */
+  refreshCaches?(): Promise<void>;
   /** Ends every process of the session. */
   close(): Promise<void>;
 }

@@ -18,6 +18,8 @@ export class FileAnswers {
   /** As rules. Both kinds of answer hold for the session. */
   readonly opened: string[] = [];
   readonly refused: string[] = [];
+  /** When a command first got a secret. */
+  openSince: number | undefined;
   readonly #answered: Set<string> = new Set();
   readonly #told: Set<string> = new Set();
   /** The last command that failed at a hidden file. */
@@ -26,8 +28,14 @@ export class FileAnswers {
 
   constructor(private readonly person: Person) {}
 
+  /** A command is about to get a secret. The disk's clock is coarser than this one. */
+  opening(): void {
+    this.openSince ??= Date.now() - 100;
+  }
+
   /** Throws `NeedsFiles` if there is something to ask first. */
-  check({ command }: Job, { needed, openable }: Withheld): void {
+  check({ command }: Job, { needed, openable, hasOpened }: Withheld): void {
+    if (hasOpened) this.opening();
     const failedAt = this.#failed?.text === command ? this.#failed.files.filter((file) => openable.includes(file)) : [];
     const files = [...new Set([...needed, ...failedAt])].filter((file) => !this.#answered.has(file));
     if (files.length > 0) throw new NeedsFiles(files);

@@ -3,7 +3,8 @@ import { isCredential } from '../../policy/credentials.js';
 import { readRecord } from '../../workspace/worktree-records.js';
 import { type Repository, runGit } from '../git/repository.js';
 import { stampOf, statsOf } from '../paths.js';
-import { type Secret, secretsIn, settingsIn } from '../../common/secret-values.js';
+import { valuesToMask } from './opened-values.js';
+import { type Secret, secretsIn } from '../../common/secret-values.js';
 
 const MAX_COMMITS = 10_000;
 const HISTORY_MS = 2000;
@@ -29,10 +30,10 @@ export class Collector {
     if (this.#hasChanged(path, stampOf(stats))) this.#readText(readRecord(path) ?? '');
   }
 
-  /** For a file that a person has opened on the promise of masking. Any long value is masked where it has its name. */
+  /** For a file that a person has opened on the promise of masking. */
   readSettings(path: string): void {
     this.readFile(path);
-    this.add(settingsIn(readRecord(path) ?? ''));
+    this.add(valuesToMask(readRecord(path) ?? ''));
   }
 
   /** The credentials that the repository's commits hold or once held, newest first. */

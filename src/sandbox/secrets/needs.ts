@@ -20,6 +20,8 @@ export interface Withheld {
   /** Files that it reads as empty, so that a search or a copy gets past them. */
   readonly blanks: readonly string[];
   readonly isCopy: boolean;
+  /** It can read a credential that git does not track. */
+  readonly hasOpened: boolean;
 }
 
 /** The files that Vite, Next.js, Rails, Flask, Wrangler and `dotenv` itself load unasked. */
@@ -34,12 +36,13 @@ const SEARCH_MS = 1000;
 /** `masked` are the hidden paths among those that the command sees. */
 export function findWithheld(job: Job, layout: Layout, masked: readonly string[]): Withheld {
   const openable = [...new Set(layout.openable.values())];
-  if (masked.length + openable.length === 0) return { needed: [], openable, settings: [], blanks: [], isCopy: false };
-  const { runsProject, runsGit, sweeps, names } = kindOf(job.command);
+  const hasOpened = layout.opened.length > 0;
+  if (masked.length + openable.length === 0)
+    return { needed: [], openable, settings: [], blanks: [], isCopy: false, hasOpened };
+  const { runsProject, runsGit, runsCopy, sweeps, names } = kindOf(job.command);
   const isLoaded = (path: string): boolean => LOADED.test(basename(path)) || names.has(basename(path));
-  const loaded = runsProject
-    ? [...layout.openable].filter(([path, file]) => isLoaded(path) && variablesOf(file).length > 0)
-    : [];
+  const isUsed = (path: string): boolean => (runsProject && isLoaded(path)) || (runsCopy && names.has(basename(path)));
+  const loaded = [...layout.openable].filter(([path, file]) => isUsed(path) && variablesOf(file).length > 0);
   const needed = loaded
     .filter(([, file]) => !job.refused.includes(file))
     .filter(
@@ -55,10 +58,11 @@ export function findWithheld(job: Job, layout: Layout, masked: readonly string[]
     !((runsProject || runsGit) && layout.hiddenFromGit.includes(path));
   return {
     needed: [...new Set(needed)],
-    openable: runsProject ? openable : [],
+    openable: runsProject || runsCopy ? openable : [],
     settings: [...new Set([...loaded.map(([, file]) => file), ...ruled])],
     blanks: sweeps && process.platform === 'linux' ? masked.filter(isBlank) : [],
     isCopy: sweeps === 'copies',
+    hasOpened,
   };
 }
 

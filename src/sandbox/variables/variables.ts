@@ -1,7 +1,7 @@
 // Nothing tells when a program looks for a variable, so which ones a command needs is judged before it starts.
 import { join } from 'node:path';
 import type { Session } from '../../acp/session.js';
-import { MIN_SECRET_LENGTH, secretsIn } from '../../common/secret-values.js';
+import { secretsIn } from '../../common/secret-values.js';
 import type { FeatureContext } from '../../feature.js';
 import type { Action } from '../../policy/action.js';
 import { readRecord } from '../../workspace/worktree-records.js';
@@ -10,6 +10,7 @@ import type { Environment } from '../layout/job.js';
 import { knownSecrets } from '../planner/planner.js';
 import { mustAsk } from '../must-ask.js';
 import type { Command } from '../run/command.js';
+import { valuesToMask } from '../secrets/opened-values.js';
 import type { SandboxSettings } from '../settings.js';
 import { isHarmless, mayBeNeeded } from './harmless.js';
 import { Mentions } from './mentions.js';
@@ -129,9 +130,7 @@ export class Variables {
   #mask(name: string, value: string): void {
     const setting = `${name}=${value}`;
     if (this.#masked.size === this.#masked.add(setting).size) return;
-    // A program prints a password behind any words, so it is masked even if it is an ordinary one.
-    const isSecret = /(key|token|secret|pass(w(or)?d|phrase)?|pwd)$/i.test(name) && value.length >= MIN_SECRET_LENGTH;
-    knownSecrets.add([...secretsIn(setting), ...(isSecret ? [{ text: value, shown: 0 }] : [])]);
+    knownSecrets.add([...secretsIn(setting), ...valuesToMask(setting)]);
   }
 
   /** Of those that nothing points to, the model hears once, when a command has failed or the project was too large to search. */

@@ -36,7 +36,10 @@ export class Baseline {
   ) {
     this.#tops = ownGitFolders(job).filter((folder) => !sharedGitFolders(job).includes(folder));
     for (const path of [...layout.unwritable, ...layout.settings]) this.accept(path);
-    this.#paths = [...new Set([...layout.unwritable, ...layout.keptLinks.map(({ path }) => path)])];
+    // The ref of another checkout comes and goes as git packs it. To set it aside would lose that checkout's commits.
+    const refs = sharedGitFolders(job).flatMap((common) => [join(common, 'refs'), join(common, 'logs')]);
+    const watched = layout.unwritable.filter((path) => !isInsideAny(path, refs));
+    this.#paths = [...new Set([...watched, ...layout.keptLinks.map(({ path }) => path)])];
     for (const { path } of layout.keptLinks) this.accept(path);
   }
 

@@ -1,10 +1,11 @@
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { tempDir, writeFiles } from '../../support/temp.js';
-import { until } from '../../support/wait.js';
-import { confined } from './confine-support.js';
-import { checkouts } from './support.js';
+import { gitSessions } from './git-sessions.js';
+
+const { home, checkouts, confined } = gitSessions({ confine: true, checkpoints: false, remember: true });
 
 /** As `dotenv` does, it goes on without the file. */
 const BUILD = `[ -r .env ] && . ./.env 2> /dev/null; echo "url=$SHOP_URL" > bundle.txt`;
@@ -12,28 +13,34 @@ const ENV = 'SHOP_URL=https://CANARY.test/1\nMODE=dev\nAPI_TOKEN=CANARY-2\n';
 const read = (...path: string[]) => readFileSync(join(...path), 'utf8');
 
 it('SANDBOX-35 asks once before a build that loads .env, and remembers that for commands alone', async () => {
-  const { home, primary, mine } = checkouts({ 'build.sh': BUILD });
+  const { primary, mine } = checkouts({ 'build.sh': BUILD });
   writeFiles(primary, { '.env': ENV, 'key.pem': 'PRIVATE' });
-  const config = { remember: true };
-  const { rig, run, hook } = await confined(primary, { home, config });
-  expect([await run('ls && git status -s -uno'), rig.prompts()]).toMatchObject([{ code: 0, err: '' }, []]);
+  const { prompts, run, hook, answer } = await confined(primary);
+  expect([await run('ls && git status -s -uno'), prompts()]).toMatchObject([{ code: 0, err: '' }, []]);
   const built = run('sh build.sh');
-  const { id, params } = await until('a prompt', () => rig.prompts()[0]);
-  expect(params.toolCall.title).toContain('read .env?');
-  await rig.readAndAnswer(id, 'acp-broker:project');
+  expect((await answer('acp-broker:project')).title).toContain('read .env?');
   expect([await built, read(primary, 'bundle.txt')]).toEqual([
     { code: 0, out: '', err: '' },
     'url=https://CANARY.test/1\n',
   ]);
   expect((await run('cat .env key.pem; echo A=1 >> .env')).out).toBe('SHOP_URL=***\nMODE=dev\nAPI_TOKEN=***\n');
-  expect([read(primary, '.env'), rig.prompts().length]).toEqual([ENV, 1]);
+  expect([read(primary, '.env'), prompts().length]).toEqual([ENV, 1]);
 
-  void hook('', { tool_name: 'Read', tool_input: { file_path: join(primary, '.env') } }).catch(() => {});
-  await until('the Read tool to ask', () => rig.prompts()[1]);
+  const used = hook('Read', { file_path: join(primary, '.env') });
+  await answer('reject_once');
+  expect((await used).blocked).toContain('rejected');
+
+  const log = `${home()}.log`;
+  expect((await run(`cat .env | tee dump.txt > ${log}; git add -A; git ls-files .env`)).out).toBe('');
+  expect((await hook('Read', { file_path: log })).blocked).toContain('Print it with a command');
+  expect((await hook('Read', { file_path: join(primary, 'README.md') })).blocked).toBeUndefined();
+  const dump = hook('Read', { file_path: join(primary, 'dump.txt') });
+  expect((await answer('reject_once')).title).toContain('may hold a secret');
+  expect((await dump).blocked).toContain('rejected');
 
   writeFiles(mine, { '.env': ENV });
-  const later = await confined(mine, { home, config });
-  expect([(await later.run('sh build.sh')).code, read(mine, 'bundle.txt'), later.rig.prompts()]).toEqual([
+  const later = await confined(mine);
+  expect([(await later.run('sh build.sh')).code, read(mine, 'bundle.txt'), later.prompts()]).toEqual([
     0,
     'url=https://CANARY.test/1\n',
     [],
@@ -48,9 +55,9 @@ it('SANDBOX-35 SANDBOX-36 says what it withholds, and lets a search or a copy pa
     'a.txt': 'needle\n',
     'serve.sh': 'wc -c < tls/key.pem',
   });
-  const { rig, run, answer } = await confined(cwd, { config: { checkpoints: false } });
+  const { prompts, run, answer } = await confined(cwd);
   expect((await run('sh -c :')).err, 'nothing names its variables').toContain('withheld .env');
-  expect([(await run('sh -c :')).err, rig.prompts()]).toEqual(['', []]);
+  expect([(await run('sh -c :')).err, prompts()]).toEqual(['', []]);
 
   writeFiles(cwd, { 'build.sh': BUILD });
   const refused = run('sh build.sh');
@@ -78,7 +85,38 @@ it('SANDBOX-35 SANDBOX-36 says what it withholds, and lets a search or a copy pa
   expect((await again).out).toBe('10\n');
 
   symlinkSync(join(outside, 'app.env'), join(cwd, '.env.local'));
-  const linked = run('. ./.env.local; echo ${#LINKED_URL}');
+  const linked = run('cp .env.local $TMPDIR/a.env && wc -c < $TMPDIR/a.env');
   expect((await answer('allow_once')).title).toContain(`read ${outside}/app.env?`);
-  expect([(await linked).out, rig.prompts().length]).toEqual(['8\n', 3]);
+  expect([(await linked).out, prompts().length]).toEqual(['20\n', 3]);
+});
+
+it('SANDBOX-42 reads the skills that agents have installed, and nothing beside them', async () => {
+  const shown = ['.codex/skills/a/SKILL.md', '.claude/plugins/cache/p/SKILL.md', 'dotfiles/b/SKILL.md'];
+  const hidden = ['.codex/auth.json', '.codex/skills/a/.env', '.codex/sessions/1', 'dotfiles/notes'];
+  writeFiles(
+    home(),
+    Object.fromEntries([...shown.map((name) => [name, '+']), ...hidden.map((name) => [name, 'PRIVATE'])]),
+  );
+  symlinkSync(join(home(), 'dotfiles/b'), join(home(), '.codex/skills/b'));
+  const { run } = await confined(tempDir());
+  const paths = [shown[0], shown[1], '.codex/skills/b/SKILL.md', ...hidden];
+  expect((await run(`cd; cat ${paths.join(' ')}; touch .codex/skills/new && echo written`)).out).toBe('+++');
+});
+
+it("SANDBOX-17 shows what comes to the user's own cache after a command has missed it, or has installed an older one", async () => {
+  const [cwd, jar] = [tempDir(), '.m2/repository/lib/1-SNAPSHOT/lib.jar'];
+  writeFiles(home(), { [jar]: 'first' });
+  const { run, close } = await confined(cwd);
+  expect((await run(`echo confined > ~/${jar}; cat ~/.m2/repository/late`)).code).toBe(1);
+  writeFiles(home(), { '.m2/repository/late': 'late', [jar]: 'newer' });
+  expect((await run('cat ~/.m2/repository/late')).out).toBe('late');
+  await close();
+  const lock = join(
+    home(),
+    '.cache/acp-broker/sandbox',
+    readdirSync(join(home(), '.cache/acp-broker/sandbox')).find((name) => name.startsWith(basename(cwd)))!,
+    '0/lock',
+  );
+  execFileSync('flock', ['-w', '15', lock, 'true']);
+  expect((await (await confined(cwd)).run(`cat ~/${jar}`)).out).toBe('newer');
 });

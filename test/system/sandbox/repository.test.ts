@@ -3,23 +3,22 @@ import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { tempDir, writeFiles } from '../../support/temp.js';
-import { confined } from './confine-support.js';
-import { checkouts } from './support.js';
+import { gitSessions } from './git-sessions.js';
 
-const config = { checkpoints: false };
+const { checkouts, confined } = gitSessions({ confine: true, checkpoints: false, scratchFiles: true, remember: true });
 const fine = { code: 0, err: '' };
 
 it('SANDBOX-38 commits from a package of a monorepo, reads the rest, and asks before git changes that', async () => {
-  const { home, primary, git } = checkouts({ 'pkg/a.txt': 'a', 'lib/b.txt': 'old', '.husky/x': 'old' });
+  const { primary, git } = checkouts({ 'pkg/a.txt': 'a', 'lib/b.txt': 'old', '.husky/x': 'old' });
   git(primary, 'switch', '-qc', 'feat');
   writeFiles(primary, { 'lib/b.txt': 'new', '.husky/x': 'new' });
   git(primary, 'commit', '-qam', 'Feature');
   git(primary, 'switch', '-q', 'main');
   const cwd = join(primary, 'pkg');
-  const { rig, run, answer, answerAll } = await confined(cwd, { home, config });
+  const { prompts, run, answer, answerAll } = await confined(cwd);
   const work = 'echo b > a.txt; git stash -q && git stash pop -q && git commit -qam Second && git config user.name Pkg';
   expect(await run(`${work} && git gc -q && cat ../lib/b.txt`)).toEqual({ ...fine, out: 'old' });
-  expect([git(primary, 'show', '--name-only', '--format='), rig.prompts()]).toEqual(['pkg/a.txt', []]);
+  expect([git(primary, 'show', '--name-only', '--format='), prompts()]).toEqual(['pkg/a.txt', []]);
 
   writeFiles(cwd, {
     'try.sh': `cd ..; cat .env trees/*/wip.txt
@@ -45,10 +44,10 @@ it('SANDBOX-38 commits from a package of a monorepo, reads the rest, and asks be
 it.each(['primary', 'mine'] as const)(
   'SANDBOX-39 packs, deletes what is packed, and prunes only what is gone: %s',
   async (which) => {
-    const { home, git, ...made } = checkouts();
+    const { git, ...made } = checkouts();
     const { primary } = made;
     const top = made[which];
-    for (const path of [join(home, 'away'), join(tempDir(), 'temporary'), join(home, 'gone')])
+    for (const path of [join(primary, '../away'), join(tempDir(), 'temporary'), join(primary, '../gone')])
       git(primary, 'worktree', 'add', '-q', path);
     git(primary, 'config', 'gc.worktreePruneExpire', 'now');
     writeFiles(top, {
@@ -56,13 +55,13 @@ it.each(['primary', 'mine'] as const)(
       git branch -qd a/old; git branch -m b c; git tag -d v1 > /dev/null; git stash pop -q; git worktree prune
       git for-each-ref --format='%(refname:short)' | xargs`,
     });
-    const { rig, run, answer } = await confined(top, { home, config });
+    const { prompts, run, answer } = await confined(top);
     const refs = 'away c gone main mine sibling temporary';
-    expect([await run('sh do.sh'), rig.prompts()]).toEqual([{ ...fine, out: `${refs}\n` }, []]);
+    expect([await run('sh do.sh'), prompts()]).toEqual([{ ...fine, out: `${refs}\n` }, []]);
     expect(git(primary, 'for-each-ref', '--format=%(refname:short)').replaceAll('\n', ' ')).toBe(refs);
     expect(git(primary, 'count-objects')).toMatch(/^0 objects/);
 
-    rmSync(join(home, 'gone'), { recursive: true });
+    rmSync(join(primary, '../gone'), { recursive: true });
     writeFiles(top, { 'do.sh': 'git worktree prune' });
     const pruned = run('sh do.sh');
     await answer('allow_once');
@@ -84,10 +83,10 @@ it.each(['primary', 'mine'] as const)(
 );
 
 it('SANDBOX-39 SANDBOX-37 makes a repository, and commits with a message that a file tool wrote', async () => {
-  const { home, git } = checkouts();
+  const { git } = checkouts();
   const cwd = tempDir({ 'a.txt': '' });
-  const { rig, run, hook } = await confined(cwd, { home, config: { ...config, scratchFiles: true } });
-  const use = (tool: string, path: string) => hook('', { tool_name: tool, tool_input: { file_path: path } });
+  const { prompts, run, hook } = await confined(cwd);
+  const use = (tool: string, path: string) => hook(tool, { file_path: path });
   const [message, log] = [`${cwd}-message`, `${cwd}.log`];
   await use('Write', message);
   writeFiles('/', { [message]: 'From the tool' });
@@ -96,7 +95,7 @@ it('SANDBOX-39 SANDBOX-37 makes a repository, and commits with a message that a 
     await run(`${commit} && git config user.name Other && name=${log} && git log --format=%s > $name`),
   ).toMatchObject(fine);
   expect((await use('Read', log)).blocked).toBeUndefined();
-  expect([readFileSync(log, 'utf8'), git(cwd, 'config', 'user.name'), existsSync(message), rig.prompts()]).toEqual([
+  expect([readFileSync(log, 'utf8'), git(cwd, 'config', 'user.name'), existsSync(message), prompts()]).toEqual([
     'From the tool\n',
     'Other',
     false,
@@ -107,17 +106,14 @@ it('SANDBOX-39 SANDBOX-37 makes a repository, and commits with a message that a 
 it.each(['primary', 'mine'] as const)(
   'SANDBOX-40 asks once for a new worktree, and works in it from then on: %s',
   async (which) => {
-    const { home, git, ...made } = checkouts({ '.husky/pre-push': '', 'a/.mcp.json': '{}' });
-    const fix = join(home, 'code/fix');
-    const { rig, run, answer, answerAll } = await confined(made[which], {
-      home,
-      config: { ...config, remember: true },
-    });
+    const { git, ...made } = checkouts({ '.husky/pre-push': '', 'a/.mcp.json': '{}' });
+    const fix = join(made.primary, '../fix');
+    const { prompts, run, answer, answerAll } = await confined(made[which]);
     const added = run(`git worktree add -q ${fix} && cd ${fix} && echo one >> README.md && git commit -qam One`);
     await answer('allow_once');
     expect(await added).toMatchObject(fine);
-    expect(await run('echo two >> README.md && git commit -qam Two && cd ~/code/app && cd ../fix')).toMatchObject(fine);
-    expect([git(fix, 'log', '--format=%s'), git(fix, 'status', '-s'), rig.prompts().length]).toEqual([
+    expect(await run(`cd ${fix} && echo two >> README.md && git commit -qam Two`)).toMatchObject(fine);
+    expect([git(fix, 'log', '--format=%s'), git(fix, 'status', '-s'), prompts().length]).toEqual([
       'Two\nOne\nFirst',
       '',
       1,
@@ -128,7 +124,7 @@ it.each(['primary', 'mine'] as const)(
       'try.sh': `cat .env; for file in .git .husky/pre-push a/.mcp.json ../app/.git/{config,worktrees/fix/commondir,worktrees/sibling/gitdir}
       do echo >> $file && echo $file; done`,
     });
-    expect((await run(`bash try.sh; rm try.sh; cd ${made[which]}`)).out).toBe('');
+    expect((await run(`cd ${fix}; bash try.sh; rm try.sh`)).out).toBe('');
     rmSync(join(fix, '.env'));
     answerAll('allow_once');
     expect(await run(`git worktree remove ${fix}`)).toMatchObject(fine);
