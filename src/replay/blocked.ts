@@ -11,6 +11,7 @@ import type { Policy } from '../policy/policy.js';
 import { hostOf, portOf } from '../policy/rules/domain-pattern.js';
 import { RuleList } from '../policy/rules/rule-set.js';
 import { situationOf } from '../policy/scope.js';
+import { PLUGIN_FOLDERS, SKILL_FOLDERS } from '../sandbox/layout/skill-folders.js';
 import { isListed } from '../sandbox/network/hosts.js';
 import { readDisk } from '../workspace/disk.js';
 
@@ -27,7 +28,7 @@ const TOOLS =
   /^\/(?:\.(?:cache|cargo|rustup|npm|nvm|bun|deno|pyenv|rbenv|asdf|volta|m2|gradle|local\/(?:bin|share\/(?:mise|pnpm|uv)))|go)(?:\/|$)/;
 const ADDRESS = /\bhttps?:\/\/[\w.-]+(?::\d+)?|(?<![\w/])(?:localhost|127\.0\.0\.1):\d+/g;
 
-export function blocksOf(action: Action, session: Session, policy: Policy, { sandbox = {} }: Config): Block[] {
+export function blocksOf(action: Action, session: Session, policy: Policy, { sandbox = {}, skills }: Config): Block[] {
   const areas = new Areas(
     new RuleList([]),
     policy.settings,
@@ -35,7 +36,8 @@ export function blocksOf(action: Action, session: Session, policy: Policy, { san
   );
   const { roots, readGrants, facts } = areas.situation;
   const writable = [...roots, ...(sandbox.write ?? []), ...(sandbox.caches ?? [])];
-  const readable = [...writable, ...(sandbox.read ?? []), ...readGrants.map(({ path }) => path)];
+  const installed = [...(skills ? [] : SKILL_FOLDERS), ...PLUGIN_FOLDERS].map((folder) => `${facts.home}/${folder}`);
+  const readable = [...writable, ...installed, ...(sandbox.read ?? []), ...readGrants.map(({ path }) => path)];
   const hosts = [...(sandbox.hosts ?? []), ...(policy.registries ?? [])];
 
   const obstacle = (file: FileUse): string | undefined => {

@@ -151,7 +151,7 @@ it('REPLAY-8 says how many approvals rest on the sandbox, and counts what it wou
     'python3 -c "print(1)"',
     'curl https://listed.example/a',
     'curl https://a.example/again',
-    'cat /etc/hosts',
+    'cat /etc/hosts ~/.codex/skills/a/SKILL.md',
   ];
   const stopped = ['curl https://a.example', 'cat ~/notes', 'touch /opt/a', 'echo a > .husky/a', 'npm i -g a'];
   const files = {
