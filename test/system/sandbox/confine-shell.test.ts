@@ -32,7 +32,9 @@ it('CONFINE-1 CONFINE-7 runs any command with no prompt, with the output, input,
 
 it("CONFINE-2 runs nothing of the model's text in the agent's shell, and runs an approved command once", async () => {
   const [cwd, outside] = [tempDir(), tempDir()];
-  const { hook, shell, run } = await confined(cwd, { broker });
+  const { hook, shell, run, answerAll } = await confined(cwd, { broker });
+  // What bash cannot parse asks.
+  answerAll('allow_once');
   const touch = `touch ${outside}/escaped`;
   for (const command of [
     `}; ${touch}; {`,
