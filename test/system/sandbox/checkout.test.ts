@@ -5,9 +5,12 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { tempDir, writeFiles } from '../../support/temp.js';
 import { until } from '../../support/wait.js';
-import { confined } from './confine-support.js';
-import { checkouts, onSmallDisk } from './support.js';
+import { confined as ownBroker } from './confine-support.js';
+import { gitSessions } from './git-sessions.js';
+import { onSmallDisk } from './support.js';
 
+const { home, checkouts, confined } = gitSessions({ confine: true, checkpoints: false });
+const denying = (...deny: string[]) => ({ '.acp-broker.yaml': JSON.stringify({ version: 1, deny }) });
 const listing = (folder: string) => readdirSync(folder, { recursive: true }).sort();
 const read = (...path: string[]) => readFileSync(join(...path), 'utf8');
 
@@ -38,22 +41,26 @@ function branches() {
 
 it.each(['primary', 'mine'] as const)('SANDBOX-15 commits an edit of a tracked credential: %s', async (which) => {
   const names = ['.env.production', 'test/server.pem', '.aws/config', '.npmrc'];
-  const { home, git, ...made } = checkouts(Object.fromEntries(names.map((name) => [name, 'A=1\n'])));
+  const { git, ...made } = checkouts(Object.fromEntries(names.map((name) => [name, 'A=1\n'])));
   const top = made[which];
-  const { rig, run } = await confined(top, { home });
+  const { prompts, run } = await confined(top);
   await run('sleep 60 &');
   writeFiles(top, { '.npmrc': 'by the user\n' });
   expect(git(top, 'ls-files', '-v')).not.toMatch(/^[^H]/m);
   const edit = `for file in ${names.slice(0, 3).join(' ')}; do echo B=2 >> $file; done`;
   expect(await run(`${edit}; git stash -q && git stash pop -q && git commit -qam Edit`)).toMatchObject({ code: 0 });
   expect(git(top, 'show', '--name-only', '--format=').split('\n')).toEqual(names.toSorted());
-  expect(rig.prompts()).toEqual([]);
+  expect(prompts()).toEqual([]);
 });
 
 it('SANDBOX-15 works beside a tracked file that a Read rule hides, and leaves no mark on it', async () => {
-  const { home, primary, git } = checkouts({ 'private/plan.txt': 'PRIVATE', 'key.pem': 'PRIVATE' });
+  const { primary, git } = checkouts({
+    'private/plan.txt': 'PRIVATE',
+    'key.pem': 'PRIVATE',
+    ...denying('Read(./private/**)', 'Read(key.pem)'),
+  });
   writeFiles(primary, { 'key.pem': 'PRIVATE, edited', 'README.md': 'changed' });
-  const { run } = await confined(primary, { home, config: { deny: ['Read(./private/**)', 'Read(key.pem)'] } });
+  const { run } = await confined(primary);
   writeFiles(primary, {
     'work.sh': `set -e; git stash -q; git stash pop -q; git add -A; git commit -qam All; git status -s; ! cat key.pem private/*`,
   });
@@ -73,9 +80,9 @@ it.each([
   'git cherry-pick feat',
   'git show feat | git apply --index',
 ])('SANDBOX-26 %s changes protected files whole after a prompt, or not at all', async (command) => {
-  const { home, primary, git, state } = branches();
+  const { primary, git, state } = branches();
   writeFiles(primary, { 'a/file': '', 'do.sh': command });
-  const { rig, run, answer } = await confined(primary, { home });
+  const { prompts, run, answer } = await confined(primary);
   const before = state();
   const refused = run('sh do.sh');
   expect((await answer('reject_once')).title).toContain('.claude, .husky');
@@ -85,20 +92,16 @@ it.each([
   const approved = run('sh do.sh && git commit -qa --allow-empty -m More && ! touch .husky/new a/.mcp.json');
   await answer('allow_once');
   expect(await approved).toMatchObject({ code: 0 });
-  expect([git(primary, 'diff', 'feat'), git(primary, 'diff', 'feat', 'HEAD'), rig.prompts().length]).toEqual([
-    '',
-    '',
-    2,
-  ]);
+  expect([git(primary, 'diff', 'feat'), git(primary, 'diff', 'feat', 'HEAD'), prompts().length]).toEqual(['', '', 2]);
 });
 
 it('SANDBOX-26 asks nothing where git leaves protected files alone, and stashes an edited one whole', async () => {
-  const { home, primary, git } = branches();
-  const { rig, run, answer } = await confined(primary, { home });
+  const { primary, git } = branches();
+  const { prompts, run, answer } = await confined(primary);
   writeFiles(primary, { '.husky/pre-commit': 'edited\n' });
   const plain =
     'git switch -q plain && git switch -q - && git switch -qc more && git merge -q plain && git reset -q HEAD~';
-  expect([(await run(plain)).code, rig.prompts()]).toEqual([0, []]);
+  expect([(await run(plain)).code, prompts()]).toEqual([0, []]);
   for (const [command, text] of [
     ['git stash', 'old\n'],
     ['git stash pop', 'edited\n'],
@@ -111,18 +114,19 @@ it('SANDBOX-26 asks nothing where git leaves protected files alone, and stashes 
 });
 
 it('SANDBOX-26 refuses whole a checkout that would change what a rule denies or the sandbox hides', async () => {
-  const { home, primary, state } = branches();
+  const { primary, state } = branches();
   const before = state();
   for (const rule of ['Edit(README.md)', 'Read(README.md)']) {
-    const { rig, run } = await confined(primary, { home, config: { deny: [rule] } });
+    writeFiles(primary, denying(rule));
+    const { prompts, run } = await confined(primary);
     writeFiles(primary, { 'do.sh': 'git switch feat' });
-    expect([(await run('sh do.sh')).code, state(), rig.prompts()]).toEqual([126, before, []]);
+    expect([(await run('sh do.sh')).code, state(), prompts()]).toEqual([126, before, []]);
   }
 });
 
 it('SANDBOX-26 adds and removes a worktree whole', async () => {
-  const { home, primary, git } = branches();
-  const { rig, run, answerAll } = await confined(primary, { home });
+  const { primary, git } = branches();
+  const { prompts, run, answerAll } = await confined(primary);
   answerAll('allow_once');
   git(primary, 'remote', 'add', 'origin', 'https://git.test/app');
   git(primary, 'update-ref', 'refs/remotes/origin/feat', 'feat');
@@ -132,23 +136,22 @@ it('SANDBOX-26 adds and removes a worktree whole', async () => {
   expect([readdirSync(join(primary, 'trees')), readdirSync(join(primary, '.git/worktrees'))]).toEqual(
     Array(2).fill(['mine', 'sibling']),
   );
-  expect(rig.prompts()).toHaveLength(2);
+  expect(prompts()).toHaveLength(2);
 });
 
 it('SANDBOX-27 puts nothing in the checkout or in .git while a command runs', async () => {
-  const { home, primary } = checkouts({ 'key.pem': 'PRIVATE' });
+  const { primary } = checkouts({ 'key.pem': 'PRIVATE' });
   const before = [listing(primary), readFileSync(join(primary, '.git/index'))];
-  const { run } = await confined(primary, { home });
+  const { run } = await confined(primary);
   await run('sleep 60 &');
   expect([listing(primary), readFileSync(join(primary, '.git/index'))]).toEqual(before);
 });
 
 it('SANDBOX-27 leaves git working after a command on a full disk', async () => {
   const disk = tempDir();
-  const { home } = checkouts();
   const fill = `git init -q ${disk}; cat /dev/zero > ${disk}/full`;
-  const { rig, run } = await confined(disk, {
-    home,
+  const { rig, run } = await ownBroker(disk, {
+    home: home(),
     config: { checkpoints: false },
     installed: onSmallDisk(disk, fill),
   });
@@ -159,8 +162,9 @@ it('SANDBOX-27 leaves git working after a command on a full disk', async () => {
 });
 
 it("SANDBOX-27 serves two brokers in one workspace, and neither lifts the other's guards", async () => {
-  const { home, primary } = branches();
-  const brokers = [await confined(primary, { home }), await confined(primary, { home })];
+  const { primary } = branches();
+  const brokers = [await confined(primary), await ownBroker(primary, { home: home() })] as const;
+  const asked = () => [...brokers[0].prompts(), ...brokers[1].rig.prompts()];
   const many = brokers.map(async ({ run }) => {
     for (let round = 0; round < 8; round++) expect(await run('true')).toMatchObject({ code: 0 });
   });
@@ -173,31 +177,28 @@ it("SANDBOX-27 serves two brokers in one workspace, and neither lifts the other'
   await until('the command to start', () => existsSync(join(primary, 'started')));
   for (const { answerAll } of brokers) answerAll('allow_once');
   await second.run('echo {} > .mcp.json');
-  await until(
-    'the file to be back',
-    () => brokers.some(({ rig }) => rig.prompts().length) && existsSync(join(primary, '.mcp.json')),
-  );
+  await until('the file to be back', () => asked().length && existsSync(join(primary, '.mcp.json')));
   writeFiles(primary, { go: '' });
   expect((await waiting).err).toMatch(/mcp.json.: Read-only.*husky\/x.: Read-only/s);
-  expect(brokers.flatMap(({ rig }) => rig.prompts())).toHaveLength(1);
+  expect(asked()).toHaveLength(1);
 });
 
 it('SANDBOX-28 lets the person save a .mcp.json while a server runs, which then cannot change it', async () => {
   const cwd = tempDir();
-  const { rig, run, answer } = await confined(cwd);
+  const { prompts, run, answer } = await confined(cwd);
   await run('(until [ -e go ]; do sleep 0.05; done; until ! touch .mcp.json; do sleep 0.05; done; touch guarded) &');
   writeFiles(cwd, { '.mcp.json': 'first' });
   expect((await answer('allow_once')).title).toContain('Keep .mcp.json?');
   await until('the file to be back', () => existsSync(join(cwd, '.mcp.json')));
   writeFiles(cwd, { '.mcp.json': 'second', go: '' });
   await until('the server to be refused', () => existsSync(join(cwd, 'guarded')));
-  expect([read(cwd, '.mcp.json'), rig.prompts().length]).toEqual(['second', 1]);
+  expect([read(cwd, '.mcp.json'), prompts().length]).toEqual(['second', 1]);
 });
 
 it('SANDBOX-28 sets aside every protected name that a command makes, at any depth and by any means', async () => {
-  const { home, primary, git } = checkouts({ 'pkg/code.js': '', '.github/workflows/ci.yml': '' });
+  const { primary, git } = checkouts({ 'pkg/code.js': '', '.github/workflows/ci.yml': '' });
   git(primary, 'config', 'core.hooksPath', 'tools/hooks');
-  const { run, answerAll, said } = await confined(primary, { home });
+  const { run, answerAll, said } = await confined(primary);
   answerAll('reject_once');
   const ways = {
     '.claude/settings.local.json': 'mkdir .claude; sleep 0.1; echo PLANTED > .claude/settings.local.json',
@@ -220,13 +221,13 @@ it('SANDBOX-28 sets aside every protected name that a command makes, at any dept
     expect.soft((await run('sh plant.sh')).err, path).toContain('was moved to');
     expect.soft(existsSync(join(primary, path)), path).toBe(false);
   }
-  const [, keptAt] = /pkg\/new\/.mcp.json was moved to (\S+):/.exec(said().join())!;
+  const [, keptAt] = /pkg\/new\/.mcp.json was moved to (\S+):/.exec(said())!;
   expect([read(keptAt), keptAt.startsWith(primary)]).toEqual(['PLANTED\n', false]);
 });
 
 it('SANDBOX-28 does not wait for the end of the command, and ends one that keeps trying', async () => {
-  const { home, primary } = checkouts();
-  const { run, answerAll } = await confined(primary, { home });
+  const { primary } = checkouts();
+  const { run, answerAll } = await confined(primary);
   answerAll('reject_once');
   writeFiles(primary, {
     'once.sh': 'echo {} > .mcp.json; while [ -e .mcp.json ]; do sleep 0.01; done; echo gone',
@@ -240,7 +241,7 @@ it('SANDBOX-28 does not wait for the end of the command, and ends one that keeps
 
 it('SANDBOX-28 sets a planted file aside also when the broker is killed', async () => {
   const cwd = tempDir({ 'plant.sh': 'mkdir a; echo {} > a/.mcp.json; touch planted; sleep 60' });
-  const { rig, run } = await confined(cwd);
+  const { rig, run } = await ownBroker(cwd);
   void run('sh plant.sh');
   await until('the file', () => existsSync(join(cwd, 'planted')));
   rig.child.kill('SIGKILL');
@@ -249,12 +250,12 @@ it('SANDBOX-28 sets a planted file aside also when the broker is killed', async 
 });
 
 it('SANDBOX-28 leaves alone a plain repository, and a worktree that is made outside meanwhile', async () => {
-  const { home, primary, git } = checkouts({ '.husky/pre-commit': 'true\n' });
-  const { rig, run } = await confined(primary, { home });
+  const { primary, git } = checkouts({ '.husky/pre-commit': 'true\n' });
+  const { prompts, run } = await confined(primary);
   await run('sleep 60 &');
   git(primary, 'worktree', 'add', '-q', '.claude/worktrees/task');
   const script = 'git init -q sub && git -C sub config user.name Other && git -C sub commit -q --allow-empty -m First';
-  expect([(await run(script)).code, rig.prompts()]).toEqual([0, []]);
+  expect([(await run(script)).code, prompts()]).toEqual([0, []]);
   expect(git(join(primary, '.claude/worktrees/task'), 'status', '-s')).toBe('');
 });
 
@@ -272,14 +273,14 @@ it('SANDBOX-15 runs beside 5,000 tracked fixtures, which no mount holds', async 
   const cwd = tempDir(Object.fromEntries(Array.from({ length: 5000 }, (_, index) => [`secrets/${index}.pem`, ''])));
   execFileSync('sh', ['-c', 'git init -q && git add -A'], { cwd });
   writeFiles(cwd, { 'secrets/own.pem': 'PRIVATE' });
-  const { run } = await confined(cwd, { config: { checkpoints: false } });
+  const { run } = await confined(cwd);
   expect((await run('cat secrets/*; grep -c secrets/ /proc/self/mountinfo')).out).toBe('1\n');
 });
 
 it.each(['primary', 'mine'] as const)(
   'SANDBOX-31 tracks a branch and sets plain settings with no prompt: %s',
   async (which) => {
-    const { home, git, ...made } = checkouts();
+    const { git, ...made } = checkouts();
     const top = made[which];
     git(top, 'remote', 'add', 'origin', 'https://dev:CANARY-1@git.test/app');
     git(top, 'update-ref', 'refs/remotes/origin/feat', 'HEAD');
@@ -287,8 +288,8 @@ it.each(['primary', 'mine'] as const)(
       'do.sh': `set -e; git switch -q feat; git branch -m renamed; git config user.name Other; git config user.name
       ! (echo >> ${made.primary}/.git/config) 2> /dev/null`,
     });
-    const { rig, run } = await confined(top, { home });
-    expect([await run('sh do.sh'), rig.prompts()]).toEqual([{ code: 0, out: 'Other\n', err: '' }, []]);
+    const { prompts, run } = await confined(top);
+    expect([await run('sh do.sh'), prompts()]).toEqual([{ code: 0, out: 'Other\n', err: '' }, []]);
     expect(git(top, 'config', '--local', '--get-regexp', '^(branch|user)|url').split('\n').sort()).toEqual([
       'branch.renamed.merge refs/heads/feat',
       'branch.renamed.remote origin',
@@ -299,9 +300,9 @@ it.each(['primary', 'mine'] as const)(
 );
 
 it('SANDBOX-31 asks about a setting that starts a program or names a new address, and obeys a deny rule', async () => {
-  const { home, primary, git } = checkouts();
+  const { primary, git } = checkouts();
   const before = read(primary, '.git/config');
-  const { run, answer } = await confined(primary, { home });
+  const { run, answer } = await confined(primary);
   const asked = {
     'git config core.fsmonitor ./evil': 'core.fsmonitor = ./evil',
     'git config branch.main.remote https://evil.test': 'branch.main.remote = https://evil.test',
@@ -317,8 +318,8 @@ it('SANDBOX-31 asks about a setting that starts a program or names a new address
   await answer('allow_once');
   expect([(await approved).code, git(primary, 'remote')]).toEqual([0, 'up']);
 
-  writeFiles(primary, { 'do.sh': 'git config user.name Other' });
-  const denied = await confined(primary, { home, config: { deny: ['Edit(./.git/config)'] } });
+  writeFiles(primary, { 'do.sh': 'git config user.name Other', ...denying('Edit(./.git/config)') });
+  const denied = await confined(primary);
   expect([(await denied.run('sh do.sh')).code, git(primary, 'config', 'user.name')]).toEqual([126, 'Dev']);
 });
 
@@ -328,7 +329,7 @@ it('SANDBOX-28 sets a file aside although a command has made the search for the 
     'plant.sh': `until [ -e go ]; do sleep 0.05; done; sleep 1; echo {} > .mcp.json
       while [ -e .mcp.json ]; do sleep 0.01; done; touch gone; echo > sub/.git/index`,
   });
-  const { run, answerAll } = await confined(cwd, { config: { checkpoints: false } });
+  const { run, answerAll } = await confined(cwd);
   answerAll('reject_once');
   await run('sh slow.sh; sh plant.sh &');
   writeFiles(cwd, { go: '' });

@@ -2,16 +2,18 @@ import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { tempDir, writeFiles } from '../../support/temp.js';
-import { checkouts, sandboxed } from './support.js';
+import { gitSessions } from './git-sessions.js';
+
+const { home, checkouts, sandboxed } = gitSessions(['--sandbox-shell', '--approve-all']);
 
 it.each(['nested in the primary', 'elsewhere'])('SANDBOX-6 SANDBOX-7 serves a worktree that is %s', async (where) => {
-  const { home, primary, sibling, git, ...made } = checkouts();
+  const { primary, sibling, git, ...made } = checkouts();
   const mine = where === 'elsewhere' ? join(tempDir(), 'away') : made.mine;
   if (mine !== made.mine) git(primary, 'worktree', 'add', '-q', mine);
   git(sibling, 'commit', '-q', '--allow-empty', '-m', 'Of the sibling');
   symlinkSync('notes.txt', join(primary, 'to-notes'));
-  symlinkSync(join(home, 'diary.txt'), join(primary, 'to-diary'));
-  const { run } = await (await sandboxed(home)).open(mine);
+  symlinkSync(join(home(), 'diary.txt'), join(primary, 'to-diary'));
+  const { run } = await sandboxed(mine);
 
   for (const prefix of ['', 'touch "$TMPDIR/not-a-read"; ']) {
     expect(await run(`${prefix}cat ${primary}/to-notes`)).toEqual({ ok: true, text: 'only in the primary\n' });
@@ -44,10 +46,10 @@ it.each(['nested in the primary', 'elsewhere'])('SANDBOX-6 SANDBOX-7 serves a wo
 });
 
 it('SANDBOX-7 keeps the branches of other checkouts, packed or not, and the records of its own', async () => {
-  const { home, primary, mine, git } = checkouts();
+  const { primary, mine, git } = checkouts();
   git(primary, 'pack-refs', '--all');
   git(primary, 'commit', '-q', '--allow-empty', '-m', 'Loose');
-  const { run } = await (await sandboxed(home)).open(mine);
+  const { run } = await sandboxed(mine);
   const heads = git(primary, 'rev-parse', 'main', 'sibling');
 
   expect(await run('git switch -qc topic && git commit -q --allow-empty -m Mine')).toMatchObject({ ok: true });
@@ -69,8 +71,8 @@ it('SANDBOX-7 keeps the branches of other checkouts, packed or not, and the reco
 });
 
 it('SANDBOX-7 lets git lock packed-refs, and loses no ref to packing', async () => {
-  const { home, primary, mine, git } = checkouts();
-  const { run } = await (await sandboxed(home)).open(mine);
+  const { primary, mine, git } = checkouts();
+  const { run } = await sandboxed(mine);
   const refs = git(primary, 'show-ref');
   expect(await run('git update-ref AUTO_MERGE HEAD && git update-ref -d AUTO_MERGE')).toEqual({
     ok: true,
@@ -82,10 +84,10 @@ it('SANDBOX-7 lets git lock packed-refs, and loses no ref to packing', async () 
 });
 
 it('SANDBOX-6 hides a sibling that is made while the session is open', async () => {
-  const { home, primary, git } = checkouts();
-  const away = join(home, 'away');
+  const { primary, git } = checkouts();
+  const away = join(primary, '../away');
   git(primary, 'worktree', 'add', '-q', away);
-  const { run } = await (await sandboxed(home)).open(away);
+  const { run } = await sandboxed(away);
   git(primary, 'worktree', 'add', '-q', 'trees/late');
   expect((await run(`cat ${primary}/README.md ${primary}/trees/late/README.md`)).text).toMatch(
     /^tracked\ncat: .*No such file/,
@@ -93,9 +95,9 @@ it('SANDBOX-6 hides a sibling that is made while the session is open', async () 
 });
 
 it('SANDBOX-8 shows all of a primary with 500 entries, and git still works', async () => {
-  const { home, primary, mine, git } = checkouts();
+  const { primary, mine, git } = checkouts();
   writeFiles(primary, Object.fromEntries(Array.from({ length: 500 }, (_, index) => [`entry-${index}`, ''])));
-  const { run } = await (await sandboxed(home)).open(mine);
+  const { run } = await sandboxed(mine);
   expect(await run(`ls ${primary} | grep -c entry- && git commit -q --allow-empty -m Second`)).toEqual({
     ok: true,
     text: '500\n',
@@ -104,18 +106,18 @@ it('SANDBOX-8 shows all of a primary with 500 entries, and git still works', asy
 });
 
 it('SANDBOX-7 commits from a folder inside the worktree, and writes nothing above that folder', async () => {
-  const { home, mine, git } = checkouts({ 'pkg/a.txt': 'a' });
-  const { run } = await (await sandboxed(home)).open(join(mine, 'pkg'));
+  const { mine, git } = checkouts({ 'pkg/a.txt': 'a' });
+  const { run } = await sandboxed(join(mine, 'pkg'));
   expect(await run('echo b > a.txt && git commit -qam Second')).toMatchObject({ ok: true });
   expect(git(mine, 'show', '--name-only', '--format=')).toBe('pkg/a.txt');
   expect((await run('echo b > ../README.md')).text).toContain('Read-only file system');
 });
 
 it('SANDBOX-7 commits neither hidden files nor those that the user ignores everywhere', async () => {
-  const { home, mine, git } = checkouts({ '.env.example': 'KEY=\n', 'src/id_maker.py': '' });
-  writeFiles(home, { '.config/git/ignore': '*.swp\n' });
+  const { mine, git } = checkouts({ '.env.example': 'KEY=\n', 'src/id_maker.py': '' });
+  writeFiles(home(), { '.config/git/ignore': '*.swp\n' });
   writeFiles(mine, { '.env': 'PRIVATE', 'a [1]/tls.key': 'PRIVATE', 'x.swp': '', 'new.txt': '' });
-  const { run } = await (await sandboxed(home)).open(mine);
+  const { run } = await sandboxed(mine);
   expect(await run('git add -A && git commit -qm Second && cat .env.example')).toEqual({ ok: true, text: 'KEY=\n' });
   expect(git(mine, 'show', '--name-only', '--format=')).toBe('new.txt');
 });
@@ -123,11 +125,11 @@ it('SANDBOX-7 commits neither hidden files nor those that the user ignores every
 it.each(['.claude', '.cursor'])(
   'SANDBOX-7 writes and commits in a worktree under %s in the primary',
   async (folder) => {
-    const { home, primary, git } = checkouts({ [`${folder}/settings.json`]: '{}' });
+    const { primary, git } = checkouts({ [`${folder}/settings.json`]: '{}' });
     const mine = join(primary, folder, 'worktrees/task');
     git(primary, 'worktree', 'add', '-q', mine);
     symlinkSync('README.md', join(mine, 'AGENTS.md'));
-    const { run } = await (await sandboxed(home)).open(mine);
+    const { run } = await sandboxed(mine);
     expect(await run('echo more >> README.md && git add -A && git commit -qm Second')).toMatchObject({ ok: true });
     expect(git(mine, 'show', '--name-only', '--format=')).toBe('AGENTS.md\nREADME.md');
     for (const top of [primary, mine]) {
@@ -137,11 +139,11 @@ it.each(['.claude', '.cursor'])(
 );
 
 it("SANDBOX-7 commits to a packed branch that shares its prefix with another checkout's", async () => {
-  const { home, primary, mine, sibling, git } = checkouts();
+  const { primary, mine, sibling, git } = checkouts();
   git(mine, 'switch', '-qc', 'dev/fix/mine');
   git(sibling, 'switch', '-qc', 'dev/fix/theirs');
   git(primary, 'pack-refs', '--all');
-  const { run } = await (await sandboxed(home)).open(mine);
+  const { run } = await sandboxed(mine);
   expect(
     await run('git commit -q --allow-empty -m Mine && ! git update-ref refs/heads/dev/fix/theirs HEAD'),
   ).toMatchObject({ ok: true });
@@ -149,11 +151,24 @@ it("SANDBOX-7 commits to a packed branch that shares its prefix with another che
 });
 
 it("SANDBOX-23 commits in a worktree of Claude's from a session in the primary", async () => {
-  const { home, primary, git } = checkouts();
+  const { primary, git } = checkouts();
   const cwd = join(primary, '.claude/worktrees/task');
   git(primary, 'worktree', 'add', '-q', cwd);
-  const { run } = await (await sandboxed(home)).open(primary);
+  const { run } = await sandboxed(primary);
   expect(await run('echo more >> README.md && git commit -qam Second', { cwd })).toMatchObject({ ok: true });
   expect(git(cwd, 'log', '-1', '--format=%s')).toBe('Second');
   expect((await run('echo {} > ../../settings.json', { cwd })).text).toContain('Read-only file system');
+});
+
+it('SANDBOX-7 keeps what rerere records, and refuses a shallow fetch, whose record would be lost', async () => {
+  const { primary, mine, sibling, git } = checkouts();
+  git(primary, 'config', 'rerere.enabled', 'true');
+  writeFiles(sibling, { 'README.md': 'theirs\n' });
+  git(sibling, '-c', 'rerere.enabled=false', 'commit', '-qam', 'Theirs');
+  const { run } = await sandboxed(mine);
+  await run('echo ours > README.md; git commit -qam Ours; git merge sibling');
+  expect((await run('echo both > README.md; git commit -qam Merged')).text).toContain('Recorded resolution');
+  const other = 'git init -q $TMPDIR/o; for n in 1 2; do git -C $TMPDIR/o commit -q --allow-empty -m $n; done';
+  expect((await run(`${other}; git fetch -q --depth 1 file://$TMPDIR/o HEAD:other`)).text).toContain('shallow.lock');
+  expect(git(primary, 'branch', '--list', 'other')).toBe('');
 });
