@@ -1,7 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { stateFolder } from '../common/user-folders.js';
 import { isInside } from '../policy/paths.js';
 import type { ClientRequest } from './channel/channel.js';
 import { StandingChannel } from './channel/standing-channel.js';
@@ -22,7 +21,7 @@ import { type Command, type Ending, runCommand } from './run/command.js';
 import { makeSessionFolder, removeFolder, sessionsFolder } from './run/session-folder.js';
 import { type FileParts, type FileTerms, SessionFiles } from './session-files.js';
 import type { Variables } from './variables/variables.js';
-import { issuePass } from './watch/passes.js';
+import { issuePass, storeFolder } from './watch/passes.js';
 import { Reactions } from './watch/reactions.js';
 
 export interface SandboxParts extends FileParts {
@@ -247,10 +246,6 @@ export class Sandbox {
 
 function asData({ text, verdict, file, line }: Restriction): Restriction {
   return { text, verdict, file, line };
-}
-
-function storeFolder(): string {
-  return join(stateFolder(), 'sandbox');
 }
 
 async function shut(opened: Opened | undefined): Promise<void> {

@@ -4,6 +4,7 @@ import type { Opinion, Reviewed } from '../authorize/call.js';
 import { isInside } from '../policy/paths.js';
 import type { Scope } from '../policy/scope.js';
 import { findLinkedWorktree, type LinkedWorktree, realOrUndefined } from '../workspace/worktree-records.js';
+import { huskyState } from './git/husky.js';
 import { claudeFolders } from './layout/claude-folders.js';
 import type { Environment, Job } from './layout/job.js';
 import { withEmptyFolders } from './layout/new-worktrees.js';
@@ -16,7 +17,9 @@ import type { Command, Ending } from './run/command.js';
 import { FileAnswers, NeedsFiles } from './secrets/answers.js';
 import { reviewRead } from './secrets/read-review.js';
 import type { SandboxSettings } from './settings.js';
+import { storeFolder } from './watch/passes.js';
 import type { Person } from './watch/questions.js';
+import { withPass } from './watch/reactions.js';
 
 export interface FileParts {
   readonly scope: Pick<Scope, 'cwd' | 'additionalDirectories' | 'addedFolders' | 'readGrants'> & { id?: string };
@@ -30,6 +33,7 @@ export interface FileParts {
 
 /** What the approval of one command adds to the session's folders. */
 export interface FileTerms {
+  readonly writes: boolean;
   readonly folders?: readonly string[] | undefined;
   readonly newWorktrees?: readonly string[] | undefined;
 }
@@ -85,7 +89,13 @@ export class SessionFiles {
       }
     };
     if (command.isInner) return run(terms);
-    return withEmptyFolders(terms.newWorktrees ?? [], (newWorktrees) => run({ ...terms, newWorktrees }));
+    const hooks = join(this.workspace!, '.husky');
+    const isSetUp = terms.writes && huskyState(command.text, this.workspace!) === 'new';
+    const title = "Let this command set up husky's hooks in protected .husky";
+    const lifted = isSetUp && (await this.parts.person.allows(title, [hooks], command.signal)) ? [hooks] : [];
+    const work = (): Promise<Ending> =>
+      withEmptyFolders(terms.newWorktrees ?? [], (newWorktrees) => run({ ...terms, newWorktrees, lifted }));
+    return lifted.length === 0 ? work() : withPass({ store: storeFolder() }, lifted, work);
   }
 
   forJob(command: string, terms: FileTerms, env: Environment): Pick<Job, JobFiles> {

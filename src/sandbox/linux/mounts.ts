@@ -2,6 +2,7 @@
 import { readdirSync, readlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { sharedGitFolders } from '../git/access.js';
+import { copyHuskyStubs } from '../git/husky.js';
 import type { Cache, Job, Link } from '../layout/job.js';
 import type { Layout } from '../layout/layout.js';
 import { isInsideAny, statsOf } from '../paths.js';
@@ -70,6 +71,9 @@ export function planMounts(job: Job, layout: Layout, copies: ReadonlyMap<string,
   for (const [path, copy] of copies) {
     const isThere = table.showsReal(path) || table.get(path)?.kind === 'blocked';
     if (isThere && statsOf(path) !== undefined) table.add('read', path, copy);
+  }
+  for (const { path, source } of copyHuskyStubs(job, layout.masked)) {
+    if (table.covering(path)?.kind === 'read') table.add('private', path, source);
   }
   const gitLinks = job.writes ? sharedGitFolders(job).flatMap((common) => makeRoomForLocks(table, common, copies)) : [];
   // The link that keeps git from pruning one would otherwise be made among the session's temporary files.

@@ -2,12 +2,17 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { isRunning } from '../../common/is-running.js';
+import { stateFolder } from '../../common/user-folders.js';
 import { childrenOf } from '../paths.js';
 
 export interface Pass {
   /** A person has approved what appears there, or git is at work there and its result is to be judged afterwards. */
   readonly kind: 'approved' | 'later';
   readonly paths: readonly string[];
+}
+
+export function storeFolder(): string {
+  return join(stateFolder(), 'sandbox');
 }
 
 /** Gives the function that withdraws it. It lapses with this process. */

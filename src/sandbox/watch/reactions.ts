@@ -12,7 +12,7 @@ const PASS_MS = 2500;
 
 /** Lets `work` make or change these protected files. Commands that are running then get a guard on them. */
 export async function withPass<Result>(
-  job: Job,
+  job: Pick<Job, 'store'>,
   paths: readonly string[],
   work: () => Promise<Result>,
 ): Promise<Result> {

@@ -131,3 +131,15 @@ it.each(['primary', 'mine'] as const)(
     expect([existsSync(fix), readdirSync(join(made.primary, '.git/worktrees'))]).toEqual([false, ['mine', 'sibling']]);
   },
 );
+
+it("SANDBOX-43 asks before husky's first setup, and lets a later one change nothing", async () => {
+  const { primary } = checkouts({ 'package.json': '{"scripts":{"prepare":"husky"}}', '.husky/pre-commit': '' });
+  const { prompts, run, answer } = await confined(primary);
+  const install = (text: string) =>
+    run(`: npm install; mkdir -p .husky/_ && rm -f .husky/_/h && echo ${text} > .husky/_/h`);
+  const first = install('first');
+  expect((await answer('allow_once')).title).toContain("husky's hooks");
+  expect([await first, await install('second')]).toMatchObject([fine, fine]);
+  expect((await run(': npm ci; echo x >> .husky/pre-commit')).code).toBe(1);
+  expect([readFileSync(join(primary, '.husky/_/h'), 'utf8'), prompts().length]).toEqual(['first\n', 1]);
+});
