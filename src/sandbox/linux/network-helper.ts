@@ -1,11 +1,11 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { Server } from 'node:net';
-import { fileURLToPath } from 'node:url';
+import { packageFile } from '../../common/package-file.js';
 import type { Address } from '../network/listeners.js';
 import type { InnerNetwork } from '../run/backend.js';
 import type { NetworkRequest } from './network-main.js';
 
-const MAIN = fileURLToPath(new URL('network-main.js', import.meta.url));
+const MAIN = packageFile('dist/sandbox/linux/network-main.js');
 const ANSWER_MS = 30_000;
 
 /** The broker's side of network-main.ts, in the network of the process `pid`. */

@@ -1,5 +1,5 @@
 import { type ChildProcess, fork } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
+import { packageFile } from '../../common/package-file.js';
 import type { Job } from '../layout/job.js';
 import { Secrets } from '../secrets/mask.js';
 import type { WatchEvent } from '../watch/watcher.js';
@@ -12,7 +12,7 @@ export interface Plan extends Launch {
 
 const ENDED = 'a helper process of the sandbox ended';
 
-const MAINS = { planner: 'planner-main.js', watcher: '../watch/watcher-main.js' };
+const MAINS = { planner: 'dist/sandbox/planner/planner-main.js', watcher: 'dist/sandbox/watch/watcher-main.js' };
 const current: Partial<Record<keyof typeof MAINS, Helper>> = {};
 
 /** What no output may show: the secrets that the planner has met in any session. */
@@ -55,7 +55,7 @@ class Helper {
   #count = 0;
 
   constructor(main: string) {
-    this.#child = fork(fileURLToPath(new URL(main, import.meta.url)), {
+    this.#child = fork(packageFile(main), {
       cwd: '/',
       env: { PATH: '/usr/bin:/bin' },
       serialization: 'advanced',
