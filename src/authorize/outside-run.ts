@@ -5,6 +5,7 @@ import { basename, resolve } from 'node:path';
 import { OUTSIDE_MARK } from '../policy/action.js';
 import { isCredential } from '../policy/credentials.js';
 import { describeCommand } from '../policy/describe/command.js';
+import { OFFLINE } from '../policy/facts.js';
 import { folderOf, type GitCommand, parseGit } from '../policy/programs/git/command.js';
 import { runsProgram } from '../policy/programs/git/other-programs.js';
 import { situationOf } from '../policy/scope.js';
@@ -73,7 +74,7 @@ function checkAct({ ruling }: Approval, step: CommandStep, { cwd, home, folders 
   if (!/^(?:Push|PullRequest)\(/.test(rule)) return;
   const scope = { cwd: folders[0] ?? cwd, additionalDirectories: folders, readGrants: [] };
   // This runs on the relay's thread, so it has no time to ask a remote again.
-  const facts = { ...readDisk(home), defaultBranch: () => '', isOfPullRequest: () => true };
+  const facts = { ...readDisk(home), ...OFFLINE, isOfPullRequest: () => true };
   const { act } = describeCommand({ ...step, folders: [cwd], earlier: [] }, situationOf(scope, [], facts)).effects;
   const isSecret = (file: string): boolean => isCredential(realOrUndefined(resolve(cwd, file)) ?? file);
   if (!act?.rules?.().includes(rule) || act.sends?.some(isSecret))

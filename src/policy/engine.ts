@@ -5,7 +5,7 @@ import { harmInSandbox } from './confinement.js';
 import { askInstead, type Decision, type Evaluation } from './decision.js';
 import { describe } from './describe/action.js';
 import type { Part } from './effects.js';
-import { type Facts, unseenDisk } from './facts.js';
+import { type Facts, OFFLINE, unseenDisk } from './facts.js';
 import { Areas } from './files/areas.js';
 import { withFolders } from './folders/offer.js';
 import { rulesInFolders } from './folders/rules-in-folders.js';
@@ -97,7 +97,7 @@ function decideOnce(action: Action, scope: Scope | undefined, policy: CompiledPo
     const wider = compilePolicy({ rules: [...written, ...rulesInFolders(written, folders)], settings });
     const addedFolders = [...(scope?.addedFolders ?? []), ...folders];
     // Nobody has agreed to those folders' settings yet, so no remote is asked from them.
-    const offline = { ...facts, defaultBranch: () => '', download: () => '', isOfPullRequest: () => false };
+    const offline = { ...facts, ...OFFLINE };
     return decideOnce(action, scope && { ...scope, addedFolders }, wider, offline).evaluation.decision;
   };
   const found = { ...decision, ...extras };

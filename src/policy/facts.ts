@@ -49,6 +49,8 @@ export interface Facts {
   gitRef(top: string, name: string): string | undefined;
   /** A remote's default branch, as it says itself. Empty if it has branches and none is the default. */
   defaultBranch(top: string, remote: string): string | undefined;
+  /** Revisions whose history a remote has, by its own word. None if it cannot be asked, or there is no `top` to ask from. */
+  remoteRevisions(top: string | undefined, remote: string): readonly string[];
   /** The commit at the tip of a remote's branch, with its objects fetched. Empty if there is no such branch. */
   download(top: string, remote: string, branch: string): string | undefined;
   /** Whether a number or an id is sure to be of a pull request, or a thread in one, from this branch of one of `remotes`. */
@@ -60,3 +62,13 @@ export function unseenDisk(home: string, answers: Partial<Facts> = {}): Facts {
   const known: Partial<Facts> = { home, kindOf: () => 'missing', canEnter: () => false, ...answers };
   return new Proxy(known as Facts, { get: (_, question) => Reflect.get(known, question) ?? (() => undefined) });
 }
+
+export type RemoteFacts = Pick<Facts, 'defaultBranch' | 'remoteRevisions' | 'download' | 'isOfPullRequest'>;
+
+/** Takes the place of every question to a remote, where none may be contacted. */
+export const OFFLINE: RemoteFacts = {
+  defaultBranch: () => '',
+  remoteRevisions: (_top, remote) => [`--remotes=${remote}`],
+  download: () => '',
+  isOfPullRequest: () => false,
+};

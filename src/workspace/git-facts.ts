@@ -1,10 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { dirname } from 'node:path';
 import { INERT_GIT, NO_HOOKS } from '../common/inert-git.js';
-import type { Facts, GitSetting, Repository } from '../policy/facts.js';
+import type { Facts, GitSetting, RemoteFacts, Repository } from '../policy/facts.js';
 import { isInside, under } from '../policy/paths.js';
 import { memoize } from './memoize.js';
-import { type RemoteFacts, remoteFacts } from './remote-facts.js';
+import { remoteFacts } from './remote-facts.js';
 
 type Disk = Pick<Facts, 'kindOf' | 'realPath' | 'readText'>;
 type GitFacts = Pick<Facts, 'repository' | 'submodules' | 'gitNames' | 'gitTypes' | 'gitRef'> & RemoteFacts;

@@ -1,8 +1,7 @@
 // The questions that only a remote can answer. They are asked only about a command that is itself about to go there.
 import { arrayAt, at, stringAt, tryParse } from '../common/json.js';
-import type { Facts } from '../policy/facts.js';
+import type { RemoteFacts } from '../policy/facts.js';
 
-export type RemoteFacts = Pick<Facts, 'defaultBranch' | 'download' | 'isOfPullRequest'>;
 /** Runs git or gh in a folder. Gives its output, or `undefined` if it fails. */
 type Run = (program: 'git' | 'gh', folder: string, args: readonly string[]) => string | undefined;
 
@@ -13,12 +12,25 @@ const PULL_REQUESTS = `query($owner: String!, $name: String!, $branch: String!) 
     nodes { id number headRepository { nameWithOwner } reviewThreads(last: 100) { nodes { id } } } } } }`;
 
 export function remoteFacts(run: Run): RemoteFacts {
+  const branchesOf = (top: string, remote: string): string | undefined =>
+    run('git', top, ['ls-remote', '--symref', remote, 'HEAD', 'refs/heads/*']);
+  const bring = (top: string, remote: string, id: string, name: string): boolean =>
+    (run('git', top, ['cat-file', '-e', id]) ?? run('git', top, [...DOWNLOAD.split(' '), remote, name])) !== undefined;
+
   return {
     defaultBranch(top, remote) {
-      const listing = run('git', top, ['ls-remote', '--symref', remote, 'HEAD', 'refs/heads/*']);
+      const listing = branchesOf(top, remote);
       // The first branch that an empty repository gets becomes its default.
       if (!listing) return undefined;
       return /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listing)?.[1] ?? (/\tHEAD$/m.test(listing) ? undefined : '');
+    },
+    remoteRevisions(top, remote) {
+      const listing = top && branchesOf(top, remote);
+      if (!listing) return [];
+      // A tip that is not here vouches for none of its history.
+      const head = /^([\da-f]+)\tHEAD$/m.exec(listing)?.[1];
+      if (head) bring(top, remote, head, 'HEAD');
+      return [...new Set(listing.match(/^[\da-f]+(?=\t)/gm))];
     },
     download(top, remote, branch) {
       const refs = run('git', top, ['ls-remote', remote, branch])
@@ -29,10 +41,7 @@ export function remoteFacts(run: Run): RemoteFacts {
       const [found, ...others] = refs?.filter(([, name]) => names.includes(name!)) ?? [];
       if (refs === undefined || others.length > 0) return undefined;
       if (found === undefined) return '';
-      const isHere = run('git', top, ['cat-file', '-e', found[0]!]) !== undefined;
-      return isHere || run('git', top, [...DOWNLOAD.split(' '), remote, found[1]!]) !== undefined
-        ? found[0]
-        : undefined;
+      return bring(top, remote, found[0]!, found[1]!) ? found[0] : undefined;
     },
     isOfPullRequest(id, repository, branch, remotes) {
       const [host = '', owner, name] = repository.split('/');

@@ -1,5 +1,5 @@
 // `check` and `replay` contact no remote, so they suppose what it would say.
-import type { Facts } from '../policy/facts.js';
+import { type Facts, OFFLINE } from '../policy/facts.js';
 
 /**
  * A remote is taken to be as it was last fetched, and a pull request to be the branch's own. `branch` is the one that a
@@ -10,7 +10,7 @@ export function supposing(facts: Facts, cwd: string, branch: string): Facts {
     facts.gitNames(top, ['rev-parse', '-q', '--verify', `refs/remotes/${remote}/${name}`])?.[0]?.trim() ?? '';
   const offline: Facts = {
     ...facts,
-    defaultBranch: () => '',
+    ...OFFLINE,
     download: lastFetched,
     isOfPullRequest: (_id, _repository, head) => !/^(?:main|master)$/.test(head),
   };

@@ -43,7 +43,7 @@ export function cloned(more = '', files: Record<string, string> = {}) {
       return found && { ...found, settings: [...found.settings, ...added] };
     };
     // The remote may be on a server, and no test contacts one.
-    return { ...shared(), repository, defaultBranch: () => undefined };
+    return { ...shared(), repository, defaultBranch: () => undefined, remoteRevisions: () => [] };
   };
   const decide = (command: string, setup: Setup = {}) =>
     tree.shell(command, {

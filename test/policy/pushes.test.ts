@@ -237,6 +237,14 @@ describe('as the repository changes', () => {
     sh('git add .env; git commit -qm a; git rm -q .env; git commit -qm b');
     expect(push().why).toBe('pushes 4 commits to origin/fix, with the credential `.env`');
   });
+
+  it('REMOTE-3 only the remote can say that it has a credential already, also when it is ahead of the clone', () => {
+    sh('git fetch -q . fix:refs/remotes/origin/forged');
+    expect(push()).toMatchObject({ verdict: 'ask', why: expect.stringContaining('with the credential `.env`') });
+    sh(`git push -q origin fix:line; git clone -q ../origin.git ../ahead; cd ../ahead
+      git -c user.name=a -c user.email=a@example.test commit -q --allow-empty -m ahead; git push -q`);
+    expect(push().verdict).toBe('allow');
+  });
 });
 
 it.each(lines`

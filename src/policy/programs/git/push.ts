@@ -49,11 +49,12 @@ export function push(command: Command): Act {
   if (remote === undefined || address === undefined) return unclear;
   if (isOn(checkout, `remote.${remote}.mirror`)) return { says: `${MORE_THAN_A_PUSH['--mirror']} (${remote})` };
   const routes = routesOf(refspecs, remote, checkout, command);
-  const sent = routes && outgoing(routes, remote, checkout, command);
+  const place = safePlaceFor(remote, address, checkout, command);
+  const sent = routes && outgoing(routes, remote, place, checkout, command);
   if (!routes || !sent) return unclear;
 
   const says = `pushes ${sent.commits} to ${routes.map(([, to]) => `${remote}/${to}`).join(' or ')}`;
-  const defaults = defaultBranches(remote, address, checkout, command);
+  const defaults = defaultBranches(remote, place, checkout, command);
   const goesTo = (test: (branch: string) => boolean): boolean => routes.some(([, to]) => test(to));
   const credential = sent.files.find(isCredential);
   const submodules =
@@ -116,6 +117,7 @@ function routesOf(
 function outgoing(
   routes: readonly Route[],
   remote: string,
+  place: string | undefined,
   checkout: Checkout,
   { facts, step }: Command,
 ): { commits: string; files: readonly string[] } | undefined {
@@ -136,7 +138,9 @@ function outgoing(
     '--no-show-signature',
     '--diff-filter=d',
   ];
-  const committed = facts.gitNames(checkout.top, [...query, ...range]);
+  // A command can write `refs/remotes`, so those serve only for the count.
+  const unsent = ['--ignore-missing', ...starts, '--not', ...facts.remoteRevisions(place, remote), '--'];
+  const committed = facts.gitNames(checkout.top, [...query, ...unsent]);
   const stages = gitCommandsIn(step.earlier).some(({ subcommand }) => /^(?:add|mv|commit)$/.test(subcommand));
   const staged = !stages
     ? []
@@ -150,10 +154,9 @@ function outgoing(
 }
 
 /** What the clone has recorded, and what the remote says now: the record may be old, and a command can change it. */
-function defaultBranches(remote: string, address: string, checkout: Checkout, command: Command): string[] {
+function defaultBranches(remote: string, place: string | undefined, checkout: Checkout, command: Command): string[] {
   const prefix = `refs/remotes/${remote}/`;
   const recorded = command.facts.gitRef(checkout.top, `${prefix}HEAD`);
-  const place = safePlaceFor(remote, address, checkout, command);
   const isRecorded = recorded?.startsWith(prefix) && recorded !== `${prefix}HEAD`;
   const names = [
     isRecorded ? recorded!.slice(prefix.length) : undefined,
