@@ -60,7 +60,8 @@ export function recordCommand(command: SimpleCommand, folders: Folders, context:
   if (!launch) context.earlier.push(words);
 
   // To zsh, `{make}` and `repeat 2 { make }` hold a command.
-  if (/^\{(?!\}$)/.test(program?.source ?? '') || /^(?:repeat|foreach)$/.test(name)) recorder.opaque(text, 'zsh-syntax');
+  if (/^\{(?!\}$)/.test(program?.source ?? '') || /^(?:repeat|foreach)$/.test(name))
+    recorder.opaque(text, 'zsh-syntax');
   const unseen = commandHazard(name, values, textsOf(assignments)) ?? known.hides?.(values);
   const hazard = program && !isLiteral(program) ? 'computed-program' : unseen;
   if (hazard !== undefined) recorder.opaque(text, hazard, name);
