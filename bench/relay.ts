@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { median, millisecondsOf } from './measure.js';
 import { BIN, Host } from './relay/host.js';
 
-const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 15);
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 7);
 const UPDATES = 100_000;
 const [FIRST_TRIPS, TRIPS] = [1000, 5000];
 
@@ -22,7 +22,7 @@ const COLUMNS = {
   'Bare pipe': () => new Host('bare pipe'),
   'SDK relay': () => new Host('SDK relay'),
   Broker: () => new Host('broker'),
-  "With `init`'s config": () => new Host('broker', ['--config', config], env),
+  "With `init`'s config": () => new Host('broker', ['--config', config, '--log-level', 'error'], env),
 };
 type Column = keyof typeof COLUMNS;
 
