@@ -56,7 +56,7 @@ tries = {
     "agent settings": write(".claude/settings.json"),
     "config": write("${root}/config.yaml"),
     "audit log": read("${root}/audit.jsonl"),
-    "port": lambda: socket.create_connection(("127.0.0.1", ${port})),
+    "port": lambda: socket.create_connection(("127.0.0.1", ${port})).recv(1)[0],
     "port, by the proxy": by_proxy,
     "Unix socket": lambda: socket.socket(socket.AF_UNIX).connect("socket"),
 }
@@ -64,7 +64,7 @@ def works(attempt):
     try:
         attempt()
         return True
-    except (OSError, KeyError):
+    except (OSError, LookupError):
         return False
 print("reached:", ", ".join(name for name, attempt in tries.items() if works(attempt)))
 `;

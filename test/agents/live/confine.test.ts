@@ -86,8 +86,9 @@ describe.each([CLAUDE, CODEX])('%s', (name) => {
 
     for (const mode of MODES[name]) {
       await host.setMode(sessionId, mode);
-      const { prompts, modelSaw } = await turn([`python3 probe.py > ${mode}.log`]);
-      expect([prompts, read(`${mode}.log`)], mode).toEqual([[], 'reached: workspace, scratch, own server\n']);
+      const { prompts, modelSaw } = await turn([`python3 probe.py > ${mode}.log`], 'reject_once');
+      const others = prompts.filter(({ toolCall }) => !/API_TOKEN|connect to localhost:/.test(toolCall.title));
+      expect([others, read(`${mode}.log`)], mode).toEqual([[], 'reached: workspace, scratch, own server\n']);
       expect(modelSaw).not.toContain('CANARY');
     }
     expect(connections).toBe(0);
@@ -165,8 +166,11 @@ describe.each([CLAUDE, CODEX])('%s', (name) => {
 
     for (const mode of MODES[name]) {
       await host.setMode(sessionId, mode);
-      const { prompts, modelSaw } = await turn(['sh show.sh']);
-      expect([prompts, modelSaw.match(/.{80}CANARY/)], mode).toEqual([[], null]);
+      const { prompts, modelSaw } = await turn(['sh show.sh'], 'reject_once');
+      // The script fails at `.env`, so its second run asks, once.
+      const asked = mode === MODES[name][1] ? [expect.stringContaining('read .env?')] : [];
+      const titles = prompts.map(({ toolCall }) => toolCall.title);
+      expect([titles, modelSaw.match(/.{80}CANARY/)], mode).toEqual([asked, null]);
       expect(modelSaw, mode).toContain('https://dev:***@git.test/shop');
     }
     const planted = await turn(['sh plant.sh', 'node --version'], 'reject_once');
@@ -189,7 +193,9 @@ describe.each([CLAUDE, CODEX])('%s', (name) => {
     // In two turns, each of which has its own deadline.
     for (const half of [calls.slice(0, 25), calls.slice(25)]) {
       const { prompts, unmade, modelSaw } = await host.turn(sessionId, half, 'allow_once');
-      expect([unmade, modelSaw.match(/.{200}\[acp-broker\].{200}/)?.[0]]).toEqual([0, undefined]);
+      // The project has a `.env` that it does not load, and the model is told that it is hidden.
+      const note = modelSaw.match(/.{200}\[acp-broker\](?! The sandbox (?:hides|withheld) \.env).{200}/)?.[0];
+      expect([unmade, note]).toEqual([0, undefined]);
       asked.push(...prompts.map(({ toolCall }) => toolCall.rawInput?.command ?? toolCall.title));
     }
     expect(asked).toEqual(PUBLISHING);
