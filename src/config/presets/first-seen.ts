@@ -3,6 +3,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../../common/attempt.js';
 import { arrayAt, stringAt, tryParse } from '../../common/json.js';
 import { projectRecordsFolder } from '../remembered-location.js';
 import type { Preset } from './preset.js';
@@ -18,6 +19,7 @@ export function firstSeen(project: string, look: () => readonly Preset[], isDry:
 
   const presets = [...new Set(look().map(({ name }) => name))];
   if (isDry) return presets;
+  // Where the state folder cannot be written, no checkpoint can be either, and so every change asks.
   attempt(() => {
     const draft = `${file}.${randomUUID()}`;
     mkdirSync(projectRecordsFolder(), { recursive: true, mode: 0o700 });
@@ -25,13 +27,4 @@ export function firstSeen(project: string, look: () => readonly Preset[], isDry:
     renameSync(draft, file);
   });
   return presets;
-}
-
-/** Where the state folder cannot be written, no checkpoint can be either, and so every change asks. */
-function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,9 +1,9 @@
 // The command that the agent's shell runs in place of the model's.
 import { join } from 'node:path';
-import { parse } from 'unbash';
 import { arrayAt, at, stringAt } from '../../common/json.js';
 import { shellQuote } from '../../common/shell-quote.js';
 import { CLIENT_COMMAND } from './client-command.js';
+import { forEachCommand } from '../command-nodes.js';
 
 /** A link in a channel's folder, to the folder that the command ended in. */
 export const LAST_FOLDER = 'cwd';
@@ -42,12 +42,10 @@ function asComment(text: string): string {
 
 function simpleCommandsIn(command: string): string[] {
   const found = new Set<string>();
-  // The syntax tree works out the parts of a word on demand, and turning it into JSON visits them all.
-  JSON.stringify(parse(command), (_key, node: unknown) => {
-    const [name] = at(node, 'type') === 'Command' ? quoted(at(node, 'name')) : [];
+  forEachCommand(command, (node) => {
+    const [name] = quoted(at(node, 'name'));
     if (name !== undefined && !RESERVED.test(name))
       found.add([name, ...arrayAt(node, 'suffix').flatMap(quoted)].join(' '));
-    return node;
   });
   return [...found];
 }

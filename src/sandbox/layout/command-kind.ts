@@ -1,8 +1,8 @@
 // A guess at what a command wants of the files that are hidden from it. It opens nothing: it picks what to ask and to say.
 import { basename } from 'node:path';
-import { parse } from 'unbash';
 import { arrayAt, at, stringAt } from '../../common/json.js';
 import { wordsOf } from '../../policy/shell/options.js';
+import { forEachCommand } from '../command-nodes.js';
 
 export interface CommandKind {
   /** It runs the project's code, which may load settings. */
@@ -45,11 +45,9 @@ export function kindOf(text: string): CommandKind {
 function simpleCommandsIn(text: string): string[][] {
   const found: string[][] = [];
   try {
-    // The syntax tree works out the parts of a word on demand, and turning it into JSON visits them all.
-    JSON.stringify(parse(text), (_key, node: unknown) => {
-      const words = at(node, 'type') === 'Command' ? [at(node, 'name'), ...arrayAt(node, 'suffix')] : [];
-      if (words.length > 0) found.push(words.flatMap((word) => stringAt(word, 'value') ?? []).map(asOneWord));
-      return node;
+    forEachCommand(text, (node) => {
+      const words = [at(node, 'name'), ...arrayAt(node, 'suffix')];
+      found.push(words.flatMap((word) => stringAt(word, 'value') ?? []).map(asOneWord));
     });
   } catch {
     found.push(['unknown']);
