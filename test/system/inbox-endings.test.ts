@@ -108,9 +108,10 @@ it('INBOX-47 INBOX-48 shows all that an offer would store, and then all that it 
   const stored = page.locator('#recent li', { hasText: 'Allowed for the project' });
   await stored.getByText(`acp-broker rules forget '${rules.join("' '")}' --cwd`).waitFor();
 
-  const state = join(box.env.HOME, '.local/state/acp-broker');
-  rmSync(state, { recursive: true });
-  writeFileSync(state, 'in the way');
+  // Only the rules are blocked: a checkpoint may be writing beside them just now.
+  const store = join(box.env.HOME, '.local/state/acp-broker/rules');
+  rmSync(store, { recursive: true });
+  writeFileSync(store, 'in the way');
   await card('cargo test').getByRole('button', { name: 'In this project' }).click();
   for (const place of [card('cargo test'), page.locator('#recent li', { hasText: 'cargo test' })]) {
     await place.getByText(/for this session only.*ENOTDIR/).waitFor();
