@@ -65,6 +65,10 @@ it.each([
     gh pr comment 12 -b 'ok⏎/approve'
     gh pr comment -F bot.md
     gh pr edit --add-label automerge
+    gh pr edit --add-label bug,ship-it
+    gh pr edit --remove-label hold
+    gh pr create --fill -l ready
+    gh pr comment 12 -b /shipit
     gh release create v1
     gh repo edit --visibility public
     gh issue comment 12 -b a

@@ -23,9 +23,11 @@ const VERBS = new Map([
   ['comment', { says: 'comments on', parse: optionParser({ flags: '--edit-last', values: TEXT }) }],
   ['ready', { says: 'asks for a review of', parse: optionParser({ flags: '--undo', values: '-R --repo' }) }],
 ]);
-/** Bots merge, approve and deploy on a comment or a label. */
-const FOR_A_BOT = /^[ \t]*(?:\/|@\S+ +|bors +)(?:merge|queue|squash|approve|lgtm|close|deploy|release|r\+)(?![\w/])/im;
-const LABEL_FOR_A_BOT = /merge|approv|lgtm|deploy/i;
+/** Bots merge, approve and deploy on a comment, and on any label that a team has chosen, or its removal. */
+const FOR_A_BOT =
+  /^[ \t]*(?:\/|@\S+ +|bors +)(?:merge|queue|squash|approve|lgtm|close|deploy|release|land|ship(?:-?it)?|r\+)(?![\w/])/im;
+const DESCRIPTIVE_LABEL =
+  /^(?:(?:type|kind)[:/] ?)?(?:bug(?:fix)?|fix|enhancement|feat(?:ure)?|doc(?:s|umentation)|chore|refactor(?:ing)?|test(?:s|ing)?|perf(?:ormance)?|question)$/i;
 
 export function pullRequestWork(command: Command): Act | undefined {
   const [group, ...args] = command.args;
@@ -64,14 +66,16 @@ export function pullRequestWork(command: Command): Act | undefined {
     ...([...ids, ...(number ? [number] : [])].every(isOwn) ? [`PullRequest(${repository})`] : []),
     ...(number && !request.mayBeIssue ? [`PullRequest(${repository}#${number})`] : []),
   ];
-  return { says, rules, sends: files.filter((file) => file !== '-') };
+  const isFixed = named !== undefined && number !== undefined && head === undefined && files.length === 0;
+  return { says, rules, ...(isFixed && { isFixed }), sends: files.filter((file) => file !== '-') };
 }
 
 function prRequest([verb = '', ...args]: readonly string[]): Request | undefined {
   const known = VERBS.get(verb);
   const parsed = known?.parse(args);
   if (!parsed || parsed.operands.length > (verb === 'create' ? 0 : 1)) return undefined;
-  if (valuesOf(parsed, '-l --label --add-label').some((label) => LABEL_FOR_A_BOT.test(label))) return undefined;
+  const labels = valuesOf(parsed, '-l --label --add-label --remove-label').flatMap((list) => list.split(','));
+  if (!labels.every((label) => DESCRIPTIVE_LABEL.test(label))) return undefined;
   const [selector] = parsed.operands;
   const [, inUrl, number] = /^(?:https:\/\/(.+)\/pull\/|#)?(\d+)$/.exec(selector ?? '') ?? [];
   const [repository, head] = [
