@@ -66,6 +66,13 @@ it('REMOTE-6 it follows the upstream, and asks if the remote does not answer', (
   );
 });
 
+it('REMOTE-6 it asks if the pull would update submodules, whose files it cannot see', () => {
+  const verdict = (config: string, submodules: string[]) =>
+    decide('git pull', { rules, facts: { ...withConfig(config), submodules: () => submodules } }).verdict;
+  const [on, some] = ['submodule.recurse=true', [path('work/lib')]];
+  expect([verdict(on, some), verdict(on, []), verdict('', some)]).toEqual(['ask', 'allow', 'allow']);
+});
+
 it('REMOTE-6 a second clone among the folders gets its own look', () => {
   sh(
     'git clone -q origin.git second; cd theirs; git switch -q line; git commit -q --allow-empty -m b; git push -q',

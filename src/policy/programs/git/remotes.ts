@@ -1,8 +1,8 @@
 // What a push, a pull and a pull request all have to know: the repository, its remotes, and the branch that it is on.
-import type { Repository } from '../../facts.js';
+import type { Facts, Repository } from '../../facts.js';
 import { isInside, under } from '../../paths.js';
 import { isHarmlessAssignment, isShadowed } from '../../shell/environment.js';
-import { isLiteral, systemName, textsOf } from '../../shell/step.js';
+import { type CommandStep, isLiteral, systemName, textsOf } from '../../shell/step.js';
 import type { Command } from '../program.js';
 import { gitCommandsIn, parseGit } from './command.js';
 
@@ -35,8 +35,28 @@ export function checkoutOf({ name, words, step, facts }: Command, path = '.'): C
   const isSystems = words === step.words && systemName(words[0]!) === name && !isShadowed(name, folder!, facts);
   if (!isSystems || !words.every(isLiteral) || step.unbounded || !step.assignments.every(isHarmlessAssignment))
     return undefined;
-  if (step.earlier.some((each) => CHANGES_SETUP.test(textsOf(each).join(' ')))) return undefined;
+  return afterEarlier(repository, step, facts, path);
+}
 
+/** What `git branch --show-current` prints, if the line leaves no doubt about that. */
+export function currentBranch(
+  args: readonly string[],
+  folder: string,
+  facts: Facts,
+  step: CommandStep,
+): string | undefined {
+  const isAsked = /^(?:branch\0--show-current|rev-parse\0--abbrev-ref\0HEAD)$/.test(args.join('\0'));
+  const real = isAsked && facts.canEnter(folder) ? facts.realPath(folder) : undefined;
+  const repository = real === undefined ? undefined : facts.repository(real);
+  const [branch = '', ...others] = (repository && afterEarlier(repository, step, facts, '.')?.branches) ?? [];
+  // Beside a tag of that name, `rev-parse` prints `heads/` before it.
+  const isSure =
+    others.length === 0 && BRANCH_NAME.test(branch) && !facts.gitRef(repository!.top, `refs/tags/${branch}`);
+  return isSure && !step.unbounded ? branch : undefined;
+}
+
+function afterEarlier(repository: Repository, step: CommandStep, facts: Facts, path: string): Checkout | undefined {
+  if (step.earlier.some((each) => CHANGES_SETUP.test(textsOf(each).join(' ')))) return undefined;
   const { top } = repository;
   const made: string[] = [];
   const current = /^refs\/heads\/(.+)/.exec(facts.gitRef(top, 'HEAD') ?? '')?.[1];
