@@ -233,10 +233,6 @@ export class Authorizer {
     return this.#evaluator.start();
   }
 
-  sessionOpened(): void {
-    this.#evaluator.warmUp();
-  }
-
   /** Reviews run in the order in which they were added. None can be removed or replaced. */
   addReview(review: Review): void {
     this.#reviews.push(review);

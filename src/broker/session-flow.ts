@@ -98,7 +98,7 @@ export class SessionFlow {
   }
 
   #opened(session: Session, response: Message): Routing | undefined {
-    const { sessions, agent, authorizer, commands, features } = this.#parts;
+    const { sessions, agent, commands, features } = this.#parts;
     const { byId } = sessions;
     const reopens = session.id !== '';
     session.id ||= stringAt(response.value, 'result', 'sessionId') ?? '';
@@ -116,7 +116,6 @@ export class SessionFlow {
 
     const text = commands.editCommands(session.id, response, ['result', 'availableCommands']);
     const after = (): void => {
-      authorizer.sessionOpened();
       for (const feature of features) feature.sessionOpened?.(session);
       commands.sessionOpened(session);
       session.source = undefined;

@@ -1,7 +1,7 @@
 // Remembered rules on disk: a folder for each project, and in it a file for each rule, named by its hash.
 // No file is ever changed, so brokers need no lock to add rules at once, and a kill cannot damage another rule.
 import { createHash, randomUUID } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, messageOf } from '../common/errors.js';
 import { at, stringAt } from '../common/json.js';
@@ -83,7 +83,8 @@ export class RuleStore {
 
   #namesIn(folder: string): string[] {
     try {
-      return readdirSync(folder);
+      // Every decision looks, and most projects have no rules. An error takes longer to make than the look.
+      return statSync(folder, { throwIfNoEntry: false }) ? readdirSync(folder) : [];
     } catch (error) {
       if (!['ENOENT', 'ENOTDIR'].includes(codeOf(error) ?? '')) this.#onUnreadable(folder, messageOf(error));
       return [];

@@ -8,17 +8,27 @@ import { RunShell } from './run-shell/tool.js';
 import { Sandboxes } from './sandboxes.js';
 import { whyNoSandbox } from './start-check.js';
 
+type Start = (context: FeatureContext, gate: Gate | undefined) => Feature | Promise<Feature>;
+
 /** Throws a `UsageError` where an option insists on a sandbox and this machine has none. */
-export async function load(config: Config): Promise<(context: FeatureContext, gate: Gate | undefined) => Feature> {
-  const obstacle = await whyNoSandbox();
-  if (obstacle === undefined) return start;
-  if (config.sandboxShell) throw new UsageError(`--sandbox-shell ${obstacle}`);
-  if (config.confine === true) throw new UsageError(`--confine ${obstacle}`);
-  return ({ log, notices }) => {
-    const text = `${NOT_CONFINED}: confine ${obstacle}`;
-    log.warn({}, text);
-    return { sessionOpened: (session) => notices.tell(session, `${text}.`) };
+export async function load(config: Config): Promise<Start> {
+  const checking = whyNoSandbox();
+  if (config.sandboxShell || config.confine === true) {
+    const obstacle = await checking;
+    if (obstacle === undefined) return start;
+    throw new UsageError(`${config.sandboxShell ? '--sandbox-shell' : '--confine'} ${obstacle}`);
+  }
+  // With `auto` the agent starts either way, so it need not wait for the check.
+  return async (context, gate) => {
+    const obstacle = await checking;
+    return obstacle === undefined ? start(context, gate) : startWithout(context, obstacle);
   };
+}
+
+function startWithout({ log, notices }: FeatureContext, obstacle: string): Feature {
+  const text = `${NOT_CONFINED}: confine ${obstacle}`;
+  log.warn({}, text);
+  return { sessionOpened: (session) => notices.tell(session, `${text}.`) };
 }
 
 function start(context: FeatureContext, gate: Gate | undefined): Feature {

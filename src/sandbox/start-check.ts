@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { codeOf, messageOf } from '../common/errors.js';
 import { namespaceRemedy } from './namespace-remedy.js';
-import { removeAtExit } from './planner/planner.js';
+import { endUnusedHelpers, removeAtExit } from './planner/planner.js';
 import { runToEnd } from './run-shell/run.js';
 import { removeFolder } from './run/session-folder.js';
 import { Sandbox } from './sandbox.js';
@@ -89,5 +89,6 @@ async function tryCommand(): Promise<string | undefined> {
   } finally {
     await sandbox.close();
     await removeFolder(workspace);
+    endUnusedHelpers();
   }
 }

@@ -42,11 +42,6 @@ export class Evaluator {
     if (examinesCalls(this.#policies.policyFor(undefined))) await this.#load();
   }
 
-  /** Starts a thread ahead of a session's first command. */
-  warmUp(): void {
-    this.#engine?.pool.warmUp();
-  }
-
   evaluate(call: Call): Evaluation | Promise<Evaluation> {
     const policy = this.#policies.policyFor(call.session);
     const evaluation = this.#evaluateUnder(policy, call);

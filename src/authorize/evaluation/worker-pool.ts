@@ -22,7 +22,8 @@ interface Thread {
 }
 
 const MAX_THREADS = 4;
-const IDLE_MS = 60_000;
+/** A thread costs 15 MiB, and a tenth of a second to start again. */
+const IDLE_MS = 120_000;
 /** A job stops by itself at its deadline. This is how long it then has to say what it found. */
 const GRACE_MS = 500;
 
@@ -34,11 +35,6 @@ export class WorkerPool {
 
   constructor(log: Log) {
     this.#log = log;
-  }
-
-  /** Starts the first thread ahead of its first job. */
-  warmUp(): void {
-    if (this.#threads.size === 0) this.#start();
   }
 
   /** Never rejects: a job that fails or runs out of time asks. */
@@ -90,7 +86,7 @@ export class WorkerPool {
   #finished(thread: Thread, evaluation: Evaluation): void {
     thread.task?.finish(evaluation);
     thread.task = undefined;
-    thread.idleTimer = setTimeout(() => this.#threads.size > 1 && this.#stop(thread, ''), IDLE_MS).unref();
+    thread.idleTimer = setTimeout(() => this.#stop(thread, ''), IDLE_MS).unref();
     this.#assign();
   }
 

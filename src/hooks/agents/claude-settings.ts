@@ -1,5 +1,5 @@
 // Claude's adapters take settings with each session, and lay them over those of the user and the workspace.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { AgentView } from '../../acp/connected-agent.js';
@@ -7,6 +7,7 @@ import { FIRST_ADAPTER } from '../../acp/dialects/claude.js';
 import { isAtLeast } from '../../acp/dialects/version.js';
 import { setMember } from '../../acp/wire/json-text.js';
 import { type Message, revised } from '../../acp/wire/message.js';
+import { entriesOf } from '../../common/entries-of.js';
 import { messageOf } from '../../common/errors.js';
 import { arrayAt, at, isObject, type JsonObject, objectAt, stringAt } from '../../common/json.js';
 import { HOOK_TIMEOUT_S } from '../channel/command.js';
@@ -123,18 +124,12 @@ function configFolder(env: Environment): string {
   return env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? homedir(), '.claude');
 }
 
+/** Each turn asks for these, and most machines have none. */
 function managedFiles(): string[] {
-  const [main, folder] = [join(MANAGED_FOLDER, 'managed-settings.json'), join(MANAGED_FOLDER, 'managed-settings.d')];
-  try {
-    return [
-      main,
-      ...readdirSync(folder)
-        .filter((name) => name.endsWith('.json'))
-        .map((name) => join(folder, name)),
-    ];
-  } catch {
-    return [main];
-  }
+  if (!existsSync(MANAGED_FOLDER)) return [];
+  const folder = join(MANAGED_FOLDER, 'managed-settings.d');
+  const more = entriesOf(folder).filter(({ name }) => name.endsWith('.json'));
+  return [join(MANAGED_FOLDER, 'managed-settings.json'), ...more.map(({ name }) => join(folder, name))];
 }
 
 /** Sets a member, with whatever objects are missing on the way to it. The rest of the frame stays as it was written. */

@@ -9,11 +9,14 @@ const SILENCE_S = 60;
 export const NO_ANSWER =
   'the broker did not answer, so the call has not run. Tell the user. If the agent runs in a container or on another machine, the broker needs --enforce off.';
 
+let bash: string | undefined;
+
 /** The absolute path of bash, so that no `PATH` of the workspace's chooses it. */
 export function findBash(): string | undefined {
-  if (process.platform === 'win32') return undefined;
+  if (bash !== undefined || process.platform === 'win32') return bash;
   const folders = ['/bin', '/usr/bin', ...(process.env.PATH ?? '').split(delimiter)];
-  return folders.map((folder) => join(folder, 'bash')).find((path) => /^\/[\w./+-]+$/.test(path) && existsSync(path));
+  const paths = folders.map((folder) => join(folder, 'bash'));
+  return (bash = paths.find((path) => /^\/[\w./+-]+$/.test(path) && existsSync(path)));
 }
 
 /**

@@ -1,4 +1,5 @@
 import { type ChildProcess, fork } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { packageFile } from '../../common/package-file.js';
 import type { Job } from '../layout/job.js';
 import { Secrets } from '../secrets/mask.js';
@@ -14,6 +15,7 @@ const ENDED = 'a helper process of the sandbox ended';
 
 const MAINS = { planner: 'dist/sandbox/planner/planner-main.js', watcher: 'dist/sandbox/watch/watcher-main.js' };
 const current: Partial<Record<keyof typeof MAINS, Helper>> = {};
+const adopted: Set<string> = new Set();
 
 /** What no output may show: the secrets that the planner has met in any session. */
 export const knownSecrets: Secrets = new Secrets();
@@ -40,7 +42,14 @@ export async function sweepAll(): Promise<void> {
 
 /** Has the planner remove a folder when the broker ends, however it ends. */
 export function removeAtExit(folder: string): void {
+  adopted.add(folder);
   void live('planner').ask({ adopt: folder });
+}
+
+/** Ends the helpers, unless a sandbox still has its folder. Each is a whole Node process, and the next command starts it again. */
+export function endUnusedHelpers(): void {
+  for (const folder of adopted) if (!existsSync(folder)) adopted.delete(folder);
+  if (adopted.size === 0) for (const helper of Object.values(current)) helper.end();
 }
 
 function live(name: keyof typeof MAINS): Helper {
@@ -77,6 +86,10 @@ class Helper {
 
   get isAlive(): boolean {
     return this.#child.connected;
+  }
+
+  end(): void {
+    if (this.isAlive) this.#child.disconnect();
   }
 
   ask(task: PlannerTask, listener?: (event: WatchEvent) => void): Promise<PlannerReply> {

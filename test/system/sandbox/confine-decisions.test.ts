@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { readProcessTable } from '../../../src/process/process-table.js';
 import { launch } from '../../support/spawned.js';
 import { tempDir, writeFiles } from '../../support/temp.js';
 import { until, within } from '../../support/wait.js';
@@ -189,6 +190,13 @@ it('CONFINE-12 refuses a session whose folder is the home', async () => {
   const { home, rig } = broker;
   rig.host.send({ id: 'new', method: 'session/new', params: { cwd: home, mcpServers: [] } });
   expect((await rig.host.nextResponse('new')).error.message).toContain('open the session in a project');
+});
+
+it('SANDBOX-13 keeps no process of its check, and starts them again for the first command', async () => {
+  const { rig, run } = await confined(tempDir());
+  const children = () => readProcessTable().filter(({ parent }) => parent === rig.child.pid);
+  await until('the agent to be the only child', () => children().length === 1);
+  expect((await run('echo ran')).out).toBe('ran\n');
 });
 
 it('SANDBOX-22 guards again a file that an outside part or an editor has replaced', async () => {
