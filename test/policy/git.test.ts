@@ -254,6 +254,7 @@ describe('READS-8 git', () => {
     git reflog -p ⇒ reflog show --raw -z
     git stash list -p ⇒ stash list --raw -z
     git stash show ⇒ stash show --raw -z
+    git stash show -p -u ⇒ stash show --raw -z -u
     git stash show -Gx -s ⇒ stash show --raw -z -Gx
     git log --oneline -S TOKEN=s ⇒ log --raw -z --oneline -S TOKEN=s
     git grep -n -5 -A1 --color=never HEAD src ⇒ ls-files -z -- src

@@ -59,6 +59,8 @@ it('READS-8 approves just the commands that do not print a tracked credential', 
   );
   sh('git stash -q');
   agrees('git stash list', 'git stash list -p', 'git stash show -p', 'git stash show --stat', 'git show stash');
+  sh('echo HIDDEN=3 > .env.local; git stash -qu');
+  agrees('git stash show -p', 'git stash show -p -u');
   sh('git mv .env moved; echo >> moved; git add moved');
   expect(prove('git diff --cached')).toBe('ask');
 });

@@ -26,7 +26,9 @@ export function changedFiles(subcommand: string, parsed: Arguments, call: GitCal
   // With a larger set of paths, a count such as `-1` would end at another commit.
   if (call.approximate) return undefined;
   const words = subcommand === 'diff' ? withoutFilters(args) : args;
-  const kept = words.filter((word) => !RENDERING_NAMES.has(word.replace(/=.*|(?<=^-U).*/s, '')));
+  // To `stash show`, `-u` does not ask for a patch: it adds the untracked files.
+  const addsFiles = (word: string): boolean => subcommand === 'stash show' && word === '-u';
+  const kept = words.filter((word) => addsFiles(word) || !RENDERING_NAMES.has(word.replace(/=.*|(?<=^-U).*/s, '')));
   const fields = facts.gitNames(folder, [...wordsOf(subcommand), '--raw', '-z', ...kept]);
   const names = fields && namesIn(fields);
   const bases = [
