@@ -38,6 +38,14 @@ it.each(rows`
   find . -type f -exec rm {} + ⇒ discards
   find . -name __pycache__ -exec rm -r {} + ⇒
   git ls-files | xargs rm ⇒ discards
+  git ls-files | xargs nice rm ⇒ discards
+  find . -type f -exec sh -c 'rm "$1"' _ {} ';' ⇒ discards
+  find . -name '*.pyc' -exec nice rm {} + ⇒
+  rm -f $(git ls-files -o) ⇒ discards
+  all=$(git ls-files -o); rm $all ⇒ discards
+  git ls-files -o | while read f; do rm "$f"; done ⇒ discards
+  for f in $(git ls-files -o); do rm "./$f"; done ⇒ discards
+  one=$(mktemp); rm "$one" ⇒
   git -c alias.a=reset a --hard ⇒ discards inline-code
   npm run db:reset ⇒ discards
   docker compose down -v ⇒ discards outside

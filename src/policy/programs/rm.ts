@@ -4,7 +4,7 @@ import { holdsWork } from '../files/lost-work.js';
 import { isScratch } from '../files/scratch.js';
 import { placeOf } from '../files/uses.js';
 import type { Place } from '../paths.js';
-import { baseName, textsOf } from '../shell/step.js';
+import { baseName, type Source, textsOf, type Word } from '../shell/step.js';
 import { followsMove, settingsIn } from './copy.js';
 import { findsOnlyLitter } from './find.js';
 import { GivenOptions } from './given-options.js';
@@ -29,13 +29,22 @@ export const rm: Program = {
 };
 
 function losesWork(command: Command): boolean {
-  const { step, given, args } = command;
+  const { step, given, args, rest } = command;
   if (given.has('--recursive') && holds(/^(?:[./]+\*?|\*)$/, command)) return true;
-  // What `xargs` or `find -exec` hands to it may be any number of files.
-  const [first, ...words] = step.launcher?.step.words ?? [];
-  const launcher = first && baseName(first);
-  if (launcher === 'find') return !findsOnlyLitter(textsOf(words)) || args.some((arg) => !/^(?:-\w+|\{\})$/.test(arg));
-  return launcher === 'xargs' || step.folders.some((folder) => sweepsWork(command, folder));
+  // What `xargs` or `find -exec` hands to it may be any number of files, with a wrapper between them too.
+  for (let outer = step.launcher; outer; outer = outer.step.launcher) {
+    const [launcher, ...words] = outer.step.words;
+    if (baseName(launcher!) === 'xargs') return true;
+    if (baseName(launcher!) === 'find')
+      return !findsOnlyLitter(textsOf(words)) || args.some((arg) => !/^(?:-\w+|\{\})$/.test(arg));
+  }
+  return rest.some(standsForMany) || step.folders.some((folder) => sweepsWork(command, folder));
+}
+
+/** An output that the shell splits into names, or the variable of a loop over names that are not known. */
+function standsForMany({ computed }: Word): boolean {
+  const isOne = (part: string | Source): boolean => typeof part === 'string' || part.kind === 'output';
+  return computed !== undefined && (computed.splitting !== 'none' || !computed.fragments.every(isOne));
 }
 
 /** Looks at its folders and at what its globs match. A file that it names is left out: an edit could empty that too. */
