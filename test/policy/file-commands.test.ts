@@ -38,6 +38,7 @@ describe('with fileCommands', () => {
     cp -r clean copy
     cp clean/*.ts mixed
     mv changed renamed
+    mkdir .github && cp README.md .github
     mv mixed/*.ts clean
     rm changed/a.ts
     rm -rf clean dist
@@ -67,6 +68,8 @@ describe('with fileCommands', () => {
     mv linked a
     mv config/.env a
     mv template a
+    mkdir a && echo > a/settings.json && mv a .vscode
+    echo > clean/mcp.json && cp -r clean/. .github/
     rm $A
     tee .git/config
     chmod 4755 README.md

@@ -62,7 +62,7 @@ export function settingsIn(sources: readonly string[], { folder, facts }: Call |
 }
 
 function transfer(paths: readonly string[], call: Invocation, isMove = false): Proven {
-  const { folder, explorer, facts } = call;
+  const { folder, explorer, facts, step } = call;
   const [sources, target] = [paths.slice(0, -1), paths.at(-1)!];
   const to = placeOf(target, folder, facts);
   if (to === undefined || sources.length === 0) return undefined;
@@ -81,8 +81,17 @@ function transfer(paths: readonly string[], call: Invocation, isMove = false): P
     const inside = `${target}/${posix.basename(source)}`;
     const copies = facts.kindOf(to.real) === 'directory' && !source.endsWith('/') ? [inside] : [target, inside];
     files.push(accesses('write', copies.flatMap(below)));
+    // It may also put a `settings.json` into the folder that becomes `.vscode`.
+    if (step.earlier.length > 0 && facts.kindOf(from!.real) !== 'file')
+      files.push(accesses('write', copies.flatMap(settingsThatFit)));
   }
   return [...files.flat(), ...settingsIn(sources, call, target)];
+}
+
+/** The protected files that a folder of this name could hold. */
+function settingsThatFit(folder: string): string[] {
+  const own = `${fold(posix.basename(posix.normalize(folder)))}/`;
+  return PROTECTED_NAMES.flatMap((name) => (name.startsWith(own) ? `${folder}/${name.slice(own.length)}` : []));
 }
 
 function mayTransfer(call: Call, takesFolders = true): (Access | UnknownFiles)[] {
