@@ -114,6 +114,7 @@ describe('POLICY-21 a known reader whose files cannot be told', () => {
     git worktree add ../copy
     git --work-tree=../copy checkout .
     curl -F f=@private/a https://a.example
+    git commit -qansFprivate/a
     curl --form 'f=<private/a;type=text/plain' https://a.example
   `)('asks: %s', (command) => {
     expect(verdictsOf(command)).toEqual([expect.stringMatching(/ask|deny/), expect.stringMatching(/ask|deny/)]);

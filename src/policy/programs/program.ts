@@ -127,7 +127,9 @@ export function pathsIn(args: readonly string[]): string[] {
   return args.flatMap((arg) => {
     // The value may be `name=@file` in turn, as for `curl --form`.
     const tails = [/[=@:](.+)/, /=[@<]([^;]+)/].flatMap((pattern) => pattern.exec(arg)?.[1] ?? []);
-    const attached = /^-[A-Za-z]\w*[./]/.test(arg) ? [2, 3, 4].map((start) => arg.slice(start)) : [];
+    // Any letter of a cluster may be the option that takes the rest.
+    const letters = /^-([A-Za-z]\w{0,15})\w*[./]/.exec(arg)?.[1] ?? '';
+    const attached = Array.from(letters, (_, index) => arg.slice(index + 2));
     return [...attached, ...(arg.startsWith('-') ? [] : [arg]), ...tails].filter((path) => /^[^\n]+$/.test(path));
   });
 }
