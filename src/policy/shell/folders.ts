@@ -25,6 +25,10 @@ export function either({ ok, failed }: Outcome): Folders {
   return union(ok, failed);
 }
 
+export function onlyFolder(folders: Folders): string | undefined {
+  return folders.length === 1 ? folders[0] : undefined;
+}
+
 /** Where `cd` with these arguments leads. */
 export function afterCd(args: readonly Word[], folders: Folders, facts: Facts): Folders {
   const [target] = args;

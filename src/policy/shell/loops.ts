@@ -6,14 +6,14 @@ import { either, stays, union, UNKNOWN_FOLDER, type Outcome } from './folders.js
 import { parseLeading, valuesOf } from './options.js';
 import { walkBranch, type Context } from './context.js';
 import { isLiteral, literal, type CommandStep, type Folders, type Source, type Word } from './step.js';
-import { wordsOf } from './substitutions.js';
+import { evaluateWord } from './words.js';
 
 /** A loop over known words is written out, so that `"$file"` is known in each round. */
 export function forLoop(node: For, folders: Folders, context: Context): Outcome {
   const name = node.name.text;
   if (!isHarmlessVariable(name)) context.recorder.opaque(`for ${name}`, 'loop-variable');
   for (const word of node.wordlist ?? []) walkBranch(word, folders, context);
-  const header = (node.wordlist ?? []).flatMap((word) => wordsOf(word, folders, context));
+  const header = (node.wordlist ?? []).flatMap((word) => evaluateWord(word, folders, context));
   const lists = header.map((word) => (isLiteral(word) ? [word.value] : context.matches(word, folders)));
   const values = lists.flatMap((list) => list ?? []);
   const isKnown = values.length > 0 && values.length <= LIMITS.braceWords && !lists.includes(undefined);

@@ -24,9 +24,10 @@ export class Recorder {
     this.add({ kind: 'opaque', text, why, program });
   }
 
-  count(words: readonly Word[]): void {
+  count<Words extends readonly Word[]>(words: Words): Words {
     for (const { value } of words) this.length += value.length + 1;
     if (this.length > LIMITS.expandedLength) throw new TooLarge('too-large');
+    return words;
   }
 
   nested<T>(walk: () => T): T {

@@ -12,9 +12,9 @@ import { redirectSteps } from './redirects.js';
 import { walkBranch, type Context, type Knowledge } from './context.js';
 import { inputOf, simpleCommand, type Surroundings } from './simple-command.js';
 import { literal, type Folders, type Step, type Word } from './step.js';
-import { isConstantText, onlyPipeline, stepsOf, wordsOf } from './substitutions.js';
+import { isConstantText, onlyPipeline, stepsOf } from './substitutions.js';
 import { Variables } from './variables.js';
-import { CONTROL_CHARACTER } from './words.js';
+import { CONTROL_CHARACTER, evaluateWord } from './words.js';
 
 export interface Script {
   /** Every command and redirect that may run, at any depth. */
@@ -101,7 +101,7 @@ function walk(node: Bash.SyntaxNode, folders: Folders, context: Context): Outcom
       return test(node, folders, context);
     case 'Redirect': {
       const outcome = children(node, folders, context);
-      const targets = node.target === undefined ? [] : wordsOf(node.target, folders, context);
+      const targets = node.target === undefined ? [] : evaluateWord(node.target, folders, context);
       for (const step of redirectSteps(node, targets, folders)) recorder.add(step);
       return outcome;
     }
@@ -113,7 +113,7 @@ function walk(node: Bash.SyntaxNode, folders: Folders, context: Context): Outcom
     }
     case 'Case': {
       const words = [node.word, ...node.items.flatMap((item) => item.pattern)];
-      const evaluated = words.flatMap((word) => wordsOf(word, folders, context));
+      const evaluated = words.flatMap((word) => evaluateWord(word, folders, context));
       recordVariables(evaluated, folders, context);
       return children(node, folders, context);
     }
@@ -234,7 +234,7 @@ function test(node: Bash.TestCommand, folders: Folders, context: Context): Outco
   children(node, folders, context);
   const words = [literal('[[')];
   const collect = (child: Bash.SyntaxNode): void => {
-    if (child.type === 'Word') words.push(...wordsOf(child, folders, context));
+    if (child.type === 'Word') words.push(...evaluateWord(child, folders, context));
     else forEachChild(child, collect);
   };
   collect(node);

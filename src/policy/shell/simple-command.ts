@@ -4,7 +4,7 @@ import { isHarmlessVariable } from './environment.js';
 import type { Outcome } from './folders.js';
 import type { Context } from './context.js';
 import { literal, type Folders, type Word } from './step.js';
-import { valueOf, wordsOf } from './substitutions.js';
+import { evaluateValue, evaluateWord } from './words.js';
 
 /** What the pipeline or the substitution around a command says of it. */
 export type Surroundings = Pick<SimpleCommand, 'feed' | 'pipedText' | 'isText'>;
@@ -18,7 +18,7 @@ export function simpleCommand(
 ): Outcome {
   const prefix = node.prefix.filter((each) => each.type === 'Assignment');
   const words = [...(node.name ? [node.name] : []), ...node.args].flatMap((each) =>
-    each.type === 'Word' ? wordsOf(each, folders, context) : [assignmentOf(each.text)],
+    each.type === 'Word' ? evaluateWord(each, folders, context) : [assignmentOf(each.text)],
   );
   const stdin = node.redirects.findLast(({ operator, descriptor }) =>
     descriptor?.type === 'FileDescriptor' ? descriptor.value === 0 : operator.startsWith('<'),
@@ -40,7 +40,7 @@ export function simpleCommand(
     folders,
     stdin || feed ? { ...context, sharesLoopInput: false } : context,
   );
-  if (assigned) context.variables.assign(prefix[0]!.name, assigned);
+  if (assigned && context.variables.isTrusted) context.variables.set(prefix[0]!.name, assigned);
   const step = context.recorder.steps[start];
   if (step?.kind === 'command') context.stepOf.set(node, step);
   return outcome;
@@ -50,7 +50,8 @@ export function simpleCommand(
 function assignedValue(node: Assignment | undefined, folders: Folders, context: Context): Word | undefined {
   if (!node || node.append || node.index || node.value.type !== 'Word' || !isHarmlessVariable(node.name))
     return undefined;
-  const value = valueOf(node.value, folders, context);
+  const value = evaluateValue(node.value, folders, context);
+  context.recorder.count([value]);
   return value.unknown === 'anything' ? undefined : value;
 }
 
@@ -60,7 +61,7 @@ function assignmentOf(source: string): Word {
 
 export function inputOf(node: HereDoc | HereString, folders: Folders, context: Context): Word {
   if (node.type === 'HereString') {
-    const [word = literal(''), ...more] = node.target === undefined ? [] : wordsOf(node.target, folders, context);
+    const [word = literal(''), ...more] = node.target === undefined ? [] : evaluateWord(node.target, folders, context);
     return more.length === 0 ? word : { source: word.source, value: word.value, unknown: 'anything' };
   }
   const { text, parts = [] } = node.body;

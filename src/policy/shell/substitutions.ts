@@ -1,44 +1,12 @@
-// What `$(…)` and `$NAME` stand for, as far as that is known before the command runs.
-import type { Command, CommandExpansionPart, ParsedScript, Redirection, SyntaxNode, Word as SyntaxWord } from 'unbash';
+// What `$(…)` stands for, as far as that is known before the command runs.
+import type { Command, CommandExpansionPart, ParsedScript, Redirection, SyntaxNode } from 'unbash';
 import { isShadowed } from './environment.js';
 import type { Context } from './context.js';
+import { onlyFolder } from './folders.js';
 import { isLiteral, literal, type CommandStep, type Folders, type Word } from './step.js';
-import { CURRENT_FOLDER } from './variables.js';
-import { evaluateValue, evaluateWord, type WordContext } from './words.js';
-
-export function wordsOf(word: SyntaxWord, folders: Folders, context: Context): Word[] {
-  const words = evaluateWord(word, wordContext(folders, context));
-  context.recorder.count(words);
-  return words;
-}
-
-/** The right side of an assignment. */
-export function valueOf(word: SyntaxWord, folders: Folders, context: Context): Word {
-  const value = evaluateValue(word, wordContext(folders, context));
-  context.recorder.count([value]);
-  return value;
-}
-
-function wordContext(folders: Folders, context: Context): WordContext {
-  return {
-    home: context.facts.home,
-    splitsOddly: !context.variables.isTrusted,
-    variable: (name) => {
-      const value = context.variables.get(name);
-      if (value !== CURRENT_FOLDER) return value;
-      const folder = onlyFolder(folders);
-      return folder === undefined ? undefined : literal(folder);
-    },
-    output: (node) => outputOf(node, context),
-  };
-}
-
-function onlyFolder(folders: Folders): string | undefined {
-  return folders.length === 1 ? folders[0] : undefined;
-}
 
 /** The substitution has been walked by now, so its commands have their steps. */
-function outputOf({ script, text }: CommandExpansionPart, context: Context): Word {
+export function outputOf({ script, text }: CommandExpansionPart, context: Context): Word {
   // Between backticks, a backslash means something else.
   const isSure = context.variables.isTrusted && (text.startsWith('$(') || !text.includes('\\'));
   const commands = isSure ? onlyPipeline(script) : [];

@@ -1,14 +1,8 @@
-import type { CommandExpansionPart, Word as SyntaxWord, WordPart } from 'unbash';
+import type { Word as SyntaxWord, WordPart } from 'unbash';
 import { LIMITS } from '../limits.js';
-import { ONE_CHARACTER, STAR, type Computed, type Word } from './step.js';
-
-export interface WordContext {
-  readonly home: string;
-  /** The shell may split words at other characters than spaces. */
-  readonly splitsOddly: boolean;
-  variable(name: string): Word | undefined;
-  output(substitution: CommandExpansionPart): Word;
-}
+import type { Context } from './context.js';
+import { ONE_CHARACTER, STAR, type Computed, type Folders, type Word } from './step.js';
+import { outputOf } from './substitutions.js';
 
 /** A stretch of a word. */
 type Piece = Omit<Word, 'source'>;
@@ -20,7 +14,11 @@ export const SURVIVES_SPLITTING = /^[^\s*?[\\(]+$/;
 const OTHER_EXPANSION = /^(?:~[^/]|\w+\+?=(?:[^~]*:)?~|=\w)/;
 
 /** The words that the shell makes of one, before it matches any glob. */
-export function evaluateWord(word: SyntaxWord, context: WordContext): Word[] {
+export function evaluateWord(word: SyntaxWord, folders: Folders, context: Context): Word[] {
+  return context.recorder.count(variantsOf(word, folders, context));
+}
+
+function variantsOf(word: SyntaxWord, folders: Folders, context: Context): Word[] {
   const source = word.text;
   const anything: Word[] = [{ source, value: word.value, unknown: 'anything' }];
   const parts = partsOf(word);
@@ -35,18 +33,18 @@ export function evaluateWord(word: SyntaxWord, context: WordContext): Word[] {
       if (variants.length * choices.length > LIMITS.braceWords) return anything;
       variants = variants.flatMap((pieces) => choices.map((value) => [...pieces, { value }]));
     } else {
-      const pieces = piecesOf(part, parts[index + 1], false, context);
+      const pieces = piecesOf(part, parts[index + 1], false, folders, context);
       for (const variant of variants) variant.push(...pieces);
     }
   }
   const words = variants.map((pieces) => join(source, pieces));
-  if (source.startsWith('~')) return words.map((each) => underHome(each, context.home));
+  if (source.startsWith('~')) return words.map((each) => underHome(each, context.facts.home));
   // After braces the shell drops an empty word, and expands a tilde that has come to the front.
   return words.length > 1 && words.some(({ value }) => /^(?:~|$)/.test(value)) ? anything : words;
 }
 
 /** The right side of an assignment, which the shell neither splits nor matches against files. */
-export function evaluateValue(word: SyntaxWord, context: WordContext): Word {
+export function evaluateValue(word: SyntaxWord, folders: Folders, context: Context): Word {
   const source = word.text;
   const parts = partsOf(word);
   const bare = parts.map((part) => (part.type === 'Literal' ? part.text : '_')).join('');
@@ -55,18 +53,25 @@ export function evaluateValue(word: SyntaxWord, context: WordContext): Word {
   const pieces = parts.flatMap((part, index) =>
     part.type === 'Glob' && !/[$`'"\\]/.test(part.text)
       ? [{ value: part.text }]
-      : piecesOf(part, parts[index + 1], true, context),
+      : piecesOf(part, parts[index + 1], true, folders, context),
   );
   const value = join(source, pieces);
-  return source.startsWith('~') ? underHome(value, context.home) : value;
+  return source.startsWith('~') ? underHome(value, context.facts.home) : value;
 }
 
 function partsOf({ parts, text, value, pos, end }: SyntaxWord): readonly WordPart[] {
   return parts ?? [{ type: 'Literal', text, value, pos, end }];
 }
 
-function piecesOf(part: WordPart, next: WordPart | undefined, quoted: boolean, context: WordContext): Piece[] {
-  if (!quoted && context.splitsOddly && part.type.endsWith('Expansion'))
+function piecesOf(
+  part: WordPart,
+  next: WordPart | undefined,
+  quoted: boolean,
+  folders: Folders,
+  context: Context,
+): Piece[] {
+  // The shell may split words at other characters than spaces by now.
+  if (!quoted && !context.variables.isTrusted && part.type.endsWith('Expansion'))
     return [{ value: part.text, unknown: 'anything' }];
   switch (part.type) {
     case 'Literal':
@@ -76,16 +81,16 @@ function piecesOf(part: WordPart, next: WordPart | undefined, quoted: boolean, c
       // Shells disagree on the other escapes.
       return /\\[^tn\\']/.test(part.text) ? [{ value: part.value, unknown: 'anything' }] : [{ value: part.value }];
     case 'DoubleQuoted':
-      return part.parts.flatMap((child, index) => piecesOf(child, part.parts[index + 1], true, context));
+      return part.parts.flatMap((child, index) => piecesOf(child, part.parts[index + 1], true, folders, context));
     case 'Glob':
       if (part.kind === 'bracket' && !/^\[[\w!^.:[\]-]+$/.test(part.text)) break;
       return [{ value: part.value, glob: part.kind === 'star' ? STAR.repeat(part.text.length) : ONE_CHARACTER }];
     case 'CommandExpansion':
-      return [expansion(part.text, context.output(part), quoted ? 'none' : 'split')];
+      return [expansion(part.text, outputOf(part, context), quoted ? 'none' : 'split')];
     case 'SimpleExpansion':
     case 'ParameterExpansion': {
       if (part.text === '$?') return [{ value: part.text, unknown: 'output' }];
-      const value = context.variable(part.text.replace(/^\$\{?|\}$/g, ''));
+      const value = context.variables.get(part.text.replace(/^\$\{?|\}$/g, ''), folders);
       // zsh reads `$f[1]` and `$f:h` as one expansion.
       if (value === undefined || /^(?:\[|:[a-z&])/i.test(next?.text ?? '')) break;
       return [expansion(part.text, value, quoted ? 'none' : 'unsure')];
