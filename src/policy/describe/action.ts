@@ -2,13 +2,14 @@
 import type { Action } from '../action.js';
 import { fileEffects, type FileUse, type Part } from '../effects.js';
 import type { Areas } from '../files/areas.js';
-import { expand, Explorer, isExact, walkAll } from '../files/explorer.js';
+import { Explorer, isExact, walkAll } from '../files/explorer.js';
 import { placeOf, resolve, TOO_MANY } from '../files/uses.js';
 import { under } from '../paths.js';
 import { programOf } from '../programs/index.js';
 import { accesses } from '../programs/program.js';
 import type { Situation } from '../scope.js';
 import type { Knowledge } from '../shell/context.js';
+import { realFolder } from '../shell/folders.js';
 import { readScript } from '../shell/script.js';
 import type { Folders, RedirectStep, Step } from '../shell/step.js';
 import { describeCommand } from './command.js';
@@ -51,9 +52,7 @@ function redirectFiles({ kind, target, folders }: RedirectStep, situation: Situa
   return folders.flatMap((folder) => {
     const isComputed = target.unknown !== undefined;
     if (isComputed && (kind === 'edit' || folder === undefined)) return [noFile(kind)];
-    const found = isComputed
-      ? new Resolver(situation).valuesOf(target, folder!)
-      : expand([target], folder ?? '/', explorer);
+    const found = isComputed ? new Resolver(situation).valuesOf(target, folder!) : explorer.expand([target], folder);
     if (found === undefined) return [isComputed ? noFile(kind) : { ...TOO_MANY, use }];
     // A plain sh matches no glob in a redirect.
     const paths = new Set([...(isComputed ? [] : [target.value]), ...found.args]);
@@ -68,17 +67,13 @@ function noFile(kind: 'read' | 'edit'): FileUse {
 /** A loop is only written out over names that the session may see. */
 function loopMatches(areas: Areas, explorer: Explorer): Knowledge['matches'] {
   const { facts } = explorer;
-  return (word, [folder, ...others]) => {
-    if (word.glob === undefined || !isExact(word.glob) || folder === undefined) return undefined;
-    if (others.some((other) => other === undefined || facts.realPath(other) !== facts.realPath(folder)))
-      return undefined;
-    const { args, listed = [], matched = [] } = expand([word], folder, explorer) ?? {};
+  return (word, folders) => {
+    if (word.glob === undefined || !isExact(word.glob) || realFolder(folders, facts) === undefined) return undefined;
     const isVisible = (path: string): boolean => {
-      const place = placeOf(path, folder, facts);
+      const place = placeOf(path, folders[0], facts);
       return place !== undefined && areas.whyPlaceUnreadable(place, 'list') === undefined;
     };
-    return [...listed, ...matched.map((match) => match.slice(0, match.lastIndexOf('/') + 1))].every(isVisible)
-      ? args
-      : undefined;
+    const found = explorer.expand([word], folders[0]);
+    return found?.listed.every(isVisible) ? found.args : undefined;
   };
 }

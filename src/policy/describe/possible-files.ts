@@ -1,6 +1,5 @@
 // The files that a command may touch where no proof holds.
 import type { Access, FileUse, Risk, UnknownFiles } from '../effects.js';
-import { expand } from '../files/explorer.js';
 import { resolve, TOO_MANY } from '../files/uses.js';
 import { GivenOptions } from '../programs/given-options.js';
 import { programOf } from '../programs/index.js';
@@ -17,7 +16,7 @@ export function possibleFiles(typed: Command, tool: Command, risks: readonly Ris
   const known = step.words.slice(1).filter(({ unknown }) => unknown === undefined);
   const inCode = pathsInCode(typed);
   return step.folders.flatMap((folder) => {
-    const expanded = expand(known, folder ?? '/', explorer)?.args;
+    const expanded = explorer.expand(known, folder)?.args;
     const [args, isComputed] = [expanded ?? textsOf(known), typed.isComputed || !expanded];
     const call = { ...typed, args, given: new GivenOptions(args, typed.program), folder, isComputed, risks };
     const all = [...(expanded ? [] : [TOO_MANY]), ...byArguments(call), ...codeFiles(tool)];

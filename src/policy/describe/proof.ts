@@ -1,6 +1,5 @@
 // Holds a command against its program's proof, with every value that its globs and computed words could have.
 import { type Access, type FileUse, isChange } from '../effects.js';
-import { expand } from '../files/explorer.js';
 import { resolve } from '../files/uses.js';
 import { under } from '../paths.js';
 import { proofOf } from '../programs/index.js';
@@ -98,15 +97,13 @@ function areFiles(open: string[], found: readonly Access[], { args, folder, expl
 
 /** Adds the folders that the shell lists for the globs. */
 function withGlobs(found: readonly Access[], proof: Proof, { step, folder, explorer }: Placed): Access[] | Code {
-  const patterns = step.words.filter(({ glob }) => glob !== undefined);
-  const globs = expand(patterns, folder, explorer);
+  const globs = explorer.expand(step.words, folder);
   if (globs === undefined) return 'too-many-files';
   const matched = new Set(proof.onlyLists ? globs.matched : []);
   // A folder's listing shows a credential's name or a link anyway, so a glob may hand one to a program that lists.
   const isOnlyListed = (path: string): boolean => matched.has(path) && !explorer.isFolder(under(folder, path));
-  const parents = globs.matched.map((match) => match.slice(0, match.lastIndexOf('/') + 1) || '.');
   return [
-    ...accesses('list', [...new Set([...globs.listed, ...parents])]),
+    ...accesses('list', [...new Set(globs.listed)]),
     ...found.filter((access) => isChange(access) || (!STREAMS.test(access.path) && !isOnlyListed(access.path))),
   ];
 }

@@ -1,13 +1,14 @@
 // Works out the words that are only known when a command runs, from what the commands before it print.
-import { expand, isExact } from '../files/explorer.js';
+import { isExact } from '../files/explorer.js';
 import { LIMITS } from '../limits.js';
 import { foundPaths } from '../programs/find-paths.js';
 import { parseFind } from '../programs/find.js';
 import { proofOf } from '../programs/index.js';
 import type { Output } from '../programs/program.js';
 import type { Situation } from '../scope.js';
+import { realFolder } from '../shell/folders.js';
 import { strictParser } from '../shell/options.js';
-import type { CommandStep, Computed, Folders, Source, Word } from '../shell/step.js';
+import type { CommandStep, Computed, Source, Word } from '../shell/step.js';
 import { SURVIVES_SPLITTING } from '../shell/words.js';
 
 /** The arguments that a word stands for. */
@@ -30,7 +31,7 @@ export class Resolver {
   /** `undefined` if they cannot be told. */
   valuesOf(word: Word, folder: string): Values | undefined {
     if (word.unknown !== undefined) return word.computed && this.computed(word.computed, folder);
-    const args = expand([word], folder, this.situation.explorer)?.args;
+    const args = this.situation.explorer.expand([word], folder)?.args;
     if (args === undefined) return undefined;
     if (word.glob === undefined || isExact(word.glob) || args.every((arg) => arg === word.value))
       return { args, given: 'all' };
@@ -55,7 +56,7 @@ export class Resolver {
 
   private source(source: Source, isSplit: boolean, folder: string): Values | undefined {
     if (source.kind === 'item') {
-      const start = this.onlyFolder(source.folders);
+      const start = realFolder(source.folders, this.situation.facts);
       const values = source.words.map((word) => (start === undefined ? undefined : this.valuesOf(word, start)));
       const count = values.reduce((sum, each) => sum + (each?.args.length ?? 0), 0);
       const isKnown = count <= LIMITS.entries && !values.includes(undefined);
@@ -89,7 +90,7 @@ export class Resolver {
     if (step === undefined || this.outputs.has(step)) return step && this.outputs.get(step);
     const input = this.outputOf(pipeline.slice(0, -1));
     const proof = step.words[0] && proofOf(step.words[0]);
-    const folder = this.onlyFolder(step.folders);
+    const folder = realFolder(step.folders, this.situation.facts);
     const given = proof?.prints && folder !== undefined ? this.argumentsOf(step.words.slice(1), folder) : undefined;
     const call = given && { ...this.situation, ...given, folder: folder!, step };
     const found = call && proof!.files(call);
@@ -109,11 +110,5 @@ export class Resolver {
     const values = words.map((word) => this.valuesOf(word, folder));
     if (!values.every((each): each is Values => each !== undefined && each.given !== 'any')) return undefined;
     return { args: values.flatMap(({ args }) => args), approximate: values.some(({ given }) => given !== 'all') };
-  }
-
-  /** The shell must be known to be in one folder, under whatever names. */
-  private onlyFolder(folders: Folders): string | undefined {
-    const [only, ...others] = new Set(folders.map((folder) => folder && this.situation.facts.realPath(folder)));
-    return others.length === 0 ? only : undefined;
   }
 }

@@ -18,43 +18,52 @@ export function walkAll(followsLinks: boolean, skips: WalkFilter['skips'] = () =
   return filter;
 }
 
-interface Expansion {
-  /** Every path that the glob may stand for, and perhaps more: `?` and `[a-z]` are taken for `*`. */
-  readonly matches: readonly string[];
+interface Expanded {
+  readonly args: string[];
+  /** Those that came out of a glob, and perhaps more than the shell finds: `?` and `[a-z]` are taken for `*`. */
+  readonly matched: string[];
   /** The folders that the shell looks into. */
-  readonly listed: readonly string[];
+  readonly listed: string[];
 }
 
 /** Given a folder, it tells by a file's name whether the file is cleared. */
-export type Clearance = (folder: Place) => (name: string) => boolean;
+type Clearance = (folder: Place) => (name: string) => boolean;
 
-const NOTHING: Clearance = () => () => false;
 const WILDCARD = new RegExp(`[${STAR}${ONE_CHARACTER}]`);
 const ANY_DEPTH = STAR + STAR;
 
 /** Follows globs and recursive searches across the disk, within one budget of entries. */
 export class Explorer {
   private budget: number = LIMITS.entries;
-  private readonly expansions = new Map<string, Expansion | undefined>();
+  private readonly expansions = new Map<string, Omit<Expanded, 'args'> | undefined>();
   private steps = 0;
   private late = false;
 
   constructor(
     readonly facts: Facts,
     /** The files that whoever asks need not hear of. Leaving them out early is what keeps a large search quick. */
-    readonly isCleared: Clearance = NOTHING,
+    private readonly clearance: Clearance = () => () => false,
   ) {}
 
-  expand(glob: string, folder: string): Expansion | undefined {
-    const key = `${folder}\0${glob}`;
-    if (!this.expansions.has(key)) this.expansions.set(key, this.match(glob, folder));
-    return this.expansions.get(key);
+  /** The words with each glob replaced by its matches. One that matches nothing is passed on as it stands. */
+  expand(words: readonly Word[], folder = '/'): Expanded | undefined {
+    const all: Expanded = { args: [], matched: [], listed: [] };
+    for (const { value, glob } of words) {
+      const key = `${folder}\0${glob}`;
+      if (glob !== undefined && !this.expansions.has(key)) this.expansions.set(key, this.match(glob, folder));
+      const found = glob === undefined ? { matched: [], listed: [] } : this.expansions.get(key);
+      if (found === undefined) return undefined;
+      for (const arg of found.matched.length === 0 ? [value] : found.matched) all.args.push(arg);
+      for (const match of found.matched) all.matched.push(match);
+      for (const path of found.listed) all.listed.push(path);
+    }
+    return all;
   }
 
-  private match(glob: string, folder: string): Expansion | undefined {
-    const listed: string[] = [];
+  private match(glob: string, folder: string): Omit<Expanded, 'args'> | undefined {
+    const listed = new Set<string>();
     const entriesAt = (prefix: string): readonly Entry[] | undefined => {
-      listed.push(prefix || '.');
+      listed.add(prefix || '.');
       return this.list(this.facts.realPath(under(folder, prefix)));
     };
     const segments = glob.split('/');
@@ -86,18 +95,19 @@ export class Explorer {
       }
       prefixes = next;
     }
-    const matches = prefixes.filter((path) => path !== '' && !this.isLate() && this.exists(under(folder, path)));
-    return this.late ? undefined : { matches, listed };
+    const matched = prefixes.filter((path) => path !== '' && !this.isLate() && this.exists(under(folder, path)));
+    for (const path of matched) listed.add(path.slice(0, path.lastIndexOf('/') + 1) || '.');
+    return this.late ? undefined : { matched, listed: [...listed] };
   }
 
   /** The files that a search of `start` reads. `undefined` stands for files that cannot be told. */
-  *search(start: Place, filter: WalkFilter, clearance = NOTHING): Generator<Place | undefined> {
+  *search(start: Place, filter: WalkFilter): Generator<Place | undefined> {
     const queue = [{ folder: start, outer: filter, above: [start.real] }];
     for (const { folder, outer, above } of queue) {
       const entries = this.list(folder.real);
       if (entries === undefined) return yield undefined;
       const inner = outer.enter(folder.real);
-      const isCleared = clearance(folder);
+      const isCleared = this.clearance(folder);
       for (const entry of entries) {
         if (this.isLate()) return yield undefined;
         if (entry.kind === 'file' && isCleared(entry.name)) continue;
@@ -123,7 +133,7 @@ export class Explorer {
       let folder = folders.get(parent);
       const place = folder?.place ?? locate(`${top}/${parent}`, this.facts);
       if (place === undefined || this.isLate()) return yield undefined;
-      if (folder === undefined) folders.set(parent, (folder = { place, isCleared: this.isCleared(place) }));
+      if (folder === undefined) folders.set(parent, (folder = { place, isCleared: this.clearance(place) }));
       if (!folder.isCleared(name)) yield entryOf(place, name);
     }
   }
@@ -158,27 +168,6 @@ export class Explorer {
     const real = this.facts.realPath(path);
     return real === undefined || this.facts.kindOf(real) !== 'missing' || this.facts.kindOf(path) === 'link';
   }
-}
-
-export interface Expanded {
-  readonly args: string[];
-  /** The arguments that came out of a glob. */
-  readonly matched: string[];
-  readonly listed: string[];
-}
-
-/** A glob that matches nothing is passed on as it stands. */
-export function expand(words: readonly Word[], folder: string, explorer: Explorer): Expanded | undefined {
-  const expanded: Expanded = { args: [], matched: [], listed: [] };
-  for (const { value, glob } of words) {
-    const expansion = glob === undefined ? { matches: [], listed: [] } : explorer.expand(glob, folder);
-    if (expansion === undefined) return undefined;
-    const { matches, listed } = expansion;
-    for (const arg of matches.length === 0 ? [value] : matches) expanded.args.push(arg);
-    for (const match of matches) expanded.matched.push(match);
-    for (const path of listed) expanded.listed.push(path);
-  }
-  return expanded;
 }
 
 /** Whether every shell finds just the matches that the explorer does. */

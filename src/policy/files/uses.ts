@@ -50,7 +50,7 @@ export function* eachFile(files: readonly FileUse[], explorer: Explorer): Genera
     if (!file.files) yield use === 'read' ? { ...file, use: 'list' } : file;
     const below = file.files
       ? explorer.named(file.place.written, file.files)
-      : explorer.search(file.place, file.filter!, explorer.isCleared);
+      : explorer.search(file.place, file.filter!);
     for (const place of below) {
       yield place
         ? { use, path, place, copied, fromHistory }

@@ -1,7 +1,7 @@
 // Programs that copy, move or link their sources to a target.
 import { posix } from 'node:path';
 import type { Access, UnknownFiles } from '../effects.js';
-import { expand, walkAll } from '../files/explorer.js';
+import { walkAll } from '../files/explorer.js';
 import { holdsWork } from '../files/lost-work.js';
 import { placeOf } from '../files/uses.js';
 import { fold } from '../paths.js';
@@ -119,7 +119,7 @@ function sourcesAndTarget(args: readonly string[], name: string): { sources: str
 /** Whether it takes a folder, or what a glob matches, out of the session's folders with work in it. */
 function movesWorkOut(command: Command, folder: string | undefined): boolean {
   const { rest, name, explorer, facts } = command;
-  const { args = [], matched = [] } = expand(rest, folder ?? '/', explorer) ?? {};
+  const { args = [], matched = [] } = explorer.expand(rest, folder) ?? {};
   const { sources, target } = sourcesAndTarget(args, name);
   const to = placeOf(target, folder, facts);
   if (to === undefined || rootOf(to.real, command) !== undefined) return false;

@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { expand } from '../files/explorer.js';
 import { holdsWork } from '../files/lost-work.js';
 import { isScratch } from '../files/scratch.js';
 import { placeOf } from '../files/uses.js';
@@ -51,7 +50,7 @@ function standsForMany({ computed }: Word): boolean {
 function sweepsWork(command: Command, folder: string | undefined): boolean {
   const { rest, facts, explorer, isComputed } = command;
   const known = rest.filter(({ unknown }) => unknown === undefined);
-  const expanded = expand(known, folder ?? '/', explorer);
+  const expanded = explorer.expand(known, folder);
   const given = new GivenOptions(expanded?.args ?? [], rm);
   const isRecursive = given.has('--recursive');
   if (expanded === undefined || (isRecursive && isComputed)) return true;

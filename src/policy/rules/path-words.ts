@@ -1,6 +1,6 @@
 // In an allow rule such as `Bash(rm -rf build/*)`, the `*` stands for part of one path that stays under `build/`.
 import { isInside, locate, under } from '../paths.js';
-import { expand, type Explorer } from '../files/explorer.js';
+import type { Explorer } from '../files/explorer.js';
 import type { Folders, Word } from '../shell/step.js';
 import { matchesWildcard } from '../wildcard.js';
 
@@ -38,6 +38,6 @@ export function staysUnder(pattern: string, word: Word, folders: Folders, explor
       const place = locate(under(here, withoutOption(path)), explorer.facts);
       return real !== undefined && place !== undefined && isInside(place.real, real);
     };
-    return expand([word], here, explorer)?.args.every(isUnder) ?? false;
+    return explorer.expand([word], here)?.args.every(isUnder) ?? false;
   });
 }

@@ -29,6 +29,11 @@ export function onlyFolder(folders: Folders): string | undefined {
   return folders.length === 1 ? folders[0] : undefined;
 }
 
+/** The real path of the one folder that the shell is in, under whatever names. */
+export function realFolder(folders: Folders, facts: Facts): string | undefined {
+  return onlyFolder([...new Set(folders.map((folder) => folder && facts.realPath(folder)))]);
+}
+
 /** Where `cd` with these arguments leads. */
 export function afterCd(args: readonly Word[], folders: Folders, facts: Facts): Folders {
   const [target] = args;
