@@ -44,6 +44,8 @@ export interface Act {
   readonly says: string;
   /** The rules that approve it, such as `Push(github.com/acme/web)`. The first is the one to offer. */
   readonly rules?: () => readonly string[];
+  /** Its words alone say what it does, so nothing that runs beside it can change that. */
+  readonly isFixed?: boolean;
   /** The files whose content it sends. */
   readonly sends?: readonly string[];
   /** The absolute paths that a remote's commits would change, unless they cannot be told. */

@@ -101,8 +101,6 @@ function decideOnce(action: Action, scope: Scope | undefined, policy: CompiledPo
     return decideOnce(action, scope && { ...scope, addedFolders }, wider, offline).evaluation.decision;
   };
   const found = { ...decision, ...extras };
-  return {
-    evaluation: { decision: scope ? withFolders(found, parts, action, areas, decideWith) : found, isRestricted },
-    endsIn,
-  };
+  const placed = scope ? withFolders(found, parts, action, areas, decideWith) : found;
+  return { evaluation: { decision: placed, isRestricted: isRestricted || placed.cause === 'wall' }, endsIn };
 }

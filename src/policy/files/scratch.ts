@@ -7,7 +7,7 @@ import type { Situation } from '../scope.js';
 /** The system's temporary folder, on Linux and macOS, and then the first name below it. */
 const TEMPORARY = /^(?:\/private)?(?:\/tmp|\/var\/tmp|\/var\/folders\/[^/]+\/[^/]+\/T)\/([^/]+)/;
 /** Programs keep their sockets and state under such names. */
-const SOMEONE_ELSES = /^(?:\.|acp-broker|ssh-|tmux-|systemd-|com\.apple\.)/;
+export const SOMEONE_ELSES = /^(?:\.|acp-broker|ssh-|tmux-|systemd-|com\.apple\.)/;
 const MEMORY = /\/\.claude\/projects\/([^/]+)\/memory\//;
 const NOTES = /^\/(?:\.claude\/projects\/[^/]+\/memory|\.copilot\/session-state\/[^/]+)\/[^/]+\.md$/;
 

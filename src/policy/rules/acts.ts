@@ -8,7 +8,7 @@ import { accesses } from '../programs/program.js';
 
 /** Why the act of a part may turn out to be more than its rule is for. `parts` are all those of the command. */
 export function faultOfAct(part: CommandPart, parts: readonly Part[], areas: Areas): Finding | undefined {
-  const { rules, sends = [], incoming } = part.effects.act ?? {};
+  const { rules, isFixed, sends = [], incoming } = part.effects.act ?? {};
   if (!rules && !incoming) return undefined;
   const { explorer, facts } = areas.situation;
   // The broker looks before the line runs. A program that runs first or alongside could swap a file or a branch.
@@ -19,7 +19,7 @@ export function faultOfAct(part: CommandPart, parts: readonly Part[], areas: Are
     if (isBefore ? other.step.unbounded : other.step.piped) return true;
     return isBefore && (sends.length > 0 || !!incoming) && other.program !== 'git' && other.program !== 'gh';
   };
-  if (parts.some(mayInterfere)) return asks('may-be-disturbed');
+  if (!isFixed && parts.some(mayInterfere)) return asks('may-be-disturbed');
 
   const sent = part.step.folders.flatMap((folder) => resolve(accesses('read', sends), folder, explorer));
   const unreadable = areas.whyUnreadable(sent);

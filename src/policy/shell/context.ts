@@ -38,7 +38,7 @@ export interface Launcher {
   /** Why it may run commands that cannot be seen. */
   readonly hides?: (args: readonly string[]) => Code | undefined;
   /** What it is sure to print. */
-  readonly constant?: (args: readonly string[], folder: string, facts: Facts) => string | undefined;
+  readonly constant?: (args: readonly string[], folder: string, facts: Facts, step: CommandStep) => string | undefined;
 }
 
 export interface Knowledge {

@@ -25,7 +25,7 @@ function constantOf(node: SyntaxNode, context: Context): string | undefined {
   const folder = onlyFolder(step.folders);
   if (folder === undefined || stepsOf([node], context).length === 0 || !step.words.every(isLiteral)) return undefined;
   const [name = '', ...args] = step.words.map(({ value }) => value);
-  return context.programOf(name).constant?.(args, folder, context.facts);
+  return context.programOf(name).constant?.(args, folder, context.facts, step);
 }
 
 /** Whether a command is `cat <<'EOF'`, with a text that the shell leaves as it is. */

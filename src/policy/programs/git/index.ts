@@ -2,12 +2,13 @@ import type { Program } from '../program.js';
 import { parseGit, SYNTAX, withoutPlainOptions } from './command.js';
 import { hiddenCommands } from './other-programs.js';
 import { proof } from './proof.js';
-import { pull } from './pull.js';
+import { merge, pull } from './pull.js';
 import { push } from './push.js';
+import { currentBranch } from './remotes.js';
 import { loss, RISKS } from './risks.js';
 import { appliesPatch, touches } from './unproven.js';
 
-const ACTS = new Map(Object.entries({ pull, push }));
+const ACTS = new Map(Object.entries({ pull, push, merge, 'cherry-pick': merge, revert: merge }));
 
 export const git: Program = {
   ...SYNTAX,
@@ -18,8 +19,10 @@ export const git: Program = {
   subcommands: /^(?:stash|remote|worktree|submodule|bisect|lfs|notes|sparse-checkout|rebase) |^reset HEAD$/,
   plainOptions: withoutPlainOptions,
   hides: hiddenCommands,
-  constant: (args, folder, { canEnter, repository }) =>
-    args.join('\0') === 'rev-parse\0--show-toplevel' && canEnter(folder) ? repository(folder)?.top : undefined,
+  constant: (args, folder, facts, step) =>
+    args.join('\0') === 'rev-parse\0--show-toplevel' && facts.canEnter(folder)
+      ? facts.repository(folder)?.top
+      : currentBranch(args, folder, facts, step),
   proof,
   risks: RISKS,
   act: (command) => ACTS.get(parseGit(command.words).subcommand)?.(command) ?? loss(command),
