@@ -31,6 +31,8 @@ it.each(rows`
   rm -r "$A" ⇒ discards
   rtk rm -r src ⇒ discards
   rm src/a.ts ⇒
+  mv src ../gone ⇒ discards
+  mv src lib ⇒
   find . -delete ⇒ discards
   find . -name '*.ts' -delete ⇒ discards
   find . -name '*.pyc' -o -delete ⇒ discards

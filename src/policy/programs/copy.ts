@@ -31,7 +31,7 @@ export const copiers: Program[] = [
     names: 'mv',
     takes: 'files',
     spellings: 'f=force',
-    risks: { 'moves-work-out': (command) => command.step.folders.some((folder) => movesWorkOut(command, folder)) },
+    risks: { discards: (command) => command.step.folders.some((folder) => movesWorkOut(command, folder)) },
     proof: onOperands('-f -n -v --force --no-clobber --verbose', (paths, call) => transfer(paths, call, true)),
     deletes: true,
     touches: (call) => mayTransfer(call, false),
