@@ -1,6 +1,5 @@
 // What asks in every mode and with no rule that says so: a credential, a protected file, a write outside the session's
 // folders, and a tool whose reach is not known. The sandbox holds the same walls for the commands that it confines.
-import { posix } from 'node:path';
 import type { Action } from './action.js';
 import { credentialsIn, isCredential } from './credentials.js';
 import { type FileUse, isChange, type Part } from './effects.js';
@@ -95,7 +94,7 @@ export class Walls {
     const { facts } = areas.situation;
     if (use === 'list' || use === 'walk' || STREAM.test(place.written)) return undefined;
     const isSecret = spellings(place).some(isCredential) && !areas.isNamed(isChange(file) ? 'edit' : 'read', place);
-    const kind = isSecret || use === 'any' ? facts.kindOf(place.real) : undefined;
+    const kind = isSecret ? facts.kindOf(place.real) : undefined;
     if (isChange(file)) {
       if (this.isProtected(place) || (file.recursive && areas.protected.liesUnder(place))) return 'changes-protected';
       if (isSecret && kind !== 'missing' && kind !== 'directory') return 'changes-credential';
@@ -108,10 +107,7 @@ export class Walls {
     // A program that is not known may do anything with a file that it is given.
     if (isSecret && kind !== 'missing' && (kind !== 'directory' || !rootOf(place.real, areas.situation)))
       return 'names-credential';
-    const mayBeMade = (): boolean => this.isProtected({ ...place, targets: [], written: posix.dirname(place.real) });
-    return use === 'any' && this.isProtected(place) && (kind !== 'missing' || mayBeMade())
-      ? 'names-protected'
-      : undefined;
+    return use === 'any' && this.isProtected(place) ? 'names-protected' : undefined;
   }
 
   private isProtected(place: Place): boolean {

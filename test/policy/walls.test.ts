@@ -48,6 +48,7 @@ it.each(rows`
   Bash(echo a >> ~/.profile)            ⇒ writes-outside
   Bash(cp README.md .husky/pre-push)    ⇒ changes-protected
   Bash(some-tool --out .git/hooks/new)  ⇒ names-protected
+  Bash(some-tool --out .mcp.json)       ⇒ names-protected
   Bash(echo a > "$(some-tool)")         ⇒ no-file
 `)('WALLS-1 WALLS-2 %s asks beside broad rules and --approve-all: %s', (request, code) => {
   const allow = ['Read', 'Edit', 'Bash', 'Read(./**)', 'Edit(./**)'];
@@ -96,6 +97,11 @@ it.each(rows`
 `)('WALLS-3 beside the allow rule %s, %s gets %s', (rule, request, verdict) => {
   for (const approveAll of [true, false])
     expect(decide(request!, walled({ approveAll, allow: [rule!] })).verdict).toBe(verdict);
+});
+
+it('WALLS-2 scratchFiles does not open a protected file that is not there yet', () => {
+  const setup = { approveAll: true, settings: { walls: true, scratchFiles: true } };
+  expect(decide('Bash(some-tool --out .git/hooks/new)', setup).cause).toBe('wall');
 });
 
 it('WALLS-3 a remembered rule lifts no wall', () => {
