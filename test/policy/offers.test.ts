@@ -24,7 +24,7 @@ it.each(rows`
   Bash(cargo run --release) ⇒ Bash(cargo run *)
   Bash(npm run dev -- --port 1) ⇒ Bash(npm run dev *)
   Bash(timeout 9 env PORT=1 npm start) ⇒ Bash(npm start *)
-  Bash(git -C src merge main) ⇒ Bash(git merge *)
+  Bash(git -C src switch main) ⇒ Bash(git switch *)
   Bash(git rebase --continue) ⇒ Bash(git rebase --continue *)
   Bash(gh pr checkout 1) ⇒ Bash(gh pr checkout *)
   Bash(make docs site) ⇒ Bash(make docs *) + Bash(make site *)
