@@ -15,7 +15,7 @@ import { approvingOption } from './choose-option.js';
 import { EarlierAnswers, type ExpectedCall } from './earlier-answers.js';
 import { Evaluator } from './evaluation/evaluator.js';
 import { SessionQueues, type Task } from './evaluation/session-queues.js';
-import { withFolderRestrictions } from './folder-restrictions.js';
+import { type Opened, sessionWith, withFolderRestrictions } from './folder-restrictions.js';
 import type { OfferSource } from './offers.js';
 import type { Outcome } from './outcome.js';
 import type { PendingRequests } from './pending.js';
@@ -257,8 +257,10 @@ export class Authorizer {
     this.#recorder.onRecord(listener);
   }
 
-  policyFor(session: Session | undefined): Policy {
-    const policy = this.#parts.policies.policyFor(session);
+  /** With `opened`, it also has the rules of the folders that are opened to one call. */
+  policyFor(session: Session | undefined, opened?: Opened): Policy {
+    const { policies } = this.#parts;
+    const policy = policies.policyFor(session && opened ? sessionWith(session, opened, policies) : session);
     if (session) for (const text of policy.notices ?? []) this.#parts.notices.tell(session, text);
     return policy;
   }

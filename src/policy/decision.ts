@@ -37,12 +37,21 @@ export interface Decision extends Grounds {
   readonly changes?: Changes;
   /** The real paths of the worktrees and projects beyond the session's that it works in. Its approval opens them to it. */
   readonly folders?: readonly string[];
+  /** What a confined command names in the home or another project. Its approval opens that to it, read-only. */
+  readonly reads?: readonly Opening[];
   /** Where `git worktree add` makes a checkout. A person's approval makes that a folder of the session. */
   readonly newWorktrees?: readonly string[];
   /** Every part of the command is certain to run in the sandbox. */
   readonly isConfined?: true;
   /** For a search under the walls: the credentials that it would print, if they can be told. Never log them. */
   readonly credentials?: readonly string[];
+}
+
+export interface Opening {
+  /** The real path of a folder or a file. */
+  readonly path: string;
+  /** The path by which the command gets there, through links perhaps. */
+  readonly spelling: string;
 }
 
 export interface Changes {
@@ -78,8 +87,10 @@ export function ask(reason: string): Decision {
 }
 
 /** What a decision has found out about its action. That stays true when something overrules the verdict. */
-export function evidenceOf({ parts, changes, isConfined, credentials, folders, newWorktrees }: Evidence): Evidence {
+export function evidenceOf(decision: Evidence): Evidence {
+  const { parts, changes, isConfined, credentials, folders, reads, newWorktrees } = decision;
   return {
+    ...(reads && { reads }),
     ...(folders && { folders }),
     ...(newWorktrees && { newWorktrees }),
     ...(credentials && { credentials }),
@@ -89,7 +100,10 @@ export function evidenceOf({ parts, changes, isConfined, credentials, folders, n
   };
 }
 
-type Evidence = Pick<Decision, 'parts' | 'changes' | 'isConfined' | 'credentials' | 'folders' | 'newWorktrees'>;
+type Evidence = Pick<
+  Decision,
+  'parts' | 'changes' | 'isConfined' | 'credentials' | 'folders' | 'reads' | 'newWorktrees'
+>;
 
 /** Takes an approval back, for a reason that lies outside the action's parts. */
 export function askInstead(evaluation: Evaluation, reason: string): Evaluation {

@@ -25,6 +25,10 @@ export interface Facts {
   readonly home: string;
   /** Whether the time for this decision is used up. Each loop over files asks, and gives up if it is. */
   isLate?(): boolean;
+  /** Whether the call was recorded, so that what it names may have been there. */
+  isRecorded?(): boolean;
+  /** The real paths of the user's compilers and interpreters, which a sandbox shows. */
+  toolchains?(): readonly string[] | undefined;
   /** Follows every link, a dangling one too. The path need not exist. */
   realPath(path: string): string | undefined;
   /** Does not follow a last link. */

@@ -140,6 +140,7 @@ const SENTENCES = {
   'names-protected': "it names a file of git's, an agent's or the broker's own settings",
   'writes-outside': "it writes outside the session's folders",
   'needs-folder': "it works in a worktree or a project that is not one of the session's folders",
+  'needs-read': 'it reads a folder or a file that the sandbox hides',
   'new-tool': 'the broker does not know this tool, which may read files or run code',
   'runs-code': 'it runs code that the broker can neither read nor confine',
   'outlasts-session': 'it sets up work that outlasts the session',

@@ -1,4 +1,5 @@
 // Replay runs nothing, so it tells from a command's words whether the sandbox would have stopped it or asked about it.
+import { homedir } from 'node:os';
 import type { Session } from '../acp/session.js';
 import type { Config } from '../config/config.js';
 import type { Action } from '../policy/action.js';
@@ -11,9 +12,12 @@ import type { Policy } from '../policy/policy.js';
 import { hostOf, portOf } from '../policy/rules/domain-pattern.js';
 import { RuleList } from '../policy/rules/rule-set.js';
 import { situationOf } from '../policy/scope.js';
+import { listCaches } from '../sandbox/layout/caches.js';
+import { claudeFolders } from '../sandbox/layout/claude-folders.js';
 import { PLUGIN_FOLDERS, SKILL_FOLDERS } from '../sandbox/layout/skill-folders.js';
 import { isListed } from '../sandbox/network/hosts.js';
 import { readDisk } from '../workspace/disk.js';
+import { toolchainsIn } from '../workspace/toolchains.js';
 
 /** A prompt that comes only as a command runs. One answer settles all that have the same `host`. */
 export interface Block {
@@ -23,31 +27,57 @@ export interface Block {
 }
 
 const TEMPORARY = /^(?:\/private)?\/(?:tmp|dev|var\/folders)(?:\/|$)/;
-/** Below the home, the toolchains and caches that the sandbox shows. */
-const TOOLS =
-  /^\/(?:\.(?:cache|cargo|rustup|npm|nvm|bun|deno|pyenv|rbenv|asdf|volta|m2|gradle|local\/(?:bin|share\/(?:mise|pnpm|uv)))|go)(?:\/|$)/;
+/** In its folder the sandbox guards only git's settings, so that git can work. */
+const GITS_WORK = /\/\.git\/(?!config|commondir|hooks|modules|worktrees)/;
 const ADDRESS = /\bhttps?:\/\/[\w.-]+(?::\d+)?|(?<![\w/])(?:localhost|127\.0\.0\.1):\d+/g;
 
-export function blocksOf(action: Action, session: Session, policy: Policy, { sandbox = {}, skills }: Config): Block[] {
+/** What the sandbox shows of the home to every command of a session: toolchains, Claude's saved results, and caches. */
+export function toolFolders(id: string, project: string, { sandbox }: Config): Record<'read' | 'write', string[]> {
+  const { roots, spellings } = toolchainsIn(process.env, homedir());
+  const caches = listCaches(project, homedir(), process.env, sandbox?.caches ?? [], '/');
+  return {
+    read: [
+      ...claudeFolders(id, project, homedir(), process.env, () => true).read,
+      ...roots,
+      ...spellings.filter((path) => !isInside(homedir(), path)),
+    ],
+    write: caches.map(({ path }) => path),
+  };
+}
+
+/** `opened` is what this command gets beside the session's folders and those of the config. */
+export function blocksOf(
+  action: Action,
+  session: Session,
+  policy: Policy,
+  { sandbox = {}, skills }: Config,
+  opened: Record<'read' | 'write', readonly string[]>,
+): Block[] {
   const areas = new Areas(
     new RuleList([]),
     policy.settings,
     situationOf(session, policy.settings.ownFiles, readDisk()),
   );
   const { roots, readGrants, facts } = areas.situation;
-  const writable = [...roots, ...(sandbox.write ?? []), ...(sandbox.caches ?? [])];
+  const writable = [...roots, ...(sandbox.write ?? []), ...opened.write];
   const installed = [...(skills ? [] : SKILL_FOLDERS), ...PLUGIN_FOLDERS].map((folder) => `${facts.home}/${folder}`);
-  const readable = [...writable, ...installed, ...(sandbox.read ?? []), ...readGrants.map(({ path }) => path)];
+  const readable = [
+    ...writable,
+    ...installed,
+    ...opened.read,
+    ...(sandbox.read ?? []),
+    ...readGrants.map(({ path }) => path),
+  ];
   const hosts = [...(sandbox.hosts ?? []), ...(policy.registries ?? [])];
 
   const obstacle = (file: FileUse): string | undefined => {
     if (!file.place) return undefined;
     const { real } = file.place;
     const isIn = (folders: readonly string[]): boolean => folders.some((folder) => isInside(real, folder));
-    const isInHome = isInside(real, facts.home) && !TOOLS.test(real.slice(facts.home.length));
     if (isChange(file) && !isIn(writable) && !TEMPORARY.test(real)) return "writing outside the session's folders";
-    if (isChange(file) && areas.isProtected(file.place)) return 'changing a protected file';
-    if (isInHome && !isIn(readable)) return 'reading in the home';
+    if (isChange(file) && isIn(roots) && areas.isProtected(file.place) && !GITS_WORK.test(real))
+      return 'changing a protected file';
+    if (isInside(real, facts.home) && !isIn(readable)) return 'reading in the home';
     return file.use === 'read' && isCredential(real) && !isIn(sandbox.read ?? []) ? 'reading a credential' : undefined;
   };
   const blocksIn = ({ text, effects, ...part }: Part): Block[] => {

@@ -12,7 +12,7 @@ import type { Action } from '../policy/action.js';
 import { isInside } from '../policy/paths.js';
 import { projectOf } from '../remember/index.js';
 import { actionOf, moved } from './actions.js';
-import { type Block, blocksOf } from './blocked.js';
+import { type Block, blocksOf, toolFolders } from './blocked.js';
 import { AcceptingPerson } from './person.js';
 import type { RecordedCall } from './recorded-call.js';
 import { type Cause, Causes, count, type Counts, noCounts, type Suggestion, Suggestions } from './tally.js';
@@ -52,6 +52,7 @@ interface OpenSession {
   readonly root: string;
   readonly dryRun: DryRun;
   readonly session: Session;
+  readonly tools: ReturnType<typeof toolFolders>;
 }
 
 const MOST_SUGGESTIONS = 20;
@@ -119,7 +120,7 @@ export class Replay {
     // A transcript that names no branch is taken to be on none.
     session.recordedBranch = call.branch || 'HEAD';
     const ruling = await dryRun.rule(action, session);
-    const block = ruling.verdict === 'allow' ? this.#blockOf(action, session, dryRun) : undefined;
+    const block = ruling.verdict === 'allow' ? this.#blockOf(action, ruling) : undefined;
     count(isCounted ? this.#counts : this.#otherCalls, block ? 'ask' : ruling.verdict);
     // No offer is accepted for another call, or a prompt that a command needs would go uncounted.
     if (!isCounted) return;
@@ -136,11 +137,13 @@ export class Replay {
   }
 
   /** The prompt that an approved command would still cost in the sandbox. A host costs one, and is then remembered. */
-  #blockOf(action: Action, session: Session, dryRun: DryRun): Block | undefined {
+  #blockOf(action: Action, { reads = [] }: Ruling): Block | undefined {
     if (!this.#config.confine || action.kind !== 'shell') return undefined;
-    const asked = this.#config.remember ? projectOf(session.cwd) : this.#open!.key;
+    const { key, session, dryRun, tools } = this.#open!;
+    const asked = this.#config.remember ? projectOf(session.cwd) : key;
+    const opened = { ...tools, read: [...tools.read, ...reads.map(({ path }) => path)] };
     const isNew = ({ host }: Block): boolean => !host || this.#hosts.size < this.#hosts.add(`${asked} ${host}`).size;
-    return blocksOf(action, session, dryRun.policyFor(session), this.#config).filter(isNew)[0];
+    return blocksOf(action, session, dryRun.policyFor(session), this.#config, opened).filter(isNew)[0];
   }
 
   /** Each session gets a broker of its own, so that one's `cd` has no bearing on the next. */
@@ -157,6 +160,6 @@ export class Replay {
     const session = await dryRun.openSession(this.#options.cwd ?? root);
     session.shellReturns = agent === 'claude';
     if (!isFolder(session.cwd)) this.#withoutFolder.add(key);
-    return (this.#open = { key, root, dryRun, session });
+    return (this.#open = { key, root, dryRun, session, tools: toolFolders(key, session.cwd, this.#config) });
   }
 }

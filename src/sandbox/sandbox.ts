@@ -214,13 +214,13 @@ export class Sandbox {
     { backend, network }: Opened,
   ): Promise<Omit<Job, 'extraVariables'>> {
     const { scope, foreignRoots, ownFiles, allowances } = this.#parts;
-    const { writes, restrictions, readOnly = [], lifted = [], env, ownTemp } = terms;
+    const { writes, restrictions, readOnly = [], lifted = [], reads = [], env, ownTemp } = terms;
     const { guarded, sealed } = ownFiles();
     return {
       ...this.files.forJob(text, terms, env),
       writes,
       extraReads: this.files.extraReads,
-      spellings: [scope.cwd, ...scope.additionalDirectories, homedir()],
+      spellings: [scope.cwd, ...scope.additionalDirectories, homedir(), ...reads.map(({ spelling }) => spelling)],
       restrictions: restrictions.map(asData),
       allowances: allowances().map(asData),
       anchors: [scope.cwd],

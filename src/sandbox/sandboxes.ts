@@ -59,7 +59,7 @@ export class Sandboxes {
   /** The rules for the kernel to hold while an approved command runs: all but the ask rules that it was asked under. */
   restrictionsFor(session: Session, { ruling }: Approval): Restriction[] {
     const answered = [ruling, ...(ruling.parts ?? [])].flatMap(({ rule }) => rule?.text ?? []);
-    const { rules } = this.#context.authorizer.policyFor(session);
+    const { rules } = this.#context.authorizer.policyFor(session, ruling);
     return rules.filter(
       ({ verdict, text, original = text }) => verdict === 'deny' || (verdict === 'ask' && !answered.includes(original)),
     );

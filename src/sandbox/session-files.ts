@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Opinion, Reviewed } from '../authorize/call.js';
+import type { Opening } from '../policy/decision.js';
 import { isInside } from '../policy/paths.js';
 import type { Scope } from '../policy/scope.js';
 import { findLinkedWorktree, type LinkedWorktree, realOrUndefined } from '../workspace/worktree-records.js';
@@ -35,6 +36,7 @@ export interface FileParts {
 export interface FileTerms {
   readonly writes: boolean;
   readonly folders?: readonly string[] | undefined;
+  readonly reads?: readonly Opening[] | undefined;
   readonly newWorktrees?: readonly string[] | undefined;
 }
 
@@ -110,7 +112,7 @@ export class SessionFiles {
       folders: [...new Set(this.#usable(folders))],
       grants: [
         ...scope.readGrants.map(({ path, except }) => ({ path, except })),
-        ...ofClaude.read.map((path) => ({ path })),
+        ...[...ofClaude.read, ...this.#usable(terms.reads?.map(({ path }) => path))].map((path) => ({ path })),
       ],
       worktree: this.worktree,
       checkouts: [],

@@ -17,6 +17,7 @@ import { LIMITS } from '../policy/limits.js';
 import { segmentsOf, under } from '../policy/paths.js';
 import { gitFacts } from './git-facts.js';
 import { memoize } from './memoize.js';
+import { toolchainsIn } from './toolchains.js';
 import { inOtherWorktrees } from './worktree-records.js';
 
 const MAX_LINKS = 40;
@@ -34,6 +35,7 @@ export function readDisk(home: string = homedir(), deadline: number = Date.now()
   const kindOf = memoize(lookAt);
   const realPath = memoize((path) => resolveLinks(path, kindOf));
   const isLate = (): boolean => Date.now() >= deadline;
+  let toolchains: readonly string[] | undefined;
   return {
     home,
     isLate,
@@ -42,6 +44,7 @@ export function readDisk(home: string = homedir(), deadline: number = Date.now()
     realPath,
     list: memoize((folder) => (isLate() ? undefined : list(folder))),
     readText,
+    toolchains: () => (toolchains ??= [...toolchainsIn(process.env, home).roots, under(home, 'go/pkg')]),
     inOtherWorktrees: memoize(inOtherWorktrees),
     ...gitFacts({ kindOf, realPath, readText }, deadline),
   };

@@ -19,5 +19,5 @@ export function supposing(facts: Facts, cwd: string, branch: string): Facts {
     if (isSessions) return branch === 'HEAD' ? undefined : `refs/heads/${branch}`;
     return name.startsWith('refs/heads/') ? name : facts.gitRef(top, name);
   };
-  return branch === '' ? offline : { ...offline, gitRef, download: () => '' };
+  return branch === '' ? offline : { ...offline, gitRef, download: () => '', isRecorded: () => true };
 }

@@ -1,7 +1,9 @@
 import { expect, it } from 'vitest';
+import type { Decision } from '../../src/policy/decision.js';
 import { rulesInFolders } from '../../src/policy/folders/rules-in-folders.js';
 import { parseMatcher } from '../../src/policy/rules/rule.js';
-import { rows, type Setup, world } from '../policy/support.js';
+import { remembered } from '../policy/clone.js';
+import { lines, rows, type Setup, world } from '../policy/support.js';
 
 const worktree = (path: string, name: string) => ({
   [`${path}/.git`]: `gitdir: ${path.replace(/[^/]+/g, '..')}/work/.git/worktrees/${name}`,
@@ -29,6 +31,15 @@ const { decide, path } = world({
   'home/.zshrc': '-> $BASE/home/dotfiles/zshrc',
   'home/code/site/package.json': '',
   'team/.git/HEAD': '',
+  'lib/.env': '',
+  'home/Downloads/fix.patch': '',
+  'home/data/sets/a.csv': '',
+  'home/data/sets/run.sh': '',
+  'home/data/secrets/README.md': '',
+  'home/sync/app/settings.ini': '',
+  'home/.config/app/settings.ini': '-> $BASE/home/sync/app/settings.ini',
+  'home/Library/Mail/a': '',
+  'home/tools/node/bin/node': '',
   'work/to-lib': '-> $BASE/lib',
 });
 
@@ -51,7 +62,7 @@ it.each(rows`
   Edit(~/.codex/worktrees/ab12/work/a.ts)             ⇒ home/.codex/worktrees/ab12/work
   Bash(cd ../fix && npm test)                         ⇒ fix
   Bash(git -C ../fix commit -am x)                    ⇒ fix
-  Bash(cat ../lib/src/a.ts)                           ⇒ lib
+  Bash(python3 x.py ../lib/src/a.ts)                  ⇒ lib
   Bash(cat ../fix/a.ts)                               ⇒ fix
   Bash(echo x > ../lib/b; make -C ../fix)             ⇒ lib, fix
   Bash(git worktree add ../new)                       ⇒ new
@@ -106,6 +117,75 @@ it.each(rows`
 `)('FOLDER-2 %s offers no folder', (request) => {
   const { verdict, folders, offer, newWorktrees } = decide(request, setupOf());
   expect({ verdict, folders, offer, newWorktrees }).toEqual({ verdict: 'ask' });
+});
+
+const opened = ({ reads = [] }: Decision) => short([...new Set(reads.map((each) => each.path))]);
+
+it.each(rows`
+  cat ../lib/src/a.ts                      ⇒ lib/**
+  cat to-lib/src/a.ts                      ⇒ lib/**
+  cd ../lib && ls src                      ⇒ lib/**
+  cp ../lib/src/a.ts .                     ⇒ lib/**
+  grep -r x ~/code/site/package.json       ⇒ home/code/site/**
+  wc -l < ~/data/sets/a.csv                ⇒ home/data/sets/**
+  ~/data/sets/run.sh                       ⇒ home/data/sets/**
+  cd ~/data && python3 -c 1                ⇒ home/data/**
+  patch -p1 -i ~/Downloads/fix.patch       ⇒ home/Downloads/fix.patch
+  cat ~/notes.txt ../plain/package.json    ⇒ home/notes.txt, plain/**
+`)('FOLDER-10 %s asks once, for reading %s', (command, offered) => {
+  const asked = decide(`Bash(${command})`, setupOf());
+  const paths = offered.replaceAll('/**', '');
+  expect([asked.verdict, asked.folders, opened(asked)]).toEqual(['ask', undefined, paths]);
+  expect(asked.offer).toEqual(offered.split(', ').map((each) => `Read(/${path(each)})`));
+  expect(short([asked.why!])).toContain(`reads ${paths}, outside the session`);
+  expect(asked.reason).not.toContain(path());
+  const then = decide(`Bash(${command})`, setupOf({ rules: remembered(...asked.offer!) }));
+  expect([then.verdict, opened(then)]).toEqual(['allow', paths]);
+});
+
+it.each(lines`
+  ls ~
+  grep -r x ~/..
+  ls ~/.config/nvim ~/Library/Mail ~/dotfiles ../team
+  cat ~/.config/app/settings.ini
+  cat ../lib/.env ~/data/secrets/README.md
+  cat ~/missing/a ../loose/notes.txt /etc/hosts
+  ~/tools/node/bin/node -v
+  touch ~/data/sets/new
+`)('FOLDER-11 %s opens nothing, even under a rule for all files', (command) => {
+  const facts = { toolchains: () => [path('home/tools/node')] };
+  for (const allow of [[], ['Read(//**)']]) {
+    const { verdict, reads } = decide(`Bash(${command})`, setupOf({ allow, facts }));
+    expect({ verdict, reads }).toEqual({ verdict: 'allow' });
+  }
+});
+
+it.each(rows`
+  Read(/$BASE/lib/src/**)    ⇒ cat ../lib/src/a.ts  ⇒ allow ⇒ lib/src/a.ts
+  Read(/$BASE/lib/src/*.ts)  ⇒ cat ../lib/src/a.ts  ⇒ allow ⇒ lib/src/a.ts
+  Read(/$BASE/lib/*)         ⇒ ls ../lib/src        ⇒ ask   ⇒ lib
+  Read(/$BASE/lib/*/*/**)    ⇒ ls ../lib            ⇒ ask   ⇒ lib
+  Read(/$BASE/lib/**)        ⇒ ls ../plain          ⇒ ask   ⇒ plain
+`)('FOLDER-11 %s opens no more than it covers to %s', (rule, command, verdict, paths) => {
+  const decision = decide(`Bash(${command})`, setupOf({ allow: [rule] }));
+  expect([decision.verdict, opened(decision)]).toEqual([verdict, paths]);
+});
+
+it('FOLDER-10 one prompt has all that a command needs, and offers nothing where it would still ask', () => {
+  const decideOn = (command: string, more?: Setup) => decide(`Bash(cat ../lib/src/a.ts; ${command})`, setupOf(more));
+  const read = `Read(/${path('lib')}/**)`;
+  expect(decideOn('docker ps').offer).toEqual([read, 'Bash(docker ps *)']);
+  expect(decideOn('make -C ../fix').offer).toEqual([`Folder(/${path('fix')})`, read]);
+  expect(decideOn('touch ../lib/b').offer).toEqual([`Folder(/${path('lib')})`]);
+  for (const asked of [decideOn('git reset --hard'), decideOn('ls', { ask: ['Read(/$BASE/lib/src)'] })])
+    expect([asked.verdict, asked.offer, opened(asked), asked.note]).toEqual([
+      'ask',
+      undefined,
+      'lib',
+      expect.stringContaining(path('lib')),
+    ]);
+  const denied = decideOn('ls', { deny: ['Read(/$BASE/lib/src)'] });
+  expect([denied.verdict, denied.reads]).toEqual(['deny', undefined]);
 });
 
 it('FOLDER-4 only a folder that git would fill counts as a new worktree', () => {

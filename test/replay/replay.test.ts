@@ -151,19 +151,33 @@ it('REPLAY-8 says how many approvals rest on the sandbox, and counts what it wou
     'python3 -c "print(1)"',
     'curl https://listed.example/a',
     'curl https://a.example/again',
-    'cat /etc/hosts ~/.codex/skills/a/SKILL.md',
+    'cat /etc/hosts ~/.codex/skills/a/SKILL.md ~/.local/lib/a ~/.cargo/registry/a',
+    'rm -f .git/index.lock',
   ];
-  const stopped = ['curl https://a.example', 'cat ~/notes', 'touch /opt/a', 'echo a > .husky/a', 'npm i -g a'];
+  const stopped = ['curl https://a.example', 'cat ~/.notes', 'touch /opt/a', 'echo a > .husky/a', 'npm i -g a'];
   const files = {
     'a.jsonl': claude(tempDir(), [...stopped, ...runs, 'git push']),
     'c.yaml': 'confine: auto\nsandbox: { hosts: [listed.example] }',
   };
   expect(replay(files, '--json', '--config', 'c.yaml').report).toMatchObject({
-    approved: 4,
-    confined: 4,
+    approved: 5,
+    confined: 5,
     blocked: 5,
     prompts: 6,
   });
+});
+
+it('REPLAY-8 counts one prompt for a folder in the home that is read, although it is gone', () => {
+  const files = {
+    'a.jsonl': claude(tempDir(), [
+      'ls ~/code/lib',
+      'cat ~/code/lib/src/a.ts',
+      'cd ~/code/lib && make',
+      'ls ~/code/web',
+    ]),
+    'c.yaml': 'confine: auto\nremember: true',
+  };
+  expect(replay(files, '--json', '--config', 'c.yaml').report).toMatchObject({ approved: 2, blocked: 0, prompts: 2 });
 });
 
 it('REPLAY-9 judges a push on the branch that the session was on, and contacts no remote', () => {

@@ -7,7 +7,7 @@ import { hasProtectedName } from '../protected.js';
 const SYSTEM =
   /^(?:\/private)?\/(?:(?:etc|usr(?!\/src\/.)|s?bin|lib\d*|boot|dev|proc|sys|run|nix|snap|system|library|applications|opt\/homebrew|home\/linuxbrew)(?:\/|$)|(?:opt|srv|mnt|home|users|tmp|var(?:\/[^/]+)?)$)/;
 /** Under the home, these hold programs and their settings. */
-const USERS_SETUP = /^\/(?:\.|(?:library|bin)(?:\/|$))/;
+const USERS_SETUP = /^\/(?:\.|(?:library|bin|snap)(?:\/|$))/;
 /** Agents and hosts keep checkouts among their settings, as in `~/.codex/worktrees/`. */
 const KEPT_CHECKOUT = /^\/\.[^/]+\/(?:worktrees|workspaces|tasks)\/[^/]/;
 

@@ -1,13 +1,18 @@
 // The worktrees and projects beyond the session's folders that a part of an action works in.
+import { posix } from 'node:path';
 import type { Action } from '../action.js';
+import { isCredential } from '../credentials.js';
+import type { Opening } from '../decision.js';
 import { isChange, onlyReads, type Part } from '../effects.js';
+import type { Facts } from '../facts.js';
 import type { Areas } from '../files/areas.js';
 import { isScratch } from '../files/scratch.js';
 import { isConfined } from '../judge.js';
-import { isInside, under } from '../paths.js';
+import { isInside, locate, type Place, under } from '../paths.js';
+import type { Settings } from '../policy.js';
 import { folderOf, parseGit } from '../programs/git/command.js';
 import { baseName, isLiteral, literal } from '../shell/step.js';
-import { rootOf } from '../scope.js';
+import { type ReadRoot, rootOf } from '../scope.js';
 import { mayBeAdded } from './eligible.js';
 import { checkoutAt, nearestWith } from './nearest.js';
 
@@ -26,30 +31,49 @@ export class FolderNeeds {
 
   /** The real paths of the folders that the session lacks, and that could be added. */
   of(part: Part): string[] {
-    const { situation, settings } = this.areas;
-    const { readGrants, facts } = situation;
-    const confined = isConfined(this.action);
-    const { read = [], write = [] } = (confined && settings.sandboxPaths) || {};
-    const isIn = (real: string, folders: readonly string[]): boolean =>
-      folders.some((folder) => isInside(real, facts.realPath(folder) ?? folder));
-    const lacks = (real: string): boolean => !rootOf(real, situation) && !isIn(real, write);
-    const isVisible = (real: string): boolean =>
-      isIn(real, read) || readGrants.some(({ path, except = [] }) => isInside(real, path) && !isIn(real, except));
-
-    const made = this.worktreesMadeBy(part);
-    const isRead = onlyReads(part.effects);
-    const places = part.effects.files.flatMap((file) => (file.place && file.use !== 'run' ? [file] : []));
-    const changed = places.filter(isChange).map(({ place }) => place.real);
-    const seen = [...places.map(({ place }) => place.real), ...this.#foldersOf(part)];
-    // A read needs no folder, unless the sandbox would hide the checkout from it.
-    const looksAt = (isRead && !confined ? [] : seen)
-      .filter((real) => lacks(real) && !isVisible(real))
+    const { effects } = part;
+    const isRead = onlyReads(effects);
+    const files = effects.files.flatMap((file) => (file.place && file.use !== 'run' ? [file] : []));
+    const folders = this.#foldersOf(part).map(({ real }) => real);
+    // In another project, what is proven to only read needs no more than that. A linked worktree needs its repository too.
+    const mayNeedMore = (top: string): boolean =>
+      this.#isOtherCheckout(top) && (!!effects.incomplete || this.#facts.kindOf(under(top, '.git')) === 'file');
+    const looksAt = (isRead && !isConfined(this.action) ? [] : [...files.map(({ place }) => place.real), ...folders])
+      .filter((real) => this.#isHidden(real))
       .flatMap((real) => this.#projectAt(real) ?? [])
-      .filter((folder) => this.isWorktree(folder) || this.#isOtherCheckout(folder));
-    const worksIn = [...changed, ...(isRead ? [] : this.#foldersOf(part))]
-      .filter(lacks)
+      .filter((top) => this.isWorktree(top) || mayNeedMore(top));
+    const worksIn = [...files.filter(isChange).map(({ place }) => place.real), ...(isRead ? [] : folders)]
+      .filter((real) => this.#lacks(real))
       .flatMap((real) => this.#projectAt(real) ?? []);
-    return [...new Set([...made.filter(lacks), ...worksIn, ...looksAt])].filter((folder) => this.#mayAdd(folder));
+    const made = this.worktreesMadeBy(part).filter((real) => this.#lacks(real));
+    return [...new Set([...made, ...worksIn, ...looksAt])].filter((folder) => this.#mayAdd(folder));
+  }
+
+  /** What a confined part names, the sandbox hides, and a person could open read-only. A `Read` rule may have done so. */
+  readsOf(part: Part): (Opening & { readonly isAllowed: boolean })[] {
+    const facts = this.#facts;
+    const home = facts.realPath(facts.home) ?? facts.home;
+    // A part that runs outside finds its own files, once the shell has got to its folder.
+    const files = part.effects.risks.includes('outside') ? [] : part.effects.files;
+    const named = [
+      ...files.flatMap((file) => (file.place && !isChange(file) ? [{ ...file.place, file }] : [])),
+      ...this.#foldersOf(part).map((place) => ({ ...place, file: undefined })),
+    ];
+    return named.flatMap(({ real, written, file }) => {
+      const isSetting = written !== real && written.startsWith(`${facts.home}/.`);
+      if (!this.#isHidden(real) || isSetting || isCredential(real)) return [];
+      const [kind, isInHome] = [facts.kindOf(real), isInside(real, home)];
+      if (kind === 'special' || (kind === 'missing' && !(isInHome && facts.isRecorded?.()))) return [];
+      // One file is no reason to open all of `~/Documents`.
+      const isFile = kind === 'file' || (kind === 'missing' && file?.use === 'read' && !file.filter);
+      const own = isFile && real.slice(home.length).split('/').length > 3 ? posix.dirname(real) : real;
+      const project = this.#projectAt(real);
+      const wide = project ?? (isInHome ? own : undefined);
+      if (wide === undefined || wide === this.#ownCheckout || isCredential(wide) || !this.#mayAdd(wide)) return [];
+      if (facts.toolchains?.()?.some((folder) => isInside(real, folder))) return [];
+      const allowed = [wide, real].find((path) => this.#mayReadAll(path));
+      return { path: allowed ?? wide, spelling: written, isAllowed: allowed !== undefined };
+    });
   }
 
   /** Where `git worktree add` would make a checkout. It refuses a folder that holds anything, so that is none. */
@@ -76,27 +100,61 @@ export class FolderNeeds {
   /** Whether a folder is another worktree of the session's repository. */
   isWorktree(folder: string): boolean {
     const { facts, workspace } = this.areas.situation;
-    return facts.inOtherWorktrees(this.#checkoutAt(workspace) ?? workspace)?.includes(folder) === true;
+    return facts.inOtherWorktrees(this.#ownCheckout ?? workspace)?.includes(folder) === true;
   }
 
   #isOtherCheckout(folder: string): boolean {
-    return this.#checkoutAt(folder) === folder && folder !== this.#checkoutAt(this.areas.situation.workspace);
+    return this.#checkoutAt(folder) === folder && folder !== this.#ownCheckout;
+  }
+
+  get #ownCheckout(): string | undefined {
+    return this.#checkoutAt(this.areas.situation.workspace);
+  }
+
+  get #facts(): Facts {
+    return this.areas.situation.facts;
+  }
+
+  #lacks(real: string): boolean {
+    return !rootOf(real, this.areas.situation) && !this.#isIn(real, this.#opened?.write);
+  }
+
+  #isHidden(real: string): boolean {
+    const isGranted = ({ path, except }: ReadRoot): boolean => isInside(real, path) && !this.#isIn(real, except);
+    return (
+      this.#lacks(real) && !this.#isIn(real, this.#opened?.read) && !this.areas.situation.readGrants.some(isGranted)
+    );
+  }
+
+  get #opened(): Settings['sandboxPaths'] {
+    return isConfined(this.action) ? this.areas.settings.sandboxPaths : undefined;
+  }
+
+  #isIn(real: string, folders: readonly string[] = []): boolean {
+    return folders.some((folder) => isInside(real, this.#facts.realPath(folder) ?? folder));
+  }
+
+  /** Of a folder, the rules must cover any name, at its top and far below. */
+  #mayReadAll(path: string): boolean {
+    const depths = this.#facts.kindOf(path) === 'directory' ? [1, 9] : [0];
+    return depths
+      .map((depth) => path + '/\u0001'.repeat(depth))
+      .every((real) => !this.areas.whyPlaceUnreadable({ real, written: real, tidied: real, targets: [real] }, 'list'));
   }
 
   #mayAdd(folder: string): boolean {
-    const { ownFiles, facts } = this.areas.situation;
-    return mayBeAdded(folder, ownFiles, facts);
+    return mayBeAdded(folder, this.areas.situation.ownFiles, this.#facts);
   }
 
   /** Where a command runs. */
-  #foldersOf(part: Part): string[] {
+  #foldersOf(part: Part): Place[] {
     if (part.kind !== 'command' || part.step.isWrapper) return [];
     const { words, folders } = part.step;
     // Only the shell has to get there for a part that runs outside the sandbox.
     const followsGit = baseName(words[0] ?? NO_WORD) === 'git' && !part.effects.risks.includes('outside');
     return folders.flatMap((folder) => {
       const path = folder && followsGit ? folderOf(parseGit(words), folder) : folder;
-      return (path && this.areas.situation.facts.realPath(path)) ?? [];
+      return (path ? locate(path, this.#facts) : undefined) ?? [];
     });
   }
 
@@ -110,6 +168,6 @@ export class FolderNeeds {
   }
 
   #checkoutAt(real: string): string | undefined {
-    return checkoutAt(real, this.areas.situation.facts);
+    return checkoutAt(real, this.#facts);
   }
 }

@@ -3,11 +3,14 @@ import type { Action } from '../action.js';
 import type { Decision } from '../decision.js';
 import type { Part } from '../effects.js';
 import type { Areas } from '../files/areas.js';
+import { isConfined } from '../judge.js';
+import { pathRule } from '../offer/path-rules.js';
 import { isInside } from '../paths.js';
+import { sentenceFor } from '../reasons.js';
 import { folderIn, folderRule } from './folder-rule.js';
 import { FolderNeeds } from './needs.js';
 
-const MAX_FOLDERS = 5;
+const [MAX_FOLDERS, MAX_READS] = [5, 12];
 
 /** `decideWith` gives the decision for a session that has these folders too. */
 export function withFolders(
@@ -23,7 +26,10 @@ export function withFolders(
   const made = parts.flatMap((part) => needs.worktreesMadeBy(part));
   const folders = needed.length > MAX_FOLDERS ? [] : needed;
   const newWorktrees = made.filter((path) => [...folders, ...areas.situation.roots].some((to) => isInside(path, to)));
-  const found = { ...decision, ...(newWorktrees.length > 0 && { newWorktrees }) };
+  const reads = (isConfined(action) ? parts : []).map((part) =>
+    needs.readsOf(part).filter(({ path }) => !folders.some((folder) => isInside(path, folder))),
+  );
+  const found = { ...withReads(decision, reads, areas), ...(newWorktrees.length > 0 && { newWorktrees }) };
   if (folders.length === 0) return found;
 
   const notes = folders.map((folder) =>
@@ -31,9 +37,38 @@ export function withFolders(
       ? `makes the worktree ${folder}, which is then a folder of this session`
       : `works in ${folder}, ${needs.isWorktree(folder) ? 'another worktree of this repository' : 'outside the session'}`,
   );
-  const note = [...notes, ...(decision.note ? [decision.note] : [])].join('; ');
+  const note = [...notes, ...(found.note ? [found.note] : [])].join('; ');
   const isSpellable = folders.every((folder) => folderIn(folderRule(folder), '') === folder && !folder.includes('*'));
   const then = areas.settings.remember && isSpellable ? decideWith(folders) : undefined;
   const works = then !== undefined && (then.verdict === 'allow' || then.offer !== undefined);
   return { ...found, folders, note, ...(works && { offer: [...folders.map(folderRule), ...(then.offer ?? [])] }) };
+}
+
+/** Asks before a command would fail in the sandbox at what it reads. `byPart` is in the order of the decision's parts. */
+function withReads(decision: Decision, byPart: readonly ReturnType<FolderNeeds['readsOf']>[], areas: Areas): Decision {
+  const all = byPart.flat();
+  const lacking = [...new Set(all.flatMap(({ path, isAllowed }) => (isAllowed ? [] : path)))];
+  const paths = lacking.filter((path) => !lacking.some((other) => other !== path && isInside(path, other)));
+  if (all.length === 0 || paths.length > MAX_READS) return decision;
+  const reads = all.map(({ path, spelling }) => ({ path, spelling }));
+  if (paths.length === 0) return { ...decision, reads };
+
+  const { rule: _rule, offer, ...approved } = decision;
+  const why = `reads ${paths.join(', ')}, outside the session: allowing opens that read-only, less its credentials`;
+  const grounds = { verdict: 'ask', cause: 'wall', reason: sentenceFor('needs-read'), why } as const;
+  const parts = decision.parts?.map((part, index) =>
+    part.verdict === 'allow' && byPart[index]!.some(({ isAllowed }) => !isAllowed)
+      ? { ...part, ...grounds, code: 'needs-read' as const, rule: undefined }
+      : part,
+  );
+  const isOnlyCause = decision.verdict === 'allow';
+  const works = areas.settings.remember && (isOnlyCause || offer) && !paths.some((path) => /\n|\s$/.test(path));
+  const rules = paths.map((path) => pathRule('Read', path, areas.situation.facts.kindOf(path) !== 'file'));
+  return {
+    ...(isOnlyCause ? { ...approved, ...grounds } : decision),
+    parts,
+    reads,
+    note: decision.note ? `${why}; ${decision.note}` : why,
+    offer: works ? [...new Set([...rules, ...(offer ?? [])])] : undefined,
+  };
 }

@@ -95,13 +95,14 @@ export class ConfinedShell {
     channel: string,
   ): Promise<number> {
     const { cwd, env } = request;
-    const { folders: granted, newWorktrees } = approval.ruling;
+    const { folders: granted, reads, newWorktrees } = approval.ruling;
     const folders = [...this.#sandbox.folders, ...(granted ?? [])];
     const terms = {
       writes: !call.planning,
       restrictions: [...this.sandboxes.restrictionsFor(this.session, approval), ...this.own.denials()],
       readOnly: approval.readOnly,
       folders: granted,
+      reads,
       newWorktrees,
       env,
       ownTemp: false,

@@ -1,6 +1,7 @@
 // Which exported variables a command gets unasked. Any other may hold a secret.
 import { holdsNoSecret, MIRRORS } from '../layout/tool-settings.js';
-import { CERTIFICATE_VARIABLES, TOOLCHAIN_VARIABLES } from '../layout/toolchains.js';
+import { TOOLCHAIN_VARIABLES } from '../../workspace/toolchains.js';
+import { CERTIFICATE_VARIABLES } from '../layout/toolchains.js';
 
 const anyOf = (...patterns: readonly string[]): RegExp => new RegExp(`^(${patterns.join('|')})$`);
 

@@ -1,0 +1,44 @@
+import { execSync } from 'node:child_process';
+import { readdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { tempDir, writeFiles } from '../../support/temp.js';
+import { confined } from './confine-support.js';
+import { HOME_FILES } from './support.js';
+
+const OLD_TOKEN = 'k9Xq2LmV7pRw4TzB8nYc';
+
+it('FOLDER-10 FOLDER-11 a command that reads in the home asks once, and then sees that folder alone, read-only', async () => {
+  const home = tempDir({
+    ...HOME_FILES,
+    'code/lib/a.txt': 'shared\n',
+    'code/lib/old.env': `API_TOKEN=${OLD_TOKEN}\n`,
+    'code/other/a.txt': 'PRIVATE',
+    'Downloads/fix.patch': 'patch\n',
+    'Downloads/taxes.txt': 'PRIVATE',
+    'code/app/try.sh': `cd ~/code/lib; cat .env keys/id_rsa ours/a theirs/a a.secretive diary ../other/a.txt; touch new
+      git show HEAD~:old.env`,
+  });
+  const [cwd, lib] = ['app', 'lib'].map((name) => join(home, 'code', name));
+  const history = 'git init -q && git add . && git commit -qm First && git rm -q old.env && git commit -qm Second';
+  execSync(history, { cwd: lib, env: { PATH: process.env.PATH, HOME: home } });
+  const hidden = ['.env', 'keys/id_rsa', 'ours/a', 'theirs/a', 'a.secretive'].map((name) => [name, 'PRIVATE']);
+  writeFiles(lib, { ...Object.fromEntries(hidden), '.acp-broker.yaml': 'version: 1\ndeny: [Read(./theirs)]' });
+  symlinkSync('../../diary.txt', join(lib, 'diary'));
+  symlinkSync('code/lib', join(home, 'lib'));
+  const config = { remember: true, deny: ['Read(~/code/lib/ours)', 'Read(*.secretive)'] };
+  const { run, answer, prompts } = await confined(cwd, { home, config });
+  const answered = async (command: string, kind: string) => (await Promise.all([run(command), answer(kind)]))[0];
+
+  expect((await answered('cat ../lib/a.txt', 'reject_once')).code).toBe('blocked');
+  expect(prompts()[0].params.toolCall.title).toContain(`reads ${lib}, outside the session`);
+  expect(await answered('cat ~/lib/a.txt', 'allow_once')).toMatchObject({ code: 0, out: 'shared\n' });
+  const file = await answered('cat ~/Downloads/fix.patch; sh -c "ls ~/$(echo Downloads)"', 'allow_once');
+  expect(file.out).toBe('patch\nfix.patch\n');
+  expect(await answered('cd ../lib && git log -1 --format=%s', 'allow_always')).toMatchObject({ out: 'Second\n' });
+
+  const tried = await run('cat ../lib/a.txt; bash try.sh');
+  expect([tried.out, tried.err]).toEqual(['shared\nAPI_TOKEN=***\n', expect.stringContaining('Read-only file system')]);
+  expect((await run('cat ../lib/theirs/a')).code).toBe('blocked');
+  expect([readdirSync(lib).includes('new'), prompts().length]).toEqual([false, 4]);
+});
