@@ -11,7 +11,9 @@ const SHELL_TOOLS = ['shell', 'shell_command', 'exec_command', 'container.exec']
 const PATCHED_FILE = /^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$/gm;
 const PATCH_COMMAND = /^\s*apply_?patch\b[^\n]*\n?\*\*\* Begin Patch[^]*\*\*\* End Patch\W*\w*\s*$/;
 const SWITCHES = /^.*\bgit (?:switch|checkout) (?:-[bcBC] )?(\w[\w./-]*)(?! --)(?:\s|$)/s;
-const STRING = String.raw`"(?:[^"\\\n]|\\.)*"`;
+/** A string of JavaScript's with nothing computed in it. */
+const STRING = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\$]|\\[^]|\$(?!\{))*`/.source;
+const ESCAPES: Readonly<Record<string, string>> = { n: '\n', t: '\t', r: '\r', '\n': '' };
 
 /** Early versions wrote each item bare, without `payload` around it. */
 export function isCodexLine(entry: JsonObject): boolean {
@@ -59,17 +61,33 @@ function toolOf(item: JsonObject): Tool | undefined {
 
 /** In code mode, a script calls the tools. A command that it computes cannot be judged, and so counts as a prompt. */
 function toolsInCode(code: unknown): Tool[] {
-  const textOf = (literal = ''): string | undefined => stringAt({ text: tryParse(literal) }, 'text');
   const [, ...calls] = String(code).split('tools.exec_command(');
-  const commands = calls.map((call): Tool => {
-    const [cmd, workdir] = ['cmd', 'workdir'].map((key) =>
-      textOf(new RegExp(String.raw`[{,]\s*"?${key}"?\s*:\s*(${STRING})\s*[,}]`).exec(call)?.[1]),
-    );
-    return shellTool({ cmd, workdir }) ?? { name: 'Bash', input: {} };
+  const commands = calls.flatMap((call) => {
+    const [workdir] = textsOf('workdir', call, String(code));
+    const tools = textsOf('cmd', call, String(code)).map((cmd) => shellTool({ cmd, workdir })!);
+    return tools.length > 0 ? tools : { name: 'Bash', input: {} };
   });
   if (!String(code).includes('tools.apply_patch(')) return commands;
   const patch = String(code).replaceAll('\\n', '\n');
   return [patchTool(patch, undefined), ...commands];
+}
+
+/** The values of a key in a call: a string, a constant that is one, or each of a list of them that the script goes over. */
+function textsOf(key: string, call: string, code: string): string[] {
+  const [found, literal, name = key] =
+    new RegExp(String.raw`[{,]\s*"?${key}"?\s*(?::\s*(?:(${STRING})|(\w+))\s*)?[,}]`).exec(call) ?? [];
+  if (found === undefined) return [];
+  const loop = new RegExp(String.raw`(\w+)\.map\((?:async)?[ (]*${name}[ )]*=>|\(const ${name} of (\w+)\)`).exec(code);
+  const value = loop ? String.raw`\[\s*(?:(?:${STRING})[\s,]*)+\]` : STRING;
+  const constant = new RegExp(String.raw`const ${loop?.[1] ?? loop?.[2] ?? name}\s*=\s*(${value})\s*;`);
+  const strings = (literal ?? constant.exec(code)?.[1])?.match(new RegExp(STRING, 'g')) ?? [];
+  return strings.map((text) =>
+    text
+      .slice(1, -1)
+      .replace(/\\(?:u([\da-f]{4})|([^]))/gi, (_, hex: string | undefined, other: string) =>
+        hex ? String.fromCharCode(parseInt(hex, 16)) : (ESCAPES[other] ?? other),
+      ),
+  );
 }
 
 function shellTool(input: unknown): Tool | undefined {

@@ -66,11 +66,22 @@ it("REPLAY-2 reads Codex's commands and patches", () => {
       name: 'exec',
       input: `tools.apply_patch(${JSON.stringify(patch('*** Add File: src/c'))})`,
     },
+    ...[
+      'tools.exec_command({ cmd: `cat a\\nls` })',
+      "const cmd = 'cat a'; const workdir = 'src'; tools.exec_command({cmd, workdir})",
+      'const all = [\n"ls",\n]; await Promise.all(all.map(async (each) => tools.exec_command({cmd: each})))',
+    ].map((input) => ({ type: 'custom_tool_call', name: 'exec', input })),
     call('shell', { command: ['apply_patch', patch('*** Add File: src/b')] }),
     call('exec_command', { cmd: `apply_patch <<'EOF'\n${patch('*** Delete File: a')}\nEOF`, workdir: 'src' }),
   ];
   const asking = [
     { type: 'custom_tool_call', name: 'exec', input: 'tools.exec_command({cmd:"cat " + name})' },
+    { type: 'custom_tool_call', name: 'exec', input: 'tools.exec_command({cmd:`cat ${name}`})' },
+    {
+      type: 'custom_tool_call',
+      name: 'exec',
+      input: 'const all = ["ls", "rm b"]; for (const cmd of all) tools.exec_command({cmd})',
+    },
     call('exec_command', { cmd: 'cat hosts', workdir: '/etc' }),
     { type: 'custom_tool_call', name: 'apply_patch', input: patch('*** Update File: src/a', '*** Move to: b') },
   ];
@@ -84,7 +95,7 @@ it("REPLAY-2 reads Codex's commands and patches", () => {
   ]);
   const files = { 'rollout.jsonl': session, 'c.yaml': 'allowReads: true\nallow: [Edit(./src/**)]' };
   expect(replay(files, '--json', '--config', 'c.yaml').report).toMatchObject({
-    approved: approved.length,
+    approved: approved.length + 1,
     prompts: asking.length,
     otherCalls: { calls: 1 },
     unreadableLines: 0,
