@@ -1,6 +1,7 @@
 // Replay runs nothing, so it tells from a command's words whether the sandbox would have stopped it or asked about it.
 import { homedir } from 'node:os';
 import type { Session } from '../acp/session.js';
+import { portOf } from '../common/port-of.js';
 import type { Config } from '../config/config.js';
 import type { Action } from '../policy/action.js';
 import { isCredential } from '../policy/credentials.js';
@@ -9,7 +10,7 @@ import { type FileUse, isChange, type Part } from '../policy/effects.js';
 import { Areas } from '../policy/files/areas.js';
 import { isInside } from '../policy/paths.js';
 import type { Policy } from '../policy/policy.js';
-import { hostOf, portOf } from '../policy/rules/domain-pattern.js';
+import { hostOf } from '../policy/rules/domain-pattern.js';
 import { RuleList } from '../policy/rules/rule-set.js';
 import { situationOf } from '../policy/scope.js';
 import { listCaches } from '../sandbox/layout/caches.js';

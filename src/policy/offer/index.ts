@@ -1,12 +1,13 @@
 // The narrow rules that a person could have remembered. These are only proposals: the engine keeps them if they work.
 import { posix } from 'node:path';
 import { UsageError } from '../../common/errors.js';
+import { portOf } from '../../common/port-of.js';
 import type { Action } from '../action.js';
 import { wordsInName } from '../describe/risks.js';
 import { isChange, type Part } from '../effects.js';
 import type { Areas } from '../files/areas.js';
 import { isInside } from '../paths.js';
-import { hostOf, portOf } from '../rules/domain-pattern.js';
+import { hostOf } from '../rules/domain-pattern.js';
 import { parseMatcher, type Rule } from '../rules/rule.js';
 import { rootOf } from '../scope.js';
 import { commandRule } from './command-rule.js';

@@ -2,10 +2,10 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import type { SecureContext } from 'node:tls';
+import { portOf } from '../../common/port-of.js';
 import { MIN_SECRET_LENGTH } from '../../common/secret-values.js';
 import type { Environment } from '../layout/job.js';
 import { readSettings } from '../layout/tool-settings.js';
-import { portOf } from '../network/hosts.js';
 import type { JobNetwork } from '../network/job-network.js';
 import { knownSecrets } from '../planner/planner.js';
 import { Authority } from './authority.js';

@@ -7,7 +7,8 @@ import { type Duplex, pipeline } from 'node:stream';
 import { createSecureContext, type SecureContext, connect as tlsConnect } from 'node:tls';
 import { bareHost, isLoopback, proxyFor } from '../../common/http/proxy.js';
 import { openTunnel, startRequest } from '../../common/http/request.js';
-import { normalHost, portOf } from './hosts.js';
+import { portOf } from '../../common/port-of.js';
+import { normalHost } from './hosts.js';
 
 const CONNECT_MS = 30_000;
 const IDLE_MS = 5000;

@@ -1,10 +1,11 @@
 import type { Session } from '../../acp/session.js';
 import type { Request, Review } from '../../authorize/call.js';
+import { portOf } from '../../common/port-of.js';
 import { shellQuote } from '../../common/shell-quote.js';
 import type { FeatureContext } from '../../feature.js';
 import type { Action, Effect } from '../../policy/action.js';
 import { mustAsk } from '../must-ask.js';
-import { isListed, portOf } from './hosts.js';
+import { isListed } from './hosts.js';
 
 /** A command that tries more places than this in one turn is refused the rest, so that it cannot flood the person. */
 const MAX_QUESTIONS_PER_TURN = 64;

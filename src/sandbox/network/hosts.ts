@@ -2,15 +2,10 @@ import { isIP } from 'node:net';
 import { domainMatches, hostOf } from '../../policy/rules/domain-pattern.js';
 
 export const LOOPBACK: readonly string[] = ['localhost', '127.0.0.1', '[::1]'];
-const DEFAULT_PORTS: Readonly<Record<string, number>> = { 'https:': 443, 'nats:': 4222, 'tls:': 4222 };
 
 /** A host as an address would spell it: in lower case, a number in its usual form, and IPv6 in brackets. */
 export function normalHost(host: string): string | undefined {
   return hostOf(`http://${isIP(host) === 6 ? `[${host}]` : host}`);
-}
-
-export function portOf({ port, protocol }: URL): number {
-  return Number(port || DEFAULT_PORTS[protocol] || 80);
 }
 
 /** Whether `sandbox.hosts` names a host. An entry is `example.com` or `*.example.com`, for any port or with one. */

@@ -3,7 +3,8 @@ import { lookup } from 'node:dns';
 import { BlockList, isIP, type LookupFunction } from 'node:net';
 import { hostname, networkInterfaces } from 'node:os';
 import { bareHost, isLoopback } from '../../common/http/proxy.js';
-import { isListed, normalHost, portOf } from './hosts.js';
+import { portOf } from '../../common/port-of.js';
+import { isListed, normalHost } from './hosts.js';
 
 /** Private networks are left out on purpose: a company's registry is often in one. */
 const LOCAL_RANGES = [

@@ -2,12 +2,12 @@
 // command needs is judged before it starts.
 import { spawnSync } from 'node:child_process';
 import { basename, dirname } from 'node:path';
-import { INERT_GIT } from '../../common/inert-git.js';
 import { readRecord } from '../../workspace/worktree-records.js';
 import { kindOf } from '../layout/command-kind.js';
 import type { Job } from '../layout/job.js';
 import type { Layout } from '../layout/layout.js';
 import { statsOf } from '../paths.js';
+import { projectSearch } from '../project-search.js';
 
 /** What one command does not get to read. */
 export interface Withheld {
@@ -28,9 +28,7 @@ export interface Withheld {
 const LOADED = /^(\.env(\.(dev|development|test|testing|prod|production))?(\.local)?|\.dev\.vars|\.flaskenv)$/;
 /** Signs that a project loads such a file, for a variable that only a library names. */
 const LOADERS = ['dotenv', 'env-file', 'env_file', 'loadEnv', 'import.meta.env', '"next"', '"nuxt"', 'laravel/'];
-const NOT_CODE = ['node_modules', '.venv', 'venv']
-  .map((name) => `**/${name}/**`)
-  .concat('**/.*env*', '**/.dev.vars', '**/*.md');
+const NOT_CODE = ['.*env*', '.dev.vars'];
 const SEARCH_MS = 1000;
 
 /** `masked` are the hidden paths among those that the command sees. */
@@ -68,19 +66,8 @@ export function findWithheld(job: Job, layout: Layout, masked: readonly string[]
 
 /** Whether a file in a folder holds one of these words, in any case. If that takes long to tell, it may. */
 export function isMentioned(words: readonly string[], folder: string, PATH: string): boolean {
-  const search = ['grep', '--no-index', '--exclude-standard', '-qIiF', '-f', '-', '--', '.'];
-  const { status } = spawnSync(
-    'git',
-    [...INERT_GIT.args, ...search, ...NOT_CODE.map((each) => `:(exclude,glob)${each}`)],
-    {
-      cwd: folder,
-      // With no repository, git reads none of a command's settings.
-      env: { PATH, GIT_DIR: '/dev/null', ...INERT_GIT.env },
-      input: words.join('\n'),
-      timeout: SEARCH_MS,
-    },
-  );
-  return status !== 1;
+  const { args, ...where } = projectSearch(['-qi', '-f', '-'], NOT_CODE, folder, PATH);
+  return spawnSync('git', args, { ...where, input: words.join('\n'), timeout: SEARCH_MS }).status !== 1;
 }
 
 function variablesOf(file: string): string[] {

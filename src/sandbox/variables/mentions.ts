@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process';
-import { INERT_GIT } from '../../common/inert-git.js';
+import { projectSearch } from '../project-search.js';
 
 const SEARCH_MS = 2000;
 /** A search serves again for this many times as long as it took, so a large project spends little of its time on them. */
 const REUSE = 20;
-const NOT_CODE = ['node_modules/**', '.venv/**', 'venv/**', '.github/**', '.gitlab-ci.yml', '.npmrc', '*.md', '*.rst'];
+const NOT_CODE = ['.github/**', '.gitlab-ci.yml', '.npmrc', '*.rst'];
 
 /** Finds which of some variables a project's files name. */
 export class Mentions {
@@ -16,12 +16,14 @@ export class Mentions {
     if (names.length === 0) return [];
     const start = performance.now();
     if (this.#last?.names === names.join() && start < this.#last.until) return this.#last.found;
-    const search = ['grep', '--no-index', '--exclude-standard', '-IFwoh', ...names.flatMap((name) => ['-e', name])];
-    const args = [...INERT_GIT.args, ...search, '--', '.', ...NOT_CODE.map((each) => `:(exclude,glob)**/${each}`)];
-    // With no repository, git reads none of a command's settings.
-    const options = { cwd: folder, env: { PATH, GIT_DIR: '/dev/null', ...INERT_GIT.env }, timeout: SEARCH_MS };
+    const { args, ...where } = projectSearch(
+      ['-woh', ...names.flatMap((name) => ['-e', name])],
+      NOT_CODE,
+      folder,
+      PATH,
+    );
     const lines = await new Promise<string>((resolve) =>
-      execFile('git', args, options, (error, out) => {
+      execFile('git', args, { ...where, timeout: SEARCH_MS }, (error, out) => {
         this.wasCut = error !== null && error.code !== 1;
         resolve(out);
       }),
