@@ -143,7 +143,8 @@ function policyOf(config: Config): Policy {
     projectRecordsFolder(),
     checkpointStoreFolder(),
   ];
-  const sandboxPaths = { read: config.sandbox?.read, write: config.sandbox?.write };
+  const { read = [], caches = [], write } = config.sandbox ?? {};
+  const sandboxPaths = { read: [...read, ...caches], write };
   const switches = { approveAll, allowReads, fileCommands, scratchFiles, remember, autoPresets: files?.hasAuto };
   return {
     rules: (files?.rules ?? []).map(asWritten),

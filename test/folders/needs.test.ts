@@ -89,7 +89,7 @@ it('FOLDER-1 a folder is not offered where the call would still ask', () => {
 it('FOLDER-1 what the sandbox can do needs no folder', () => {
   const inPackage = setupOf({ scope: { cwd: path('work/packages/a') } });
   const inWorktree = setupOf({ scope: { cwd: path('fix'), readGrants: [{ path: path('work') }] } });
-  const opened = setupOf({ settings: { sandboxPaths: { write: [path('lib')], read: [path('fix')] } } });
+  const opened = setupOf({ settings: { sandboxPaths: { write: [path('lib')], read: ['../fix'] } } });
   const cases: [string, Setup][] = [
     ['git worktree add .trees/new', setupOf()],
     ['tsc -p ../../tsconfig.json && git commit -am x && cat ../../README.md', inPackage],

@@ -131,7 +131,8 @@ export class FolderNeeds {
   }
 
   #isIn(real: string, folders: readonly string[] = []): boolean {
-    return folders.some((folder) => isInside(real, this.#facts.realPath(folder) ?? folder));
+    const { cwd, facts } = this.areas.situation;
+    return folders.some((folder) => isInside(real, facts.realPath(under(cwd, folder)) ?? folder));
   }
 
   /** Of a folder, the rules must cover any name, at its top and far below. */

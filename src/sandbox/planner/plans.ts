@@ -113,7 +113,9 @@ export class Plans {
     for (const [path, stats] of shownCredentials) this.secrets.readFile(path, stats);
     // A hidden file's values can turn up in a build that was made outside, or in what an outside part prints.
     for (const path of masked) if (!isInsideAny(path, job.sealed)) this.secrets.readFile(path);
-    for (const top of new Set([...job.folders, ...job.checkouts.map((checkout) => checkout.top)])) {
+    // A grant with exceptions is another checkout of one of the session's own repositories.
+    const granted = job.grants.flatMap(({ path, except }) => (except ? [] : path));
+    for (const top of new Set([...job.folders, ...granted, ...job.checkouts.map((checkout) => checkout.top)])) {
       const repository = repositoryAt(top);
       if (repository) this.secrets.readHistory(repository, job.trustedPath);
     }

@@ -14,8 +14,8 @@ const allow = ['Bash(gh pr view *)', 'Bash(git fetch *)', 'Bash(git push -qu *)'
 /** Its `gh` prints a token from the home. */
 const broker = sharedBroker({ confine: true, allow }, (home) => {
   const gh =
-    '#!/bin/sh\ncase $3 in -) cat;; endless) yes 2> /dev/null;; *) echo "$(cat ~/token) $GH_REPO: $*";; esac\n';
-  writeFiles(home, { ...HOME_FILES, 'bin/gh': gh, token: 'signed in' });
+    '#!/bin/sh\ncase $3 in -) cat;; endless) yes 2> /dev/null;; *) echo "$(cat ~/.token) $GH_REPO: $*";; esac\n';
+  writeFiles(home, { ...HOME_FILES, 'bin/gh': gh, '.token': 'signed in' });
   chmodSync(join(home, 'bin/gh'), 0o755);
   return { PATH: `${home}/bin:${process.env.PATH}`, GH_REPO: 'acme/app' };
 });
@@ -55,7 +55,7 @@ it('CONFINE-4 runs an approved push outside, and the rest of its chain confined'
   const { run, answer } = await confined(mine, { broker });
   writeFiles(mine, { 'again.sh': 'git push origin HEAD:refs/heads/other; git push -q origin mine' });
   const result = run(
-    'cat ~/diary.txt; git commit -q --allow-empty -m Work && timeout 20 git push -q origin mine && echo pushed; ' +
+    'cat ~/.token; git commit -q --allow-empty -m Work && timeout 20 git push -q origin mine && echo pushed; ' +
       'git commit -q --allow-empty -m More; sh again.sh; touch ~/after',
   );
   expect((await answer('allow_once')).title).toContain('runs outside the sandbox');
@@ -68,7 +68,7 @@ it("CONFINE-4 lets a rule approve a part that needs the outside, with the agent'
   const { home, primary, remote } = project();
   const { prompts, run, answer } = await confined(primary, { broker });
   expect(
-    await run('for n in 1 2; do gh pr view $n | tr a-z A-Z; done; gh pr view "$(cat ~/token 2> /dev/null || echo 3)"'),
+    await run('for n in 1 2; do gh pr view $n | tr a-z A-Z; done; gh pr view "$(cat ~/.token 2> /dev/null || echo 3)"'),
   ).toEqual({
     code: 0,
     out: 'SIGNED IN ACME/APP: PR VIEW 1\nSIGNED IN ACME/APP: PR VIEW 2\nsigned in acme/app: pr view 3\n',
@@ -89,11 +89,11 @@ it("CONFINE-4 lets a rule approve a part that needs the outside, with the agent'
 });
 
 it('CONFINE-5 says what was blocked and how to ask, and lets a command out only by a written rule or a person', async () => {
-  const [home, cwd] = [tempDir({ 'diary.txt': 'PRIVATE' }), tempDir({ '.env': 'PRIVATE', 'package.json': '{}' })];
+  const [home, cwd] = [tempDir({ '.diary': 'PRIVATE' }), tempDir({ '.env': 'PRIVATE', 'package.json': '{}' })];
   const config = { approveAll: true, extends: ['node'], allow: ['Bash(id *)'] };
   const { rig, run, answer } = await confined(cwd, { home, config });
-  const { err } = await run('cat .env ~/diary.txt; touch ~/made');
-  for (const words of [`reading ${cwd}/.env`, `blocked ${home}/diary.txt`, 'a write', '"# outside-sandbox"']) {
+  const { err } = await run('cat .env ~/.diary; touch ~/made');
+  for (const words of [`reading ${cwd}/.env`, `blocked ${home}/.diary`, 'a write', '"# outside-sandbox"']) {
     expect(err).toContain(words);
   }
   expect((await run('cat missing')).err).toBe('cat: missing: No such file or directory\n');
@@ -110,7 +110,7 @@ it('CONFINE-5 says what was blocked and how to ask, and lets a command out only 
     await answer('reject_once');
     expect((await result).code).toBe('blocked');
   }
-  const result = run('# outside-sandbox\ncat ~/diary.txt');
+  const result = run('# outside-sandbox\ncat ~/.diary');
   expect((await answer('allow_once')).title).toContain('runs outside the sandbox');
   expect((await result).out).toBe('PRIVATE');
 });
