@@ -39,6 +39,7 @@ it.each(lines`
   gh pr edit https://github.com/acme/web/pull/12 --add-label bug
   gh pr comment fix -b ok | tail -1
   gh pr ready
+  gh pr create --fill --head "$(git branch --show-current)"
   gh api repos/acme/web/pulls -f title=a -f head=fix -f base=line
   gh api -X PATCH repos/{owner}/{repo}/pulls/12 -F body=@body.md
   gh api /repos/acme/web/pulls/12/comments/34/replies -f body=Fixed --jq .id
@@ -50,6 +51,13 @@ it.each(lines`
 `)('REMOTE-4 one rule is offered for, and covers, %s', (command) => {
   expect(decide(command, { facts: facts() }).offer).toEqual([`PullRequest(${WEB})`]);
   expect(verdicts(command)).toEqual(['allow', 'allow']);
+});
+
+it('REMOTE-4 a program beside it makes it ask only if the branch or a file has a say in it', () => {
+  const verdict = (command: string) => verdicts(`${command} | python3 -c 1`)[1];
+  const asking = ['gh pr comment -R acme/web -b a', 'gh pr comment 12 -b a', 'gh pr comment 12 -R acme/web -F body.md'];
+  expect(verdict('gh api repos/acme/web/pulls/12/comments/34/replies -f body=a')).toBe('allow');
+  expect(asking.map(verdict)).toEqual(['ask', 'ask', 'ask']);
 });
 
 const RESOLVE = 'resolveReviewThread(input: {threadId: "PRRT_own"}) { thread { id } }';

@@ -6,7 +6,7 @@ import { parseExample } from '../../src/policy/rules/example.js';
 import { isolateState } from '../config/support.js';
 import { runCli } from '../support/cli.js';
 import { cloned, remembered } from './clone.js';
-import { lines } from './support.js';
+import { lines, rows } from './support.js';
 
 const { decide, sh, path, withConfig } = cloned(
   `git push -qu origin fix; git clone -q ../origin.git ../theirs
@@ -59,6 +59,15 @@ it.each(lines`
     expect(decide(command, { rules, confine, facts: withConfig() }).verdict).toBe('ask');
 });
 
+it('REMOTE-6 a remembered merge looks at what a fetch before it would bring', () => {
+  const merges = remembered('Bash(git merge *)');
+  const decisions = ['origin/line', 'origin/hooks', 'FETCH_HEAD'].map((revision) =>
+    decide(`git fetch && git merge ${revision}`, { rules: merges }),
+  );
+  expect(decisions.map(({ verdict }) => verdict)).toEqual(['allow', 'ask', 'ask']);
+  expect(decisions[1].why).toContain('.husky/pre-commit');
+});
+
 it('REMOTE-6 it follows the upstream, and asks if the remote does not answer', () => {
   expect(decide('git pull', { rules, facts: withConfig('branch.fix.merge=refs/heads/hooks') }).verdict).toBe('ask');
   expect(decide('git pull', { rules, facts: { ...withConfig(), download: () => undefined } }).why).toContain(
@@ -104,6 +113,28 @@ it('REMOTE-6 nor from a project that is only on offer, as a session decides', as
     await dryRun.openSession(path('work')),
   );
   expect([ruling.folders, existsSync(path('ran'))]).toEqual([[path('foreign')], false]);
+});
+
+it('REMOTE-6 a remembered merge, cherry-pick or revert brings no protected file', () => {
+  sh('git fetch -q; git branch guarded origin/hooks');
+  const setup = { rules: remembered(...['merge', 'cherry-pick', 'revert'].map((verb) => `Bash(git ${verb} *)`)) };
+  const table = rows`
+    git merge --no-ff -m a origin/line        ⇒ allow
+    git switch line && git merge fix          ⇒ allow
+    git cherry-pick -x origin/line            ⇒ allow
+    git revert --no-edit HEAD                 ⇒ allow
+    git merge --continue                      ⇒ allow
+    git merge origin/hooks                    ⇒ ask
+    git merge line guarded                    ⇒ ask
+    git merge origin/secret                   ⇒ ask
+    git merge                                 ⇒ ask
+    git merge -                               ⇒ ask
+    git fetch origin hooks:x && git merge x   ⇒ ask
+    git cherry-pick guarded                   ⇒ ask
+    git cherry-pick line..guarded             ⇒ ask
+    git switch guarded && git revert HEAD     ⇒ ask
+  `;
+  expect(table.map(([command]) => [command, decide(command, setup).verdict])).toEqual(table);
 });
 
 it('REMOTE-6 a rebase that would drop a protected file after a force-push asks', () => {

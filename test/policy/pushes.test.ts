@@ -17,6 +17,19 @@ describe('with a remote on a server', () => {
   const verdicts = (command: string, config?: string) =>
     [false, true].map((confine) => decide(command, { rules, confine, facts: withConfig(config) }).verdict);
 
+  it.each(lines`
+    git switch line && git push origin $(git branch --show-current)
+    git switch line; git push origin $(git branch --show-current)
+    git switch both && git push origin $(git rev-parse --abbrev-ref HEAD)
+    ./to-line.sh && git push origin $(git branch --show-current)
+    git push origin fix:$(git -C ../other branch --show-current)
+    for n in 1 2; do git push origin fix:$(git branch --show-current); git switch line; done
+    while read n; do git push origin fix:$(git branch --show-current); git switch line; done < README.md
+    for n in $(ls); do git push origin "fix:$(git branch --show-current)"; git switch line; done
+  `)('REMOTE-2 the current branch is not taken for a work branch in %s', (command) => {
+    expect(verdicts(command)).toEqual(['ask', 'ask']);
+  });
+
   it('REMOTE-1 the prompt says what goes where, and offers the address without its login', () => {
     const facts = withConfig();
     expect(decide('git push', { facts })).toMatchObject({
@@ -30,6 +43,8 @@ describe('with a remote on a server', () => {
     git push
     git push -u origin fix 2>&1 | tail -3
     git push origin HEAD
+    git push -u origin $(git branch --show-current)
+    git switch -c new && git push origin "$(git rev-parse --abbrev-ref HEAD)"
     git push origin HEAD:refs/heads/topic/a other
     git push origin line:backup
     timeout 9 git -C src push -q

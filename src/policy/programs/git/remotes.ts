@@ -52,7 +52,8 @@ export function currentBranch(
   // Beside a tag of that name, `rev-parse` prints `heads/` before it.
   const isSure =
     others.length === 0 && BRANCH_NAME.test(branch) && !facts.gitRef(repository!.top, `refs/tags/${branch}`);
-  return isSure && !step.unbounded ? branch : undefined;
+  // In a loop a command is among its own earlier ones, and those that follow it have not been read yet.
+  return isSure && !step.unbounded && !step.earlier.includes(step.words) ? branch : undefined;
 }
 
 function afterEarlier(repository: Repository, step: CommandStep, facts: Facts, path: string): Checkout | undefined {
