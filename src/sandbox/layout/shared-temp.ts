@@ -3,6 +3,7 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isCredential } from '../../policy/credentials.js';
+import { SOMEONE_ELSES } from '../../policy/files/scratch.js';
 import { hasProtectedName } from '../../policy/protected.js';
 import { realOrUndefined } from '../../workspace/worktree-records.js';
 import { childrenOf, inFolderOf, makeFolders, stampOf, statsOf } from '../paths.js';
@@ -12,8 +13,8 @@ const { O_CREAT, O_EXCL, O_NOFOLLOW, O_NONBLOCK, O_RDONLY, O_TRUNC, O_WRONLY } =
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 const MAX_FILES_IN_FOLDER = 2000;
 const MISSING = stampOf(undefined);
-/** Programs keep their sockets and state under such names, or look there for code and settings. */
-const SOMEONE_ELSES = /^\/(\.|acp-broker|claude-\d|ssh-|tmux-|systemd-|node_modules(\/|$)|package\.json$)/;
+/** Claude keeps its sessions' files there, and Node looks there for code and settings. */
+const HEEDED = /^\/(claude-\d|node_modules(\/|$)|package\.json$)/;
 
 interface Shared {
   /** A file tool has the use of the real file, so commands may see it. */
@@ -100,9 +101,8 @@ export class SharedTemp {
 
   #mayShare(path: string): boolean {
     const name = path.slice(this.real.length);
-    return (
-      path.startsWith(`${this.real}/`) && !SOMEONE_ELSES.test(name) && !isCredential(name) && !hasProtectedName(name)
-    );
+    const isTaken = SOMEONE_ELSES.test(name.slice(1)) || HEEDED.test(name);
+    return path.startsWith(`${this.real}/`) && !isTaken && !isCredential(name) && !hasProtectedName(name);
   }
 
   /** Whether commands have a file there that the real folder has not got. */

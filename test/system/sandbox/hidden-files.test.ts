@@ -98,9 +98,9 @@ it('SANDBOX-42 reads the skills that agents have installed, and nothing beside t
     Object.fromEntries([...shown.map((name) => [name, '+']), ...hidden.map((name) => [name, 'PRIVATE'])]),
   );
   symlinkSync(join(home(), 'dotfiles/b'), join(home(), '.codex/skills/b'));
-  const { run } = await confined(tempDir());
-  const paths = [shown[0], shown[1], '.codex/skills/b/SKILL.md', ...hidden];
-  expect((await run(`cd; cat ${paths.join(' ')}; touch .codex/skills/new && echo written`)).out).toBe('+++');
+  const cwd = tempDir({ 'try.sh': `cd; cat ${hidden.join(' ')}; touch .codex/skills/new && echo written` });
+  const { run } = await confined(cwd);
+  expect((await run(`bash try.sh; cd; cat ${shown[0]} ${shown[1]} .codex/skills/b/SKILL.md`)).out).toBe('+++');
 });
 
 it("SANDBOX-17 shows what comes to the user's own cache after a command has missed it, or has installed an older one", async () => {
