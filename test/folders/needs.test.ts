@@ -32,6 +32,7 @@ const { decide, path } = world({
   'home/code/site/package.json': '',
   'team/.git/HEAD': '',
   'lib/.env': '',
+  'home/package.json': '',
   'home/Downloads/fix.patch': '',
   'home/data/sets/a.csv': '',
   'home/data/sets/run.sh': '',

@@ -68,7 +68,7 @@ export class FolderNeeds {
       const isFile = kind === 'file' || (kind === 'missing' && file?.use === 'read' && !file.filter);
       const own = isFile && real.slice(home.length).split('/').length > 3 ? posix.dirname(real) : real;
       const project = this.#projectAt(real);
-      const wide = project ?? (isInHome ? own : undefined);
+      const wide = project !== undefined && project !== home ? project : isInHome ? own : undefined;
       if (wide === undefined || wide === this.#ownCheckout || isCredential(wide) || !this.#mayAdd(wide)) return [];
       if (facts.toolchains?.()?.some((folder) => isInside(real, folder))) return [];
       const allowed = [wide, real].find((path) => this.#mayReadAll(path));
