@@ -28,11 +28,15 @@ export function locate(absolute: string, facts: Facts): Place | undefined {
   return { written, real, tidied, targets: [...new Set([real, tidied, posix.join(parent, posix.basename(written))])] };
 }
 
+/** The place of a path that is taken as it stands, with no link followed. */
+export function placeAt(real: string, written = real): Place {
+  return { written, real, tidied: real, targets: [real] };
+}
+
 /** The place of a folder's entry, without following it if it is a link. */
 export function entryOf(folder: Place, name: string): Place {
   const real = under(folder.real, name);
-  const written = folder.written === folder.real ? real : under(folder.written, name);
-  return { written, real, tidied: real, targets: [real] };
+  return placeAt(real, folder.written === folder.real ? real : under(folder.written, name));
 }
 
 /** Every name of a place: what a restriction has to look at. */

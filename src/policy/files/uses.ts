@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { type Access, type FileUse, isChange, type UnknownFiles } from '../effects.js';
 import type { Facts } from '../facts.js';
 import { LIMITS } from '../limits.js';
-import { locate, under, type Place } from '../paths.js';
+import { locate, placeAt, under, type Place } from '../paths.js';
 import type { Explorer } from './explorer.js';
 
 type Given = Access | UnknownFiles;
@@ -34,8 +34,7 @@ export function resolve(all: readonly Given[], folder: string | undefined, explo
 /** The place of a link itself, given its absolute path. */
 function linkAt(path: string, facts: Facts): Place | undefined {
   const parent = facts.kindOf(path) === 'link' ? facts.realPath(posix.dirname(path)) : undefined;
-  const real = parent && under(parent, posix.basename(path));
-  return real ? { written: posix.resolve(path), real, tidied: real, targets: [real] } : undefined;
+  return parent ? placeAt(under(parent, posix.basename(path)), posix.resolve(path)) : undefined;
 }
 
 /** Each use, and one for each file below a folder that is searched or copied. It walks only as far as it is read. */
