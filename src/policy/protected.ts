@@ -42,22 +42,19 @@ export class ProtectedFiles {
     this.linked = settings.flatMap((path) => (targetOf(path) === path ? [] : [fold(targetOf(path))]));
   }
 
-  includes(place: Place): boolean {
-    return (
-      this.isOwn(place) ||
-      spellings(place).some((path) => hasProtectedName(path) || this.linked.some((to) => isInside(fold(path), to)))
+  /** Whether it is in one of git's or an agent's settings, by its name or through a link. */
+  isSetting(place: Place): boolean {
+    return spellings(place).some(
+      (path) => hasProtectedName(path) || this.linked.some((to) => isInside(fold(path), to)),
     );
   }
 
-  /** Whether it is one of the broker's own files, a repository's file of rules among them. */
-  isOwn(place: Place): boolean {
-    return spellings(place)
-      .map(fold)
-      .some((path) => path.endsWith('/.acp-broker.yaml') || this.own.some((own) => isInside(path, own)));
-  }
-
-  /** Whether removing or moving a folder would take one of the broker's own files along. */
-  liesUnder(place: Place): boolean {
-    return this.own.some((file) => isInside(file, fold(place.real)));
+  /** Whether it is one of the broker's own files or a repository's file of rules; or, with `recursive`, holds one. */
+  isOwn(place: Place, recursive = false): boolean {
+    const isOwn = (path: string): boolean =>
+      path.endsWith('/.acp-broker.yaml') || this.own.some((own) => isInside(path, own));
+    return (
+      spellings(place).map(fold).some(isOwn) || (recursive && this.own.some((own) => isInside(own, fold(place.real))))
+    );
   }
 }

@@ -1,9 +1,9 @@
 // What asks in every mode and with no rule that says so: a credential, a protected file, a write outside the session's
 // folders, and a tool whose reach is not known. The sandbox holds the same walls for the commands that it confines.
 import type { Action } from './action.js';
-import { credentialsIn, isCredential } from './credentials.js';
+import { isCredential } from './credentials.js';
 import { type FileUse, isChange, type Part } from './effects.js';
-import { type Areas, holdsLogin, isInGitFolder } from './files/areas.js';
+import { type Areas, holdsLogin, holdsNoSecret } from './files/areas.js';
 import { Explorer, type WalkFilter, walkAll } from './files/explorer.js';
 import { isAgentsNote, isTemporary } from './files/scratch.js';
 import { eachFile } from './files/uses.js';
@@ -37,11 +37,7 @@ export class Walls {
   ) {
     const { facts } = areas.situation;
     this.forChanges = new Explorer(facts);
-    this.forReads = new Explorer(facts, ({ real, written }) => {
-      const [byReal, byWritten] = [credentialsIn(real), written === real ? undefined : credentialsIn(written)];
-      const isGits = isInGitFolder(real);
-      return (name) => !byReal(name) && !byWritten?.(name) && !(isGits && name.startsWith('config'));
-    });
+    this.forReads = new Explorer(facts, holdsNoSecret);
   }
 
   /** The wall that a part would cross. `permission` is what the allow rules make of that part. */
@@ -96,7 +92,7 @@ export class Walls {
     const isSecret = spellings(place).some(isCredential) && !areas.isNamed(isChange(file) ? 'edit' : 'read', place);
     const kind = isSecret ? facts.kindOf(place.real) : undefined;
     if (isChange(file)) {
-      if (this.isProtected(place) || (file.recursive && areas.protected.liesUnder(place))) return 'changes-protected';
+      if (this.isProtected(file)) return 'changes-protected';
       if (isSecret && kind !== 'missing' && kind !== 'directory') return 'changes-credential';
       return this.mayWrite(place) ? undefined : 'writes-outside';
     }
@@ -107,11 +103,15 @@ export class Walls {
     // A program that is not known may do anything with a file that it is given.
     if (isSecret && kind !== 'missing' && (kind !== 'directory' || !rootOf(place.real, areas.situation)))
       return 'names-credential';
-    return use === 'any' && this.isProtected(place) ? 'names-protected' : undefined;
+    return use === 'any' && this.isProtected(file) ? 'names-protected' : undefined;
   }
 
-  private isProtected(place: Place): boolean {
-    return this.areas.isProtected(place) && !isAgentsNote(place.real, this.areas.situation);
+  private isProtected({ place, recursive }: KnownFile): boolean {
+    const { areas } = this;
+    return (
+      areas.protected.isOwn(place, recursive) ||
+      (areas.isProtected(place) && !isAgentsNote(place.real, areas.situation))
+    );
   }
 
   private mayWrite(place: Place): boolean {

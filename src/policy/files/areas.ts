@@ -38,11 +38,9 @@ export class Areas {
     readonly settings: Settings,
     readonly situation: Situation,
   ) {
-    this.explorer = new Explorer(situation.facts, ({ real, written }) => {
-      if (isInGitFolder(real) || !this.isInRoots(real, 'walk')) return () => false;
-      const [byReal, byWritten] = [credentialsIn(real), written === real ? undefined : credentialsIn(written)];
-      return (name) => !byReal(name) && !byWritten?.(name);
-    });
+    this.explorer = new Explorer(situation.facts, (folder) =>
+      this.isInRoots(folder.real, 'walk') ? holdsNoSecret(folder) : () => false,
+    );
   }
 
   /** The path rule, or the setting, that covers wherever a place may lead. */
@@ -75,10 +73,13 @@ export class Areas {
     return use === 'read' && holdsLogin(place.real, facts) && !isLifted() ? 'reads-login' : undefined;
   }
 
-  isProtected(place: Place): boolean {
+  /** With `recursive`, what a folder holds is changed along with it. */
+  isProtected(place: Place, recursive = false): boolean {
+    if (this.protected.isOwn(place, recursive)) return true;
     const isNote = this.settings.scratchFiles && place.targets.every((target) => isOwnNote(target, this.situation));
-    if (isNote || !this.protected.includes(place)) return false;
-    return !this.settings.walls || this.protected.isOwn(place) || !this.isNamed('edit', place, 'protected');
+    return (
+      !isNote && this.protected.isSetting(place) && !(this.settings.walls && this.isNamed('edit', place, 'protected'))
+    );
   }
 
   /** Whether a rule that the user wrote names this file behind a wall. What may be edited may be read. */
@@ -125,6 +126,13 @@ export class Areas {
     if (rule !== undefined || !this.settings.scratchFiles) return rule;
     return isScratch(real, situation) || isOwnNote(real, situation) ? SCRATCH : undefined;
   }
+}
+
+/** Tells by its name that a file of this folder is neither a credential nor a config of git's. */
+export function holdsNoSecret({ real, written }: Place): (name: string) => boolean {
+  const [byReal, byWritten] = [credentialsIn(real), written === real ? undefined : credentialsIn(written)];
+  const isGits = isInGitFolder(real);
+  return (name) => !byReal(name) && !byWritten?.(name) && !(isGits && /^config/i.test(name));
 }
 
 export function isInGitFolder(real: string): boolean {

@@ -153,8 +153,7 @@ export class Permissions {
       // Whoever allows `git apply` knows that the patch names the files.
       if (!file.place && isChange(file) && file.why !== 'writes-unnamed') return file.why;
       if (!file.place || file.use === 'run' || (file.use === 'any' && scripts.includes(file.path))) continue;
-      if (this.areas.isProtected(file.place) || (file.recursive && this.areas.protected.liesUnder(file.place)))
-        return 'protected';
+      if (this.areas.isProtected(file.place, file.recursive)) return 'protected';
     }
     return undefined;
   }

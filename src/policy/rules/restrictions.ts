@@ -36,12 +36,8 @@ export function restrictionCheck({ deny, ask }: RuleSet, action: Action, areas: 
     .filter(({ size }) => size > 0)
     .map((list) => new Restrictions(list, action, areas.situation));
   // An edit of the config, a file of rules or the audit log could lift any restriction.
-  const isOwn = (file: FileUse): boolean => {
-    const takesAlong = file.place && isChange(file) && (file.recursive || file.filter);
-    return (
-      !!file.place && (areas.protected.isOwn(file.place) || (!!takesAlong && areas.protected.liesUnder(file.place)))
-    );
-  };
+  const isOwn = (file: FileUse): boolean =>
+    !!file.place && areas.protected.isOwn(file.place, isChange(file) && (file.recursive || !!file.filter));
   return (part) => {
     if (lists.length === 0) return undefined;
     const found = strictest(lists, (list) => list.check(part));
