@@ -5,6 +5,7 @@ import { restMatches, type Anchor, type PathPattern } from './path-pattern.js';
 import type { Rule } from './rule.js';
 
 interface Node {
+  readonly depth: number;
   readonly children: Map<string, Node>;
   readonly rules: { readonly rule: Rule; readonly pattern: PathPattern }[];
 }
@@ -28,13 +29,8 @@ export class PathIndex {
     let tree = this.trees.find(
       ({ anchor, file }) => anchor === pattern.anchor && (anchor !== 'policy' || file === rule.file),
     );
-    if (tree === undefined) this.trees.push((tree = { anchor: pattern.anchor, file: rule.file, node: emptyNode() }));
-    let { node } = tree;
-    for (const segment of pattern.prefix) {
-      if (!node.children.has(segment)) node.children.set(segment, emptyNode());
-      node = node.children.get(segment)!;
-    }
-    node.rules.push({ rule, pattern });
+    if (tree === undefined) this.trees.push((tree = { anchor: pattern.anchor, file: rule.file, node: emptyNode(0) }));
+    nodeAt(tree.node, pattern.prefix).rules.push({ rule, pattern });
     this.size++;
   }
 
@@ -49,42 +45,31 @@ export class PathIndex {
 
   /** For restrictions: in any letter case, and also where the links in a rule's own folders lead. */
   wideFinder(cwd: string, facts: Facts): FindRule {
-    const mounts: Mount[] = [];
-    const mount = (folder: string, node: Node): void => {
-      const real = facts.realPath(folder) ?? folder;
-      for (const each of new Set([posix.resolve(folder), real])) mounts.push({ folder: fold(each), node });
-      descend(real, node);
-    };
-    const descend = (folder: string, node: Node): void => {
-      for (const { name, kind } of node.children.size === 0 ? [] : (facts.list(folder) ?? [])) {
-        const child = node.children.get(fold(name));
-        if (child !== undefined) (kind === 'link' ? mount : descend)(under(folder, name), child);
-      }
-    };
-    for (const { anchor, file, node } of this.trees) {
-      for (const top of topsOf(anchor, file, cwd, facts)) mount(top, node);
-    }
+    const mounts = this.trees.flatMap(({ anchor, file, node }) =>
+      topsOf(anchor, file, cwd, facts).flatMap((top) => mountsOf(top, node, facts)),
+    );
     return (path) => find(mounts, fold(path));
   }
 }
 
-/** The folders that a restriction's leading segments stand for, as written and as they really are. */
-export function basesOf(pattern: PathPattern, ruleFile: string, cwd: string, facts: Facts): string[] {
-  const tops = topsOf(pattern.anchor, ruleFile, cwd, facts);
-  const withReal = (paths: readonly string[]): string[] => [
-    ...new Set(paths.flatMap((path) => [posix.resolve(path), facts.realPath(path) ?? path])),
-  ];
-  // A restriction's segments are in lower case, so the names on the disk are looked up.
-  const childrenOf = (folder: string, segment: string): string[] => {
-    const names = facts
-      .list(facts.realPath(folder) ?? folder)
-      ?.flatMap(({ name }) => (fold(name) === segment ? name : []));
-    return (names?.length ? names : [segment]).map((name) => under(folder, name));
-  };
-  return pattern.prefix.reduce(
-    (folders, segment) => withReal(folders.flatMap((folder) => childrenOf(folder, segment))),
-    withReal(tops),
-  );
+/** The folders that a restriction's leading segments stand for, in lower case. */
+export function basesOf({ anchor, prefix }: PathPattern, ruleFile: string, cwd: string, facts: Facts): string[] {
+  const root = emptyNode(0);
+  nodeAt(root, prefix);
+  const mounts = topsOf(anchor, ruleFile, cwd, facts).flatMap((top) => mountsOf(top, root, facts));
+  return mounts.map(({ folder, node }) => posix.join(folder, ...prefix.slice(node.depth)));
+}
+
+/** A node stands for its folder as written and as it really is. So does each one below it whose folder is a link. */
+function mountsOf(top: string, root: Node, facts: Facts): Mount[] {
+  const linksIn = (folder: string, { children }: Node): Mount[] =>
+    (children.size === 0 ? [] : (facts.list(folder) ?? [])).flatMap(({ name, kind }) => {
+      const child = children.get(fold(name));
+      return child ? (kind === 'link' ? mountsOf : linksIn)(under(folder, name), child, facts) : [];
+    });
+  const real = facts.realPath(top) ?? top;
+  const own = [...new Set([posix.resolve(top), real])].map((folder) => ({ folder: fold(folder), node: root }));
+  return [...own, ...linksIn(real, root)];
 }
 
 /** The folders that a restriction starts from. One that is about a checkout holds in each worktree of its repository. */
@@ -95,8 +80,18 @@ function topsOf(anchor: Anchor, file: string, cwd: string, facts: Facts): string
   return [...new Set([top, cwd])].flatMap((folder) => [folder, ...(facts.inOtherWorktrees(folder) ?? [])]);
 }
 
-function emptyNode(): Node {
-  return { children: new Map(), rules: [] };
+/** It makes the nodes that are not there yet. */
+function nodeAt(root: Node, segments: readonly string[]): Node {
+  let node = root;
+  for (const segment of segments) {
+    if (!node.children.has(segment)) node.children.set(segment, emptyNode(node.depth + 1));
+    node = node.children.get(segment)!;
+  }
+  return node;
+}
+
+function emptyNode(depth: number): Node {
+  return { depth, children: new Map(), rules: [] };
 }
 
 function folderOf(anchor: Anchor, file: string, cwd: string, facts: Facts): string {
