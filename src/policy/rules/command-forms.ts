@@ -35,13 +35,10 @@ export function restrictionForms({ assignments, words }: CommandStep): Restricti
     // A program whose own options are known takes no more of them after its subcommand.
     const seconds = syntax.takesValue ? [start + 1] : startsPastOptions(args, start + 1, {});
     for (const second of seconds) lists.push([program, ...args.slice(start, start + 1), ...args.slice(second)]);
-    if (lists.length > MAX_FORMS)
-      return {
-        texts: [...texts, ...lists.map((list) => textOf(list, 'value'))],
-        lists: lists.map(optionFormOf),
-        openings: [`${name} `],
-      };
+    if (lists.length > MAX_FORMS) break;
   }
+  // The rest is not looked at, so anything may follow the program's name.
+  const cut = lists.length > MAX_FORMS ? [`${name} `] : [];
   lists.push(...lists.flatMap((list) => withUsualSubcommand(list, syntax)));
   const openings = lists.flatMap((list) => {
     const end = list.findIndex((word) => !isLiteral(word));
@@ -50,7 +47,7 @@ export function restrictionForms({ assignments, words }: CommandStep): Restricti
   return {
     texts: [...new Set([...texts, ...lists.map((list) => textOf(list, 'value'))])],
     lists: lists.map(optionFormOf),
-    openings,
+    openings: [...cut, ...openings],
   };
 }
 

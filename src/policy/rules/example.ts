@@ -1,9 +1,8 @@
 import { posix } from 'node:path';
 import { UsageError } from '../../common/errors.js';
 import type { Action, Effect } from '../action.js';
-import { evaluate } from '../engine.js';
+import { compilePolicy, evaluate } from '../engine.js';
 import { type Facts, unseenDisk } from '../facts.js';
-import { createRuleSet } from './rule-set.js';
 import { FAMILIES, rejectTypo, splitRule, type Rule } from './rule.js';
 import { takesSubject } from './subject-pattern.js';
 
@@ -47,6 +46,6 @@ export function matchesExample(rule: Rule, example: Action, home: string): boole
   const settings = { allowReads: false, approveAll: false, ownFiles: [] };
   const empty: Partial<Facts> = { realPath: (path) => posix.resolve(path), list: () => [], readText: () => '' };
   const action = example.kind === 'shell' ? { ...example, cwd: '.' } : example;
-  const policy = { rules: createRuleSet([rule]), settings, guardsPaths: false };
+  const policy = compilePolicy({ rules: [rule], settings });
   return evaluate(action, scope, policy, unseenDisk(home, empty)).decision.cause === 'rule';
 }

@@ -32,7 +32,7 @@ const TOKEN = /\\.|\[[!^]?\]?[^\]]*\]|./gsu;
 export function parsePathPattern(kind: 'read' | 'edit', specifier: string, isAllow: boolean): PathPattern {
   if (specifier.startsWith('!'))
     throw new UsageError('a path cannot be negated: the strictest match wins, in any order');
-  if (/^(?:~[^/]|\$)/.test(specifier) && /^(?:~\w+\/|\$\{?[A-Z_]+\}?\/)/.test(specifier)) {
+  if (/^(?:~\w+\/|\$\{?[A-Z_]+\}?\/)/.test(specifier)) {
     throw new UsageError('variables and ~user are not expanded: start the path with ./, ~/ or //');
   }
   if (/(?<!\\)\{[^{},]*,[^{}]*\}/.test(specifier))

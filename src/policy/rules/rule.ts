@@ -31,7 +31,7 @@ export interface Rule extends RuleReference {
   readonly routineOnly?: boolean | undefined;
 }
 
-export type Family = 'Bash' | 'Read' | 'Edit' | 'WebFetch';
+type Family = 'Bash' | 'Read' | 'Edit' | 'WebFetch';
 
 /** Claude Code's tools whose specifier can be judged, and the family of rules that each belongs to. */
 export const FAMILIES: ReadonlyMap<string, Family> = new Map([
@@ -89,14 +89,11 @@ export function parseMatcher(text: string, verdict: Verdict): Matcher {
   const isAllow = verdict === 'allow';
   if (tool === 'Folder') return parseFolderPattern(specifier, isAllow);
   if (isForRemote(tool)) return parseRemotePattern(tool, specifier, isAllow);
-  if (takesSubject(tool) && specifier !== undefined)
-    return specifier === '*' ? parseToolPattern(tool, isAllow) : parseSubjectPattern(tool, specifier);
+  if (specifier === '*' && (family === 'Bash' || takesSubject(tool))) return parseToolPattern(tool, isAllow);
+  if (specifier !== undefined && takesSubject(tool)) return parseSubjectPattern(tool, specifier);
   if (family === undefined) rejectTypo(tool, specifier);
-  if (family === undefined || specifier === undefined) {
-    return parseToolPattern(family === undefined || NARROW.includes(tool) ? tool : family, isAllow);
-  }
-  if (family === 'Bash')
-    return specifier === '*' ? parseToolPattern(family, isAllow) : parseCommandPattern(specifier, isAllow);
+  if (specifier === undefined) return parseToolPattern(NARROW.includes(tool) ? tool : (family ?? tool), isAllow);
+  if (family === 'Bash') return parseCommandPattern(specifier, isAllow);
   if (family === 'WebFetch') return parseDomainPattern(specifier);
   return parsePathPattern(family === 'Read' ? 'read' : 'edit', specifier, isAllow);
 }
