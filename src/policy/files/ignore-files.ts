@@ -11,13 +11,6 @@ interface Pattern {
   readonly fromGit: boolean;
 }
 
-interface State {
-  readonly inRepository: boolean;
-  readonly patterns: readonly Pattern[];
-  /** The `!` patterns. They bring back even a hidden file. */
-  readonly exceptions: readonly string[];
-}
-
 const MAX_PATTERNS = 1000;
 const FILES = ['.gitignore', '.ignore', '.rgignore', '.git/info/exclude'];
 const MARKS = FILES.map((file) => file.split('/')[0]!);
@@ -33,18 +26,18 @@ export class IgnoreFiles {
 
   private constructor(
     private readonly facts: Facts,
-    private readonly state: State,
+    private readonly inRepository = false,
+    private readonly patterns: readonly Pattern[] = [],
+    /** The `!` patterns. They bring back even a hidden file. */
+    private readonly exceptions: readonly string[] = [],
   ) {
-    this.mayBringBack = mayMatch(state.exceptions);
-    this.ignoresFile = mustMatch(state.patterns.filter(({ onlyFolders }) => !onlyFolders).map(({ glob }) => glob));
-    this.ignoresFolder = mustMatch(state.patterns.map(({ glob }) => glob));
+    this.mayBringBack = mayMatch(exceptions);
+    this.ignoresFile = mustMatch(patterns.filter(({ onlyFolders }) => !onlyFolders).map(({ glob }) => glob));
+    this.ignoresFolder = mustMatch(patterns.map(({ glob }) => glob));
   }
 
   static at(folder: string, facts: Facts): IgnoreFiles {
-    const above =
-      folder === '/'
-        ? new IgnoreFiles(facts, { inRepository: false, patterns: [], exceptions: [] })
-        : IgnoreFiles.at(posix.dirname(folder), facts);
+    const above = folder === '/' ? new IgnoreFiles(facts) : IgnoreFiles.at(posix.dirname(folder), facts);
     return above.enter(folder);
   }
 
@@ -55,9 +48,9 @@ export class IgnoreFiles {
     if (entries?.length && !present?.some((name) => MARKS.includes(name))) return this.below();
     const dotGit = this.facts.kindOf(under(folder, '.git'));
     const isTop = dotGit !== 'missing';
-    const inRepository = dotGit === 'directory' || dotGit === 'file' || this.state.inRepository;
-    const patterns = this.state.patterns.filter(({ fromGit, anchored }) => !anchored && !(isTop && fromGit));
-    const exceptions = [...this.state.exceptions];
+    const inRepository = dotGit === 'directory' || dotGit === 'file' || this.inRepository;
+    const patterns = this.patterns.filter(({ fromGit, anchored }) => !anchored && !(isTop && fromGit));
+    const exceptions = [...this.exceptions];
     for (const file of FILES.filter((name) => present?.includes(name.split('/')[0]!) ?? true)) {
       const fromGit = file.startsWith('.git');
       // A file that cannot be read may bring back anything.
@@ -66,11 +59,8 @@ export class IgnoreFiles {
         else if (/^[^#]/.test(line) && (inRepository || !fromGit)) patterns.push(patternOf(line, fromGit));
       }
     }
-    return new IgnoreFiles(this.facts, {
-      inRepository,
-      patterns: patterns.slice(0, MAX_PATTERNS),
-      exceptions: exceptions.length > MAX_PATTERNS ? ['*'] : exceptions,
-    });
+    const broughtBack = exceptions.length > MAX_PATTERNS ? ['*'] : exceptions;
+    return new IgnoreFiles(this.facts, inRepository, patterns.slice(0, MAX_PATTERNS), broughtBack);
   }
 
   mustIgnore({ name, kind }: Entry): boolean {
@@ -78,14 +68,10 @@ export class IgnoreFiles {
   }
 
   private below(): IgnoreFiles {
-    if (this.inherited === undefined) {
-      const patterns = this.state.patterns.filter(({ anchored }) => !anchored);
-      this.inherited =
-        patterns.length === this.state.patterns.length
-          ? this
-          : new IgnoreFiles(this.facts, { ...this.state, patterns });
-    }
-    return this.inherited;
+    if (this.inherited) return this.inherited;
+    const patterns = this.patterns.filter(({ anchored }) => !anchored);
+    const isSame = patterns.length === this.patterns.length;
+    return (this.inherited = isSame ? this : new IgnoreFiles(this.facts, this.inRepository, patterns, this.exceptions));
   }
 }
 
