@@ -10,6 +10,10 @@ const { shell, decide, path } = world({
   'work/mixed/a.ts': 'a',
   'work/config/a.ts': 'a',
   'work/linked/out': '-> ../../outside',
+  'work/.claude/settings.json': '',
+  'work/nested/deep/link': '-> ../../README.md',
+  'work/to-folder/link': '-> ../.claude',
+  'work/to-nothing/link': '-> ../../outside/new',
   'work/template/deep/.mcp.json': '',
   'outside/a': '',
 });
@@ -66,6 +70,9 @@ describe('with fileCommands', () => {
     cp -s README.md a
     cp README.md a -v
     mv linked a
+    cp -a nested/deep/link a && echo > a
+    cp -r to-folder a && echo > a/link/settings.json
+    mv to-nothing a && echo > a/link
     mv config/.env a
     mv template a
     mkdir a && echo > a/settings.json && mv a .vscode

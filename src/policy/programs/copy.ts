@@ -9,12 +9,17 @@ import { PROTECTED_NAMES } from '../protected.js';
 import { rootOf } from '../scope.js';
 import type { CommandStep } from '../shell/step.js';
 import { packing } from './archivers.js';
+import { foundPaths } from './find-paths.js';
 import { accesses, type Call, type Command, type Invocation, type Program, type Proven } from './program.js';
 import { onOperands } from './proof.js';
 
 const PROTECTED_SEGMENTS = new Set(PROTECTED_NAMES.flatMap((name) => name.split('/')));
 const REMOTE = /^(?!--)[^/]+:/;
 const MAX_COPIED = 20_000;
+const LINKS_BELOW = [
+  { name: '-mindepth', value: '1' },
+  { name: '-type', value: 'l' },
+];
 
 // No option of a proof here may follow a link, make one, or name a further file.
 export const copiers: Program[] = [
@@ -70,10 +75,11 @@ function transfer(paths: readonly string[], call: Invocation, isMove = false): P
   for (const source of sources) {
     const from = placeOf(source, folder, facts);
     const isTree = from !== undefined && facts.kindOf(from.real) === 'directory';
-    const all = [from, ...(isTree ? explorer.search(from, walkAll(true)) : [])];
+    const all = [from, ...(isTree ? explorer.search(from, walkAll(false)) : [])];
+    if (all.includes(undefined) || all.length > MAX_COPIED) return 'copies-unseen';
     // A link that is moved or copied could be written through under its new name, which cannot be seen yet.
-    const isUnseen = all.some((each) => !each || ((isMove || isTree) && facts.kindOf(each.written) === 'link'));
-    if (isUnseen || all.length > MAX_COPIED) return 'copies-unseen';
+    const links = isTree ? foundPaths({ starts: [source], terms: LINKS_BELOW }, folder, explorer) : [];
+    if (facts.kindOf(from!.written) === 'link' || links?.length !== 0) return 'copies-unseen';
     const below = (top: string): string[] => all.map((each) => top + each!.written.slice(from!.written.length));
     if (isMove) files.push(accesses('delete', below(source), { recursive: true }));
     else files.push(accesses('read', [source], { filter: walkAll(true), copied: isTree }));
