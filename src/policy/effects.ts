@@ -67,6 +67,8 @@ export interface Access {
   readonly unfollowed?: boolean;
   /** If the path is a folder, what it holds may be changed along with it. */
   readonly recursive?: boolean;
+  /** It is the program or its script, and not just a file among the arguments that may be run. */
+  readonly isScript?: boolean;
   /** The files are packed or copied, and an option may leave some out. */
   readonly copied?: boolean;
   /** The content comes from version control, where a sandbox cannot hide it. */

@@ -52,7 +52,7 @@ export class Walls {
     const { rule } = permission;
     const spelled = part.kind === 'command' && rule && !rule.routineOnly ? rule.text.split(/[\s()="']+/) : [];
     const files = [part, ...part.effects.mayRun].flatMap(({ effects }) => effects.files);
-    const scripts = files.flatMap((file) => (file.use === 'run' ? file.path : []));
+    const scripts = files.flatMap((file) => (file.place && file.isScript ? file.path : []));
     for (const file of files) {
       const isSpelled = file.place && spelled.includes(file.path) && !this.areas.protected.isOwn(file.place);
       if (file.place && (isSpelled || (file.use === 'any' && scripts.includes(file.path)))) continue;

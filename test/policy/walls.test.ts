@@ -48,6 +48,8 @@ it.each(rows`
   Bash(echo a >> ~/.profile)            ⇒ writes-outside
   Bash(cp README.md .husky/pre-push)    ⇒ changes-protected
   Bash(some-tool --out .git/hooks/new)  ⇒ names-protected
+  Bash(curl -o .claude/skills/a/run.sh) ⇒ names-protected
+  Bash(make .husky/pre-commit)          ⇒ names-protected
   Bash(some-tool --out .mcp.json)       ⇒ names-protected
   Bash(echo a > "$(some-tool)")         ⇒ no-file
 `)('WALLS-1 WALLS-2 %s asks beside broad rules and --approve-all: %s', (request, code) => {
@@ -72,6 +74,8 @@ it.each(lines`
   Bash(ls -la ~/.ssh > /dev/null)
   Bash(rm -rf node_modules)
   Bash(bash .claude/skills/a/run.sh)
+  Bash(uv run python .claude/skills/a/run.py)
+  Bash(.claude/skills/a/run.sh)
   Bash(git commit -m "Ignore .env" && npm test)
 `)('WALLS-3 %s meets no wall', (request) => {
   expect(decide(request, walled()).verdict).toBe('allow');

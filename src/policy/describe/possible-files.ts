@@ -48,10 +48,10 @@ function byArguments(call: Call): (Access | UnknownFiles)[] {
 
 /** The files whose code a command runs: its program, its script, and any source file that it is given. */
 function codeFiles({ args, words, step, takes }: Command): Access[] {
-  const script = takes === 'script' ? scriptIndex(args) : -1;
-  const scripts = args.filter((arg, index) => index === script || (takes !== 'names' && CODE_FILE.test(arg)));
+  const script = takes === 'script' ? (args[scriptIndex(args)] ?? []) : [];
   const programs = [words[0], step.words[0]].flatMap((word) => (word?.value.includes('/') ? word.value : []));
-  return accesses('run', [...scripts, ...programs]);
+  const sources = args.filter((arg) => takes !== 'names' && CODE_FILE.test(arg));
+  return [...accesses('run', programs.concat(script), { isScript: true }), ...accesses('run', sources)];
 }
 
 /** The paths that inline code holds, as in `python -c 'open(".env")'`. */
