@@ -2,7 +2,7 @@
 import type { Action } from './action.js';
 import { conclude } from './conclude.js';
 import { harmInSandbox } from './confinement.js';
-import { askInstead, type Decision, type Evaluation } from './decision.js';
+import { askInstead, type Decision, type Evaluation, type Verdict } from './decision.js';
 import { describe } from './describe/action.js';
 import type { Part } from './effects.js';
 import { type Facts, OFFLINE, unseenDisk } from './facts.js';
@@ -16,7 +16,7 @@ import { type Policy, type Settings, touchesDisk } from './policy.js';
 import { sentenceFor } from './reasons.js';
 import { Permissions } from './rules/permissions.js';
 import { restrictionCheck } from './rules/restrictions.js';
-import { createRuleSet, RuleList, type RuleSet } from './rules/rule-set.js';
+import { RuleList, type RuleSet } from './rules/rule-set.js';
 import { parseMatcher } from './rules/rule.js';
 import { searchAdvice } from './rules/search-advice.js';
 import { type Scope, situationOf } from './scope.js';
@@ -33,7 +33,8 @@ export interface CompiledPolicy {
 export function compilePolicy({ rules, settings }: Policy): CompiledPolicy {
   const parsed = rules.map((rule) => ({ ...rule, matcher: parseMatcher(rule.text, rule.verdict) }));
   const guardsPaths = parsed.some(({ verdict, matcher }) => verdict !== 'allow' && 'anchor' in matcher);
-  return { settings, rules: createRuleSet(parsed), guardsPaths };
+  const listOf = (verdict: Verdict): RuleList => new RuleList(parsed.filter((rule) => rule.verdict === verdict));
+  return { settings, rules: { allow: listOf('allow'), ask: listOf('ask'), deny: listOf('deny') }, guardsPaths };
 }
 
 /** Decides on one action. The same arguments always give the same result, and nothing is changed. */

@@ -47,16 +47,15 @@ function describeStep(step: Step, situation: Situation): Part {
 }
 
 function redirectFiles({ kind, target, folders }: RedirectStep, situation: Situation): FileUse[] {
-  const { explorer } = situation;
   const use = kind === 'edit' ? 'write' : 'read';
   return folders.flatMap((folder) => {
     const isComputed = target.unknown !== undefined;
     if (isComputed && (kind === 'edit' || folder === undefined)) return [noFile(kind)];
-    const found = isComputed ? new Resolver(situation).valuesOf(target, folder!) : explorer.expand([target], folder);
+    const found = new Resolver(situation).valuesOf(target, folder ?? '/');
     if (found === undefined) return [isComputed ? noFile(kind) : { ...TOO_MANY, use }];
     // A plain sh matches no glob in a redirect.
     const paths = new Set([...(isComputed ? [] : [target.value]), ...found.args]);
-    return resolve(accesses(use, [...paths]), folder, explorer);
+    return resolve(accesses(use, [...paths]), folder, situation.explorer);
   });
 }
 

@@ -6,7 +6,7 @@ import { patternMatches, squeeze, type CommandPattern } from './command-pattern.
 import { matchOptions, type OptionForm, optionFormOf } from './option-pattern.js';
 
 /** The ways in which deny and ask rules read one command. */
-export interface RestrictionForms {
+interface RestrictionForms {
   readonly texts: readonly string[];
   /** The command's words, and the same without the options that may stand before a subcommand. */
   readonly lists: readonly OptionForm[];

@@ -79,7 +79,7 @@ export function patternMatches({ pieces, bare }: TextPattern, text: string): boo
 }
 
 /** A command as allow rules see it. */
-export interface AllowForm {
+interface AllowForm {
   readonly step: CommandStep;
   readonly words: readonly Word[];
   readonly plain: string;

@@ -1,4 +1,5 @@
 import { UsageError } from '../../common/errors.js';
+import { portOf } from '../../common/port-of.js';
 import { matchesWildcard } from '../wildcard.js';
 
 /** `WebFetch(domain:example.com)`. */
@@ -30,11 +31,6 @@ export function hostOf(url: string): string | undefined {
 export function addressMatches(pattern: DomainPattern, url: string): boolean {
   const host = hostOf(url);
   return host !== undefined && domainMatches(pattern, host) && (pattern.port ?? portOf(url)) === portOf(url);
-}
-
-export function portOf(url: string): number {
-  const { port, protocol } = new URL(url);
-  return Number(port || (protocol === 'http:' ? 80 : 443));
 }
 
 /** A leading `*.` stands for subdomains at any depth. Any other `*` stays within its label. */

@@ -38,8 +38,3 @@ export class RuleList {
 }
 
 export type RuleSet = Readonly<Record<Verdict, RuleList>>;
-
-export function createRuleSet(rules: readonly Rule[]): RuleSet {
-  const listOf = (verdict: Verdict): RuleList => new RuleList(rules.filter((rule) => rule.verdict === verdict));
-  return { allow: listOf('allow'), ask: listOf('ask'), deny: listOf('deny') };
-}

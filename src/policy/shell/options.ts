@@ -27,7 +27,7 @@ export interface SafeOptions extends OptionTable {
   readonly signed?: boolean;
 }
 
-export interface Option {
+interface Option {
   readonly name: string;
   readonly value?: string;
   /** The value is a word of its own. */

@@ -16,7 +16,7 @@ import { isConstantText, onlyPipeline, stepsOf } from './substitutions.js';
 import { Variables } from './variables.js';
 import { CONTROL_CHARACTER, evaluateWord } from './words.js';
 
-export interface Script {
+interface Script {
   /** Every command and redirect that may run, at any depth. */
   readonly steps: readonly Step[];
   /** Where the shell may be afterwards. */

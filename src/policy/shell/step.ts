@@ -82,7 +82,7 @@ export interface RedirectStep {
 }
 
 /** Something that may run a command which cannot be seen. */
-export interface OpaqueStep {
+interface OpaqueStep {
   readonly kind: 'opaque';
   readonly text: string;
   readonly why: Code;

@@ -13,13 +13,10 @@ export type Subcommands = Readonly<Record<string, Proof<GitCall>>>;
 
 /** Takes each operand for a path, though it may be a revision. Given a path outside the tree, `git diff` reads it. */
 export function namesOf(operands: readonly string[], { folder, repository, facts }: GitCall): Access[] | undefined {
-  const paths = operands
-    .filter((operand) => !/^:(?:[!^]|\(exclude\))/.test(operand))
-    .map((operand) => under(folder, operand));
-  const isInTree = (path: string): boolean =>
-    locate(path, facts)?.targets.every((target) => isInside(target, repository.top)) ?? false;
-  const all = operands.map((operand) => under(folder, operand));
-  return all.every(isInTree) ? accesses('list', paths) : undefined;
+  const isInTree = (operand: string): boolean =>
+    locate(under(folder, operand), facts)?.targets.every((target) => isInside(target, repository.top)) ?? false;
+  const paths = operands.flatMap((operand) => (/^:(?:[!^]|\(exclude\))/.test(operand) ? [] : under(folder, operand)));
+  return operands.every(isInTree) ? accesses('list', paths) : undefined;
 }
 
 /** A blob or a tree can be named by its hash or by a tag, and neither tells whose content it is. */
