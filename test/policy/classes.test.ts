@@ -33,6 +33,7 @@ it.each(rows`
   rm src/a.ts ⇒
   mv src ../gone ⇒ discards
   mv src lib ⇒
+  mv src lib && rm -r lib ⇒ discards
   find . -delete ⇒ discards
   find . -name '*.ts' -delete ⇒ discards
   find . -name '*.pyc' -o -delete ⇒ discards

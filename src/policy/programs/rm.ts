@@ -14,11 +14,7 @@ export const rm: Program = {
   names: 'rm',
   takes: 'files',
   spellings: 'r=recursive R=recursive f=force d=dir',
-  risks: {
-    discards: losesWork,
-    'removes-moved': ({ given, rest, step }) =>
-      (given.has('--recursive') || rest.some(({ glob }) => glob)) && followsMove(step),
-  },
+  risks: { discards: losesWork },
   proof: onOperands('-R -d -f -r -v --dir --force --recursive --verbose', (paths, call) =>
     accesses('delete', paths, { recursive: true }).concat(settingsIn(paths, call)),
   ),
@@ -30,6 +26,7 @@ export const rm: Program = {
 function losesWork(command: Command): boolean {
   const { step, given, args, rest } = command;
   if (given.has('--recursive') && holds(/^(?:[./]+\*?|\*)$/, command)) return true;
+  if ((given.has('--recursive') || rest.some(({ glob }) => glob)) && followsMove(step)) return true;
   // What `xargs` or `find -exec` hands to it may be any number of files, with a wrapper between them too.
   for (let outer = step.launcher; outer; outer = outer.step.launcher) {
     const [launcher, ...words] = outer.step.words;
