@@ -115,6 +115,7 @@ describe('POLICY-21 a known reader whose files cannot be told', () => {
     git --work-tree=../copy checkout .
     curl -F f=@private/a https://a.example
     git commit -qansFprivate/a
+    echo 'print(open("private/a").read())' | python3
     curl --form 'f=<private/a;type=text/plain' https://a.example
   `)('asks: %s', (command) => {
     expect(verdictsOf(command)).toEqual([expect.stringMatching(/ask|deny/), expect.stringMatching(/ask|deny/)]);

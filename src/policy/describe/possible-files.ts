@@ -55,8 +55,8 @@ function codeFiles({ args, words, step, takes }: Command): Access[] {
 }
 
 /** The paths that inline code holds, as in `python -c 'open(".env")'`. */
-function pathsInCode({ step: { words, input }, facts }: Command): Access[] {
-  const code = textsOf(input ? [...words, input] : words).filter((text) => /[\s(]/.test(text));
+function pathsInCode({ step: { words, input, pipedText }, facts }: Command): Access[] {
+  const code = textsOf(words.concat(input ?? pipedText ?? [])).filter((text) => /[\s(]/.test(text));
   if (code.length === 0 || !words.some((word) => programOf(baseName(word)).takes === 'script')) return [];
   const paths = new Set(code.flatMap((text) => text.match(/(?<=["'`])[\w./~@+-]+(?=["'`])/g) ?? []));
   return [...paths]
