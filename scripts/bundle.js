@@ -4,7 +4,7 @@ import { dirname, join, relative } from 'node:path';
 import { build } from 'esbuild';
 
 /** What a broker with a config or a gate loads as it starts. Other dependencies are loaded from `node_modules`. */
-const BUNDLED = ['@exodus/bytes', '@modelcontextprotocol/client', 'unbash', 'yaml', 'zod'];
+const BUNDLED = ['@exodus/bytes', '@modelcontextprotocol/client', 'diff', 'unbash', 'yaml', 'zod'];
 /** The entries of threads and of helper processes. */
 const STARTED_BY_PATH = /(^|\/)(worker|.*-main)\.js$/;
 
