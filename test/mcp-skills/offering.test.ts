@@ -1,8 +1,11 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
+import { memorySkillFiles, SkillCatalog } from '@modelcontextprotocol/server/ext/skills';
 import { describe, expect, it } from 'vitest';
 import { readProcessTable } from '../../src/process/process-table.js';
-import { connect, textOf } from '../gate/support/clients.js';
-import { realServer } from '../gate/support/servers.js';
+import { connect, statelessClient, textOf } from '../gate/support/clients.js';
+import { realServer, serveFetch } from '../gate/support/servers.js';
 import { embed } from '../support/embedded.js';
 import { launch } from '../support/spawned.js';
 import { tempDir } from '../support/temp.js';
@@ -25,6 +28,23 @@ it.each([1, 2])('MCPSKILL-1 MCPSKILL-2 offers skills as tools and commands in AC
   );
   expect(docs.reads()).toHaveLength(1);
   expect(await read('references/FORMS.md')).toMatch(/server="docs".*\nAbout forms\.\n/);
+});
+
+it('GATE-11 MCPSKILL-1 waits for a server of the newest revision that takes five seconds to start', async () => {
+  useHome();
+  const files = memorySkillFiles({ 'pdf/SKILL.md': '---\nname: pdf\ndescription: About pdf\n---\nHow to pdf.\n' });
+  const extensions = [await SkillCatalog.load(files)];
+  const handler = createMcpHandler(() => new McpServer({ name: 'docs', version: '1' }, { extensions }), {
+    legacy: 'reject',
+  });
+  let started: Promise<void> | undefined;
+  const fetch = (request: Request) => (started ??= sleep(5000)).then(() => handler.fetch(request));
+  const rig = await embed({ skills: true, gate: ['docs'] });
+  const { servers } = await rig.open([(await serveFetch('docs', { fetch })).entry], { cwd: tempDir() });
+  const broker = await connect(servers.at(-1));
+  const [client, listed] = await Promise.all([statelessClient(servers[0]), broker.call('list_skills')]);
+  expect(client.getNegotiatedProtocolVersion()).toBe('2026-07-28');
+  expect(JSON.parse(textOf(listed))).toEqual({ skills: [{ ...PDF, description: 'About pdf' }] });
 });
 
 it("MCPSKILL-1 works as a process, with the SDK's own server on stdio, and stops that", async () => {

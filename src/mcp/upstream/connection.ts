@@ -71,7 +71,7 @@ export class Connection {
   /** Calls `resend` in place of answering if the session turns out to have expired, so that the request did not run. */
   request(exchange: Exchange, resend?: () => void): void {
     const id = this.#newRequestId();
-    const limit = timeoutFor(exchange.request.method, this.#server.timeouts);
+    const limit = timeoutFor(exchange.request.method, this.#server.target.type, this.#server.timeouts);
     const timer = limit === undefined ? undefined : setTimeout(() => void this.#timedOut(id, limit), limit);
     const open = { exchange, timer, resend, stream: new AbortController(), isSent: false };
     this.#open.set(id, open);

@@ -3,6 +3,7 @@ import type { Log } from '../../common/log.js';
 import { endTransport } from '../../mcp/end-transport.js';
 import { describeFailure } from '../../mcp/failure.js';
 import { createTransport, type Target } from '../../mcp/upstream/target.js';
+import { probeMs } from '../../mcp/upstream/timeouts.js';
 import type { ManifestCache } from './manifest-cache.js';
 import { ServerCatalog } from './server-catalog.js';
 
@@ -13,7 +14,12 @@ export function openCatalogs(
 ): Map<string, ServerCatalog> {
   const catalogs = new Map<string, ServerCatalog>();
   for (const [server, target] of targets) {
-    const connector = { open: () => createTransport(target), close: endTransport, describe: describeFailure };
+    const connector = {
+      probeMs: probeMs(target.type),
+      open: () => createTransport(target),
+      close: endTransport,
+      describe: describeFailure,
+    };
     catalogs.set(server, new ServerCatalog({ ...shared, server, connector, cacheKey: cacheKey(server, target) }));
   }
   return catalogs;

@@ -7,6 +7,8 @@ import { type Manifest, readManifests } from './manifest.js';
 
 /** The way to one server. */
 export interface Connector {
+  /** How long it may take to say which revisions it speaks. */
+  readonly probeMs: number;
   open(): Promise<Transport>;
   close(transport: Transport): Promise<void>;
   /** Completes "the server ...", without its address or credentials. */
@@ -22,7 +24,6 @@ export interface FreshListing {
 }
 
 const MAX_PAGES = 64;
-const PROBE_MS = 4000;
 const REQUEST = { timeout: 20_000 };
 
 /** The broker's own connection to a server's skills. No error of its quotes the server, whose text is not verified. */
@@ -90,7 +91,10 @@ export class SkillClient {
     const transport = await this.#connector.open();
     if (this.#isClosed) throw new Error('the session has ended');
     this.#transports.add(transport);
-    const options = { listMaxPages: MAX_PAGES, versionNegotiation: { mode, probe: { timeoutMs: PROBE_MS } } };
+    const options = {
+      listMaxPages: MAX_PAGES,
+      versionNegotiation: { mode, probe: { timeoutMs: this.#connector.probeMs } },
+    };
     const client = new Client({ name: 'acp-broker', version: packageVersion() }, options);
     try {
       await client.connect(transport, REQUEST);
