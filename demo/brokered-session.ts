@@ -5,7 +5,7 @@ import { Readable, Writable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import * as acp from '@agentclientprotocol/sdk';
 
-const BROKER = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
+const BROKER = fileURLToPath(new URL('../dist/bin/acp-broker.cjs', import.meta.url));
 const PUPPET = fileURLToPath(new URL('../test/support/puppet-agent.js', import.meta.url));
 
 export interface Scene {

@@ -7,23 +7,27 @@ import { beforeAll, expect, it } from 'vitest';
 import { isolatedEnv, tempDir } from '../support/temp.js';
 
 const ROOT = join(import.meta.dirname, '../..');
-const SUITE = join(ROOT, 'tools/conformance/node_modules/@modelcontextprotocol/conformance/dist/index.js');
-const BUNDLE = join(ROOT, 'node_modules/.cache/conformance-client.mjs');
-const CLIENT = `"${process.execPath}" "${BUNDLE}"`;
+const INSTALLED = join(ROOT, 'tools/conformance/node_modules/@modelcontextprotocol/conformance/dist/index.js');
+const BUNDLES = join(ROOT, 'node_modules/.cache/conformance');
+const SUITE = join(BUNDLES, 'suite.mjs');
+const CLIENT = `"${process.execPath}" "${join(BUNDLES, 'client.mjs')}"`;
 
-// The client starts once for each scenario. Loading it from its sources would take longer than the scenario itself.
+// The suite and the client start once for each scenario. To load their modules would take longer than the scenario.
 beforeAll(async () => {
+  if (!existsSync(INSTALLED)) throw new Error('Run "npm ci" in tools/conformance first, and use Node 22 or newer');
   const keepPlace: Plugin['setup'] = ({ onLoad }) =>
-    onLoad({ filter: /\.ts$/ }, ({ path }) => ({
+    onLoad({ filter: /\.ts$|conformance\/dist\/index\.js$/ }, ({ path }) => ({
       contents: readFileSync(path, 'utf8').replaceAll('import.meta.url', JSON.stringify(pathToFileURL(path))),
-      loader: 'ts',
+      loader: path === INSTALLED ? 'js' : 'ts',
     }));
   await build({
-    entryPoints: [join(import.meta.dirname, 'conformance-client.ts')],
-    outfile: BUNDLE,
+    entryPoints: { suite: INSTALLED, client: join(import.meta.dirname, 'conformance-client.ts') },
+    outdir: BUNDLES,
+    outExtension: { '.js': '.mjs' },
     bundle: true,
     platform: 'node',
     format: 'esm',
+    banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
     plugins: [{ name: 'keep-place', setup: keepPlace }],
   });
 });
@@ -35,7 +39,6 @@ const canIsolate = spawnSync(NAMESPACE[0], [...NAMESPACE.slice(1), 'true'], { en
 
 /** Runs one scenario, and gives the status of each check and what the agent was told. */
 async function run(scenario: string, ...options: string[]) {
-  if (!existsSync(SUITE)) throw new Error('Run "npm ci" in tools/conformance first, and use Node 22 or newer');
   const results = tempDir();
   const suite = [process.execPath, SUITE, 'client', '--command', CLIENT, '--scenario', scenario, '-o', results];
   const [command, ...args] = [...(canIsolate ? NAMESPACE : []), ...suite, '--timeout', '90000', ...options];

@@ -7,6 +7,13 @@ import { bash } from '../support/frames.js';
 import { until } from '../support/wait.js';
 
 const OFFLINE = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
+/** The browser's own address bar is a web page, which costs more than ours. This list replaces Playwright's. */
+const UNUSED = [
+  ...['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup', 'WebUIOmniboxFullPopup', 'WebUIReloadButton', 'InitialWebUI'],
+  ...['PreloadTopChromeWebUI', 'SpareRendererForSitePerProcess', 'AimEnabled', 'LensOverlay', 'PaintHolding'],
+  ...['MediaRouter', 'NetworkTimeServiceQuerying', 'OptimizationHints', 'PreconnectToSearch'],
+  ...['AvoidUnnecessaryBeforeUnloadCheckSync', 'DestroyProfileOnBrowserClose', 'HttpsUpgrades'],
+];
 
 /** One browser for the tests of a file. */
 export function useChromium() {
@@ -29,7 +36,7 @@ function launchChromium() {
   const candidates = (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, 'chromium'));
   const executablePath = process.env.CHROMIUM ?? candidates.find((path) => existsSync(path));
   if (!executablePath) throw new Error('These tests need "chromium" on PATH, or its path in CHROMIUM');
-  return chromium.launch({ executablePath, args: OFFLINE });
+  return chromium.launch({ executablePath, args: [...OFFLINE, `--disable-features=${UNUSED}`] });
 }
 
 /** A tab in a profile of its own. An error in the page's script fails the test. */
