@@ -8,12 +8,10 @@ import { until } from '../support/wait.js';
 
 const OFFLINE = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
 /** The browser's own address bar is a web page, which costs more than ours. This list replaces Playwright's. */
-const UNUSED = [
-  ...['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup', 'WebUIOmniboxFullPopup', 'WebUIReloadButton', 'InitialWebUI'],
-  ...['PreloadTopChromeWebUI', 'SpareRendererForSitePerProcess', 'AimEnabled', 'LensOverlay', 'PaintHolding'],
-  ...['MediaRouter', 'NetworkTimeServiceQuerying', 'OptimizationHints', 'PreconnectToSearch'],
-  ...['AvoidUnnecessaryBeforeUnloadCheckSync', 'DestroyProfileOnBrowserClose', 'HttpsUpgrades'],
-];
+const UNUSED = `WebUIOmniboxPopup WebUIOmniboxAimPopup WebUIOmniboxFullPopup WebUIReloadButton InitialWebUI
+  PreloadTopChromeWebUI SpareRendererForSitePerProcess AimEnabled LensOverlay PaintHolding MediaRouter
+  NetworkTimeServiceQuerying OptimizationHints PreconnectToSearch AvoidUnnecessaryBeforeUnloadCheckSync
+  DestroyProfileOnBrowserClose HttpsUpgrades`.split(/\s+/);
 
 /** One browser for the tests of a file. */
 export function useChromium() {
