@@ -19,5 +19,8 @@ export function supposing(facts: Facts, cwd: string, branch: string): Facts {
     if (isSessions) return branch === 'HEAD' ? undefined : `refs/heads/${branch}`;
     return name.startsWith('refs/heads/') ? name : facts.gitRef(top, name);
   };
-  return branch === '' ? offline : { ...offline, gitRef, download: () => '', isRecorded: () => true };
+  // A commit that is gone counts as empty, as it does when its id is cut short.
+  const gitNames: Facts['gitNames'] = (folder, query) =>
+    facts.gitNames(folder, query) ?? (query.some((word) => /\b[\da-f]{40}\b/.test(word)) ? [] : undefined);
+  return branch === '' ? offline : { ...offline, gitRef, gitNames, download: () => '', isRecorded: () => true };
 }

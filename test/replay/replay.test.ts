@@ -1,7 +1,9 @@
 import { execSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { actionOf, moved } from '../../src/replay/actions.js';
 import { parsePolicy } from '../../src/config/policy-file.js';
 import { runCli } from '../support/cli.js';
 import { tempDir } from '../support/temp.js';
@@ -189,6 +191,30 @@ it('REPLAY-8 counts one prompt for a folder in the home that is read, although i
     'c.yaml': 'confine: auto\nremember: true',
   };
   expect(replay(files, '--json', '--config', 'c.yaml').report).toMatchObject({ approved: 2, blocked: 0, prompts: 2 });
+});
+
+it.each([
+  ['/Users/a/code/app/x', '~/here/clone/x'],
+  ['/Users/a/code/app-fix/x', '~/here/app-fix/x'],
+  ['/Users/a/code/clone/x', '~/code/clone/x'],
+  ['/Users/a/codes/x', '~/codes/x'],
+])('REPLAY-5 moves %s to %s', (path, expected) => {
+  const action = moved(
+    actionOf({ name: 'Edit', input: {}, paths: [path] } as any),
+    '/Users/a/code/app',
+    `${homedir()}/here/clone`,
+  );
+  expect(action).toMatchObject({ paths: [expected.replace('~', homedir())] });
+});
+
+it('REPLAY-9 supposes that a commit which is gone held no credential', () => {
+  const cwd = tempDir();
+  execSync('git init -q', { cwd });
+  const files = {
+    'a.jsonl': claude(cwd, [`git diff ${'1'.repeat(40)}...${'2'.repeat(40)}`]),
+    'c.yaml': 'allowReads: true',
+  };
+  expect(replay(files, '--json', '--config', 'c.yaml').report).toMatchObject({ approved: 1 });
 });
 
 it('REPLAY-9 judges a push on the branch that the session was on, and contacts no remote', () => {
