@@ -32,7 +32,6 @@ const RISKS = {
   'changes-settings': 'it changes how {program} works',
   'unclear-subcommand': 'its subcommand is unclear',
   'names-host': 'it names a host of its own',
-  'removes-moved': 'it removes a folder that an earlier command may have filled',
   'writes-found': 'it deletes or writes the files that it finds',
 };
 

@@ -32,6 +32,9 @@ const { decide, path } = world({
   'home/code/site/package.json': '',
   'team/.git/HEAD': '',
   'lib/.env': '',
+  'home/.codex/memories/MEMORY.md': '',
+  'home/.codex/memories.json': '',
+  'home/.codex/attachments/link': '-> ../memories.json',
   'home/package.json': '',
   'home/Downloads/fix.patch': '',
   'home/data/sets/a.csv': '',
@@ -132,6 +135,7 @@ it.each(rows`
   ~/data/sets/run.sh                       ⇒ home/data/sets/**
   cd ~/data && python3 -c 1                ⇒ home/data/**
   patch -p1 -i ~/Downloads/fix.patch       ⇒ home/Downloads/fix.patch
+  rg a ~/.codex/memories/MEMORY.md         ⇒ home/.codex/memories/**
   cat ~/notes.txt ../plain/package.json    ⇒ home/notes.txt, plain/**
 `)('FOLDER-10 %s asks once, for reading %s', (command, offered) => {
   const asked = decide(`Bash(${command})`, setupOf());
@@ -149,6 +153,7 @@ it.each(lines`
   grep -r x ~/..
   ls ~/.config/nvim ~/Library/Mail ~/dotfiles ../team
   cat ~/.config/app/settings.ini
+  cat ~/.codex/memories.json ~/.codex/attachments/link ~/.codex/memories/../memories.json
   cat ../lib/.env ~/data/secrets/README.md
   cat ~/missing/a ../loose/notes.txt /etc/hosts
   ~/tools/node/bin/node -v

@@ -8,7 +8,7 @@ import type { Facts } from '../facts.js';
 import type { Areas } from '../files/areas.js';
 import { isScratch } from '../files/scratch.js';
 import { isConfined } from '../judge.js';
-import { isInside, locate, type Place, under } from '../paths.js';
+import { isInside, locate, type Place, placeAt, under } from '../paths.js';
 import type { Settings } from '../policy.js';
 import { folderOf, parseGit } from '../programs/git/command.js';
 import { baseName, isLiteral, literal } from '../shell/step.js';
@@ -19,6 +19,8 @@ import { checkoutAt, nearestWith } from './nearest.js';
 /** They mark a project that is in no repository. */
 const MANIFESTS = ['package.json', 'deno.json', 'pyproject.toml', 'go.mod', 'Cargo.toml', 'pom.xml', 'Gemfile'];
 const LIBRARY = /\/(?:pkg\/mod|node_modules|site-packages)(?:\/|$)/;
+/** Among their settings, agents keep prose that they tell the model to read: memories, and what the user has pasted. */
+const AGENTS_NOTES = /^\/(?:\.codex\/(?:memories|attachments)|\.claude\/projects\/[^/]+\/memory)(?=\/|$)/;
 /** The options of `git worktree add` that take the next word, also at the end of a bundle such as `-fb`. */
 const TAKES_VALUE = /^(?:-[a-z]*[bB]|--reason)$/;
 const NO_WORD = literal('');
@@ -67,9 +69,11 @@ export class FolderNeeds {
       // One file is no reason to open all of `~/Documents`.
       const isFile = kind === 'file' || (kind === 'missing' && file?.use === 'read' && !file.filter);
       const own = isFile && real.slice(home.length).split('/').length > 3 ? posix.dirname(real) : real;
-      const project = this.#projectAt(real);
+      const notes = isInHome ? AGENTS_NOTES.exec(real.slice(home.length))?.[0] : undefined;
+      const project = notes ? home + notes : this.#projectAt(real);
       const wide = project !== undefined && project !== home ? project : isInHome ? own : undefined;
-      if (wide === undefined || wide === this.#ownCheckout || isCredential(wide) || !this.#mayAdd(wide)) return [];
+      if (wide === undefined || wide === this.#ownCheckout || isCredential(wide)) return [];
+      if (!notes && !this.#mayAdd(wide)) return [];
       if (facts.toolchains?.()?.some((folder) => isInside(real, folder))) return [];
       const allowed = [wide, real].find((path) => this.#mayReadAll(path));
       return { path: allowed ?? wide, spelling: written, isAllowed: allowed !== undefined };
@@ -140,7 +144,7 @@ export class FolderNeeds {
     const depths = this.#facts.kindOf(path) === 'directory' ? [1, 9] : [0];
     return depths
       .map((depth) => path + '/\u0001'.repeat(depth))
-      .every((real) => !this.areas.whyPlaceUnreadable({ real, written: real, tidied: real, targets: [real] }, 'list'));
+      .every((real) => !this.areas.whyPlaceUnreadable(placeAt(real), 'list'));
   }
 
   #mayAdd(folder: string): boolean {
