@@ -25,6 +25,8 @@ export interface Facts {
   readonly home: string;
   /** Whether the time for this decision is used up. Each loop over files asks, and gives up if it is. */
   isLate?(): boolean;
+  /** Set where a command's line changes an ignore file, so that those on the disk say nothing. */
+  readonly ignoresMayChange?: boolean;
   /** Whether the call was recorded, so that what it names may have been there. */
   isRecorded?(): boolean;
   /** The real paths of the user's compilers and interpreters, which a sandbox shows. */

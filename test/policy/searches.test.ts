@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { LIMITS } from '../../src/policy/limits.js';
-import { lines, world } from './support.js';
+import { lines, rows, world } from './support.js';
 
 const TYPES = 'ts js py rust:rs go java md json yaml css html'
   .split(' ')
@@ -65,6 +65,19 @@ const { shell, path } = world({
   'outside/file': '',
 });
 const verdict = (command: string, facts = {}) => shell(command, { allowReads: true, facts }).verdict;
+
+it.each(rows`
+  echo a > app/notes && rg a app ⇒ allow
+  echo a >> app/.gitignore && rg a app/src ⇒ allow
+  echo '!.env' > app/.ignore && rg a app ⇒ ask
+  echo '!.env' | tee .rgignore; timeout 9 rg a app ⇒ ask
+  cp README.md app/.ignore && rg --files app | xargs cat ⇒ ask
+  rm repo/.gitignore && rg a repo ⇒ ask
+  for i in 1 2; do rg a app; echo '!.env' > .ignore; done ⇒ ask
+`)('READS-6 a search beside a change of the ignore files: %s is %s', (command, expected) => {
+  const setup = { allowReads: true, allow: ['Edit(./**)', 'Bash(rm *)'], settings: { fileCommands: true } };
+  expect(shell(command, setup).verdict).toBe(expected);
+});
 
 describe('READS-6 a recursive search', () => {
   it.each(lines`

@@ -42,6 +42,8 @@ export const python: Preset = {
       'uv publish',
       'pytest --pdb',
       'pytest --basetemp=src',
+      'pytest -o addopts=--basetemp=src',
+      'pytest --override-ini "addopts=-x --pdb"',
       'pytest --pastebin=all',
       'python -m twine upload dist/a.whl',
       'pip install requests',

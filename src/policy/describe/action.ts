@@ -1,8 +1,9 @@
 // Takes an action apart, and says what each part does.
 import type { Action } from '../action.js';
-import { fileEffects, type FileUse, type Part } from '../effects.js';
+import { fileEffects, type FileUse, isChange, type Part } from '../effects.js';
 import type { Areas } from '../files/areas.js';
 import { Explorer, isExact, walkAll } from '../files/explorer.js';
+import { isIgnoreFile } from '../files/ignore-files.js';
 import { placeOf, resolve, TOO_MANY } from '../files/uses.js';
 import { under } from '../paths.js';
 import { programOf } from '../programs/index.js';
@@ -23,7 +24,10 @@ export function describe(action: Action, areas: Areas): { parts: Part[]; endsIn:
   if (action.kind === 'shell') {
     const knowledge = { facts, programOf, matches: loopMatches(areas, new Explorer(facts)) };
     const { steps, endsIn } = readScript(action.command, absolute(action.cwd ?? cwd), knowledge);
-    return { parts: steps.map((step) => describeStep(step, situation)), endsIn };
+    const parts = steps.map((step) => describeStep(step, situation));
+    if (!changesWhatIsSearched(parts)) return { parts, endsIn };
+    const unsure = { ...situation, facts: { ...facts, ignoresMayChange: true } };
+    return { parts: steps.map((step) => describeStep(step, unsure)), endsIn };
   }
   if (action.kind !== 'read' && action.kind !== 'edit') {
     const name = action.kind === 'mcp' ? `mcp__${action.server}__${action.tool}` : (action.name ?? action.kind);
@@ -37,6 +41,13 @@ export function describe(action: Action, areas: Areas): { parts: Part[]; endsIn:
   const filesOf = (path: string): FileUse[] => resolve([{ use, filter, path: absolute(path) }], cwd, explorer);
   const parts = paths.map((text) => ({ kind, text, effects: fileEffects(filesOf(text)) }));
   return { parts: parts.length > 0 ? parts : [{ kind, text: '', effects: fileEffects([noFile(kind)]) }], endsIn: [] };
+}
+
+/** As `echo '!.env' > .ignore && rg KEY` does. */
+function changesWhatIsSearched(parts: readonly Part[]): boolean {
+  const changesIgnores = (file: FileUse): boolean => isChange(file) && isIgnoreFile(file.place?.real ?? '');
+  const searches = parts.some((part) => part.kind === 'command' && part.program === 'rg');
+  return searches && parts.some(({ effects }) => effects.files.some(changesIgnores));
 }
 
 function describeStep(step: Step, situation: Situation): Part {

@@ -15,6 +15,10 @@ const MAX_PATTERNS = 1000;
 const FILES = ['.gitignore', '.ignore', '.rgignore', '.git/info/exclude'];
 const MARKS = FILES.map((file) => file.split('/')[0]!);
 
+export function isIgnoreFile(path: string): boolean {
+  return FILES.some((file) => path.toLowerCase().endsWith(`/${file}`));
+}
+
 /** What ripgrep makes of the ignore files in and above one folder. It errs towards ignoring less. */
 export class IgnoreFiles {
   /** Whether a `!` pattern may match. */
@@ -37,8 +41,8 @@ export class IgnoreFiles {
   }
 
   static at(folder: string, facts: Facts): IgnoreFiles {
-    const above = folder === '/' ? new IgnoreFiles(facts) : IgnoreFiles.at(posix.dirname(folder), facts);
-    return above.enter(folder);
+    if (folder !== '/') return IgnoreFiles.at(posix.dirname(folder), facts).enter(folder);
+    return new IgnoreFiles(facts, false, [], facts.ignoresMayChange ? ['*'] : []).enter(folder);
   }
 
   enter(folder: string): IgnoreFiles {

@@ -34,11 +34,11 @@ export const python: Program[] = [
     version: '--version',
     risks: changesSetup,
   },
-  // It empties the folder of `--basetemp` first.
+  // It empties the folder of `--basetemp` first. Any option can also stand in `-o addopts=…`.
   {
     names: 'pytest',
     takes: 'tests',
-    risks: { discards: '--basetemp', publishes: /^--pasteb/, 'inline-code': '--pdb --trace' },
+    risks: { discards: /--basetemp/, publishes: /--pasteb/, 'inline-code': /--(?:pdb|trace)(?![\w-])/ },
   },
   { names: 'unittest ruff mypy pyright black isort flake8 pylint', takes: 'tests' },
   { names: 'tox', takes: 'tasks', risks: { 'inline-code': ['-x --override', /^(?:exec|e)$/] } },
