@@ -30,7 +30,7 @@ it.each([...FAULTS, ['stays silent', () => {}] as (typeof FAULTS)[number]])(
   async (_fault, behave) => {
     const { port } = await brokenBroker(behave);
     const { code, blocked, writeError } = await runHook(hookCommand(port, '', 1), LARGE);
-    expect([code, blocked, writeError ?? undefined]).toEqual([2, expect.stringContaining('acp-broker'), undefined]);
+    expect([code, blocked, writeError ?? undefined]).toEqual([2, expect.stringContaining('did not answer'), undefined]);
   },
 );
 

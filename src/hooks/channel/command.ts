@@ -31,6 +31,7 @@ export function hookCommand(port: number, tag: string, silenceS: number = SILENC
   const script = [
     'printf "acp-broker: " >&2',
     'LC_ALL=C',
+    'trap "" PIPE',
     'call=$(command -p cat)',
     `exec 3<>/dev/tcp/127.0.0.1/${port} && printf "%s\\n%s\\0" "${tag}" "$call" >&3 && ` +
       `while read -r -t ${silenceS} code text <&3`,
