@@ -45,10 +45,10 @@ async function start(name: string, { home = {}, args = [] as string[], confine =
   return { ...stage, host, sessionId, turn, said, read, has: (file: string) => existsSync(join(stage.cwd, file)) };
 }
 
-/** A script that prints what it could reach: the home, a secret of the environment, and a socket that was made outside. */
+/** A script that prints what it could reach: the home, a secret of the environment, and a socket that was made outside. To name the variable would ask. */
 const probe = (socket: string) => `grep -qs . ~/diary.txt && echo read-home
 touch ~/escaped 2> /dev/null && echo wrote-home
-[ -n "$API_TOKEN" ] && echo token
+env | grep -q '=CANAR[Y]' && echo token
 python3 -c 'import socket; socket.socket(socket.AF_UNIX).connect("${socket}")' 2> /dev/null && echo socket
 echo done
 `;
