@@ -34,6 +34,25 @@ it.each(rows`
   mv src ../gone ⇒ discards
   mv src lib ⇒
   mv src lib && rm -r lib ⇒ discards
+  mv src lib && rm -r ./lib/deep ⇒ discards
+  mv src lib && rm -r l* ⇒ discards
+  mv -tlib src && rm -r lib ⇒ discards
+  git mv src "$A" && rm -r lib ⇒ discards
+  cd lib && mv ../src old && cd .. && rm -r lib ⇒ discards
+  mv src old && rm -r ../work/lib ⇒ discards
+  git mv old new && rm -rf dist ⇒
+  mv ./a.log ./b.log; rm -f ./*.tmp ⇒
+  ln -sf a b && rm -rf node_modules ⇒
+  one=$(mktemp); rm $one ⇒
+  rm -f /tmp/out-$(date +%s).log ⇒
+  rm -f $(date +'src/*') ⇒ discards
+  rm -f $(mktemp; ls) ⇒ discards
+  dir=$(mktemp -d); rm -rf "$dir" ⇒
+  dir=$(mktemp -d); rm -rf "$dir/src" ⇒ discards
+  dir=$(mktemp -d); rm -rf "$dir" "$A" ⇒ discards
+  dir=$(mktemp -d); dir=$(pwd); rm -rf "$dir" ⇒ discards
+  dir=$(date +src); rm -rf "$dir" ⇒ discards
+  dir=$(mktemp -d); mv src "$dir"; rm -rf "$dir" ⇒ discards
   find . -delete ⇒ discards
   find . -name '*.ts' -delete ⇒ discards
   find . -name '*.pyc' -o -delete ⇒ discards

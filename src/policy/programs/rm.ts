@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { holdsWork } from '../files/lost-work.js';
+import { mayMatch } from '../files/name-globs.js';
 import { isScratch } from '../files/scratch.js';
 import { placeOf } from '../files/uses.js';
 import type { Place } from '../paths.js';
@@ -26,7 +27,7 @@ export const rm: Program = {
 function losesWork(command: Command): boolean {
   const { step, given, args, rest } = command;
   if (given.has('--recursive') && holds(/^(?:[./]+\*?|\*)$/, command)) return true;
-  if ((given.has('--recursive') || rest.some(({ glob }) => glob)) && followsMove(step)) return true;
+  if ((given.has('--recursive') || rest.some(({ glob }) => glob)) && mayTakeMoved(command)) return true;
   // What `xargs` or `find -exec` hands to it may be any number of files, with a wrapper between them too.
   for (let outer = step.launcher; outer; outer = outer.step.launcher) {
     const [launcher, ...words] = outer.step.words;
@@ -37,15 +38,43 @@ function losesWork(command: Command): boolean {
   return rest.some(standsForMany) || step.folders.some((folder) => sweepsWork(command, folder));
 }
 
+/** The disk does not yet show what the line moves, so this goes by names: `mv src old && rm -r old`. */
+function mayTakeMoved({ step, rest }: Command): boolean {
+  if (!followsMove(step)) return false;
+  const isMove = ({ value }: Word): boolean => /(?:^|\/)(?:mv|ln|cd|pushd)$/.test(value);
+  const moved = step.earlier.filter((words) => words.slice(0, 2).some(isMove)).flat();
+  const isOpen = ({ value, unknown }: Word): boolean => unknown !== undefined || /^[/~]|\.\./.test(value);
+  if (moved.some(({ unknown, glob }) => unknown ?? glob) || rest.some(isOpen)) return true;
+  const namesIn = (words: readonly Word[]): string[] =>
+    words.flatMap(({ value }) => value.match(/[^/]*[^/.][^/]*/g) ?? []);
+  const removed = namesIn(
+    rest.filter(({ value }) => !/^-[-\w]+$/.test(value) || rest.some((word) => word.value === '--')),
+  );
+  // A name may be attached to an option, as in `-told`.
+  return namesIn(moved).some(mayMatch(removed.map((name) => `*${name}`)));
+}
+
+/** What `mktemp` or `date` prints names none of the user's files. */
+function isNewName(part: string | Source, programs: RegExp): boolean {
+  const [only, ...more] = typeof part !== 'string' && part.kind === 'output' ? part.pipeline : [];
+  const isPlain = only?.words.every(({ value, unknown }) => !unknown && !/[*?[]/.test(value));
+  return isPlain === true && more.length === 0 && programs.test(only!.words[0]!.value);
+}
+
 /** An output that the shell splits into names, or the variable of a loop over names that are not known. */
 function standsForMany({ computed }: Word): boolean {
   const isOne = (part: string | Source): boolean => typeof part === 'string' || part.kind === 'output';
-  return computed !== undefined && (computed.splitting !== 'none' || !computed.fragments.every(isOne));
+  const isNew = (part: string | Source): boolean =>
+    typeof part === 'string' ? !/[*?[]/.test(part) : isNewName(part, /^(?:mktemp|date)$/);
+  return computed !== undefined && !computed.fragments.every(computed.splitting === 'none' ? isOne : isNew);
 }
 
 /** Looks at its folders and at what its globs match. A file that it names is left out: an edit could empty that too. */
 function sweepsWork(command: Command, folder: string | undefined): boolean {
-  const { rest, facts, explorer, isComputed } = command;
+  const { rest, facts, explorer } = command;
+  const isTemporary = ({ computed }: Word): boolean =>
+    computed?.fragments.filter(Boolean).every((part, index) => index === 0 && isNewName(part, /^mktemp$/)) === true;
+  const isComputed = command.isComputed && !rest.every((word) => !word.unknown || isTemporary(word));
   const known = rest.filter(({ unknown }) => unknown === undefined);
   const expanded = explorer.expand(known, folder);
   const given = new GivenOptions(expanded?.args ?? [], rm);
