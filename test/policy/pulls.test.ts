@@ -137,6 +137,19 @@ it('REMOTE-6 a remembered merge, cherry-pick or revert brings no protected file'
   expect(table.map(([command]) => [command, decide(command, setup).verdict])).toEqual(table);
 });
 
+it('REMOTE-6 a change to a file or a folder that we have moved among the protected ones asks', () => {
+  sh(`git switch -qc base line; mkdir scripts; seq 50 > scripts/pre-push; git add scripts; git commit -qm a
+    add() { git switch -qc $1 base; echo a >> $2; git add $2; git commit -qm a; git push -q origin $1; }
+    add edit scripts/pre-push; add beside scripts/post-merge; add apart src/a.ts
+    git switch -qc moved base; git mv scripts .githooks; git commit -qm a`);
+  const setup = { rules: [...rules, ...remembered('Bash(git merge *)', 'Bash(git cherry-pick *)')] };
+  for (const verb of ['merge', 'cherry-pick', 'pull origin']) {
+    const verdicts = ['edit', 'beside'].map((branch) => decide(`git ${verb} ${branch}`, setup).verdict);
+    expect([verb, ...verdicts, decide(`git ${verb} apart`, setup).verdict]).toEqual([verb, 'ask', 'ask', 'allow']);
+  }
+  sh('git switch -q fix');
+});
+
 it('REMOTE-6 a rebase that would drop a protected file after a force-push asks', () => {
   sh(
     `git fetch -q; git switch -q hooks; git commit -q --allow-empty -m mine; git -C ../theirs push -qf origin line:hooks; git fetch -q`,

@@ -21,11 +21,14 @@ describe('with a remote on a server', () => {
     git switch line && git push origin $(git branch --show-current)
     git switch line; git push origin $(git branch --show-current)
     git switch both && git push origin $(git rev-parse --abbrev-ref HEAD)
+    git pull --rebase; git push origin $(git branch --show-current)
+    npm test; git push origin "$(git branch --show-current):other"
+    b=$(git branch --show-current); timeout 9 git push origin "$b:other"
     ./to-line.sh && git push origin $(git branch --show-current)
-    git push origin fix:$(git -C ../other branch --show-current)
-    for n in 1 2; do git push origin fix:$(git branch --show-current); git switch line; done
-    while read n; do git push origin fix:$(git branch --show-current); git switch line; done < README.md
-    for n in $(ls); do git push origin "fix:$(git branch --show-current)"; git switch line; done
+    git push origin $(git -C ../other branch --show-current)
+    for n in 1 2; do git push origin $(git branch --show-current); git switch line; done
+    while read n; do git push origin $(git branch --show-current); git switch line; done < README.md
+    for n in $(ls); do git push origin "$(git branch --show-current)"; git switch line; done
   `)('REMOTE-2 the current branch is not taken for a work branch in %s', (command) => {
     expect(verdicts(command)).toEqual(['ask', 'ask']);
   });

@@ -1,6 +1,7 @@
 // Which files a pull, a merge or a cherry-pick would change. That may only be known once the remote has been asked.
+import { posix } from 'node:path';
 import type { Act } from '../../effects.js';
-import { under } from '../../paths.js';
+import { isInside, under } from '../../paths.js';
 import { quoted } from '../../reasons.js';
 import { strictParser } from '../../shell/options.js';
 import type { Command } from '../program.js';
@@ -56,7 +57,8 @@ function incomingFiles(command: Command): string[] | undefined {
       const [added, dropped] = [`${own}...${tip}`, `${tip}...${fork ?? tip}`].map((range) =>
         facts.gitNames(top, ['diff', '-z', '--name-only', '--no-renames', range, '--']),
       );
-      return added && dropped && !(recurses && added.includes('.gitmodules')) ? [...added, ...dropped] : undefined;
+      if (!added || !dropped || (recurses && added.includes('.gitmodules'))) return undefined;
+      return withMoved([...added, ...dropped], [`${tip}...${own}`], top, command);
     });
   });
   return lists.includes(undefined) ? undefined : lists.flatMap((names) => names!.map((name) => under(top, name)));
@@ -106,8 +108,29 @@ function mergedFiles(command: Command): string[] | undefined {
         subcommand === 'merge'
           ? ['diff', `refs/heads/${branch}...${tip}`]
           : ['log', '--no-walk', '-m', '--format=', '--no-show-signature', tip!];
-      return tip && facts.gitNames(top, [...query, '-z', '--name-only', '--no-renames', '--']);
+      const names = tip && facts.gitNames(top, [...query, '-z', '--name-only', '--no-renames', '--']);
+      const ours =
+        subcommand === 'merge'
+          ? [`${tip}...refs/heads/${branch}`]
+          : [tip?.split(/\.{2,3}/).at(-1) || 'HEAD', `refs/heads/${branch}`];
+      return names && withMoved(names, ours, top, command);
     }),
   );
   return lists.every((names) => typeof names === 'object') ? lists.flat().map((name) => under(top, name)) : undefined;
+}
+
+/** Git follows a file or a folder that our side has moved. If one may be among `names`, all that we added counts too. */
+function withMoved(
+  names: readonly string[],
+  ours: readonly string[],
+  top: string,
+  { facts }: Command,
+): string[] | undefined {
+  const [gone, added] = ['D', 'A'].map((kind) =>
+    facts.gitNames(top, ['diff', '-z', '--name-only', '--no-renames', `--diff-filter=${kind}`, ...ours, '--']),
+  );
+  if (!gone || !added) return undefined;
+  const places = new Set(gone.map((name) => (name.includes('/') ? posix.dirname(name) : name)));
+  const mayBeMoved = [...places].some((place) => names.some((name) => isInside(name, place)));
+  return [...names, ...(mayBeMoved ? added : [])];
 }

@@ -44,6 +44,8 @@ export function push(command: Command): Act {
   const unclear = { says: `pushes${typed}, and the broker cannot tell for sure what goes where` };
   const [parsed, checkout] = [parse(args), checkoutOfGit(command)];
   if (!parsed || !checkout) return unclear;
+  // If a value turned out empty, `$a:b` would delete a branch.
+  if (/[$`]/.test(command.step.text) && parsed.operands.some((each) => each.includes(':'))) return unclear;
   const [remote = defaultRemote(checkout), ...refspecs] = parsed.operands;
   const address = remote === undefined ? undefined : addressOf(remote, checkout, command, true);
   if (remote === undefined || address === undefined) return unclear;

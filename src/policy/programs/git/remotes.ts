@@ -2,7 +2,7 @@
 import type { Facts, Repository } from '../../facts.js';
 import { isInside, under } from '../../paths.js';
 import { isHarmlessAssignment, isShadowed } from '../../shell/environment.js';
-import { type CommandStep, isLiteral, systemName, textsOf } from '../../shell/step.js';
+import { type CommandStep, isLiteral, systemName, textsOf, type Word } from '../../shell/step.js';
 import type { Command } from '../program.js';
 import { gitCommandsIn, parseGit } from './command.js';
 
@@ -52,6 +52,11 @@ export function currentBranch(
   // Beside a tag of that name, `rev-parse` prints `heads/` before it.
   const isSure =
     others.length === 0 && BRANCH_NAME.test(branch) && !facts.gitRef(repository!.top, `refs/tags/${branch}`);
+  // A rebase that has stopped leaves no branch, and then nothing is printed.
+  const mayStop = (words: readonly Word[]): boolean =>
+    /^(?:pull|rebase)$/.test(gitCommandsIn([words])[0]?.subcommand ?? '') &&
+    !step.succeeded?.some((each) => each.words === words);
+  if (step.earlier.some(mayStop)) return undefined;
   // In a loop a command is among its own earlier ones, and those that follow it have not been read yet.
   return isSure && !step.unbounded && !step.earlier.includes(step.words) ? branch : undefined;
 }
