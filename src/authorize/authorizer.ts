@@ -2,7 +2,7 @@ import type { Session } from '../acp/session.js';
 import type { RequestId } from '../acp/wire/message.js';
 import type { Log } from '../common/log.js';
 import type { Action } from '../policy/action.js';
-import { ask, type Changes, type Evaluation } from '../policy/decision.js';
+import { ask, type Changes, type Evaluation, evidenceOf } from '../policy/decision.js';
 import type { Policy } from '../policy/policy.js';
 import { Approval } from './approval.js';
 import { Answers, type End } from './answers.js';
@@ -100,7 +100,7 @@ export class Authorizer {
       const result = obstacle ?? (passes ? pass : this.#approve(call, ruling, safeguard));
       if (result instanceof Approval || result.verdict === 'pass') return end(result);
       safeguard?.discard();
-      this.#askOrDeny(call, result, end);
+      this.#askOrDeny(call, { ...evidenceOf(ruling), ...result }, end);
     };
     return this.#checkpointing.before(call, ruling, proceed, (by) => this.#dismiss(call, by, end));
   }

@@ -29,7 +29,9 @@ export function applyReviews(
     if (opinion?.effect === 'answered-elsewhere') elsewhere ??= opinion.grounds;
     if (opinion?.effect === 'vouch' && !mustAsk) ruling = { verdict: 'allow', ...opinion.grounds, ...evidence };
     if (opinion?.effect === 'ask') {
-      const { grounds, offer, note = ruling.note } = opinion;
+      const { grounds, offer } = opinion;
+      // The ruling's own note may say what an approval opens.
+      const note = [...new Set([opinion.note, ruling.note])].filter(Boolean).join('; ') || undefined;
       // The policy's rules would not lift a review's prompt, so only the review's own are offered.
       const { offer: _offer, ...kept } = ruling;
       const asked = grounds === undefined || mustAsk ? kept : { ...grounds, ...evidence };

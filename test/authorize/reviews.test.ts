@@ -62,3 +62,11 @@ it("AUTH-1 keeps a rule's reason, the parts and the latest note through reviews,
   expect(await rulingOn('asked')).toMatchObject({ cause: 'rule', rule: { text: 'Bash(asked)' }, note: 'mind this' });
   expect(seen).toEqual([false, true, true, true]);
 });
+
+it("AUTH-1 a review's note joins the one before it, which may say what an approval opens", async () => {
+  const policy = { rules: RULES, settings };
+  const dryRun = await createDryRun(resolveConfig({}), { policyFor: () => policy });
+  for (const note of ['opens lib', 'mind this']) dryRun.addReview(() => ({ effect: 'ask', note }));
+  const ruling = await dryRun.rule(parseExample('Bash(other)'), await dryRun.openSession(tempDir()));
+  expect(ruling.note).toBe('mind this; opens lib');
+});

@@ -48,3 +48,14 @@ it("UNDO-23 an approval that a new deny rule has put off does not hold the host'
   await rig.answer(other, 'no');
   expect([rig.answers(first), rig.answers(other)]).toEqual([['cancelled'], ['no']]);
 });
+
+it('UNDO-6 a call that asks for want of a checkpoint keeps what its decision found, such as the folders to open', async () => {
+  const place = project('truncate -s 2000000 large');
+  const config = join(
+    tempDir({ 'c.yaml': 'enforce: off\nallow: [Bash(make)]\ncheckpoints: { maxFileSize: 1MB }' }),
+    'c.yaml',
+  );
+  const rig = await working(place, { config });
+  expect(await rig.verdict(rig.id, bash('make'))).toBe('pending');
+  expect(rig.broker.pending()[0].decision).toMatchObject({ cause: 'checkpoint', parts: [{ text: 'make' }] });
+});
