@@ -29,7 +29,7 @@ export function withFolderRestrictions(call: Call, policies: PolicySource, evalu
 
 /** A copy of the session that has the folders which are opened to one call, so that their rules bind nothing else. */
 export function sessionWith(session: Session, { folders = [], reads = [] }: Opened, policies: PolicySource): Session {
-  const opened = [...folders, ...new Set(reads.map(({ path }) => path).filter(isFolder))];
+  const opened = [...folders, ...new Set(reads.flatMap(({ rulesIn }) => rulesIn).filter(isFolder))];
   if (opened.length === 0 || policies.addFolders === undefined) return session;
   const trial = Object.assign(new Session(session.id, {}), session);
   // Nobody has agreed to that repository's settings yet, so no remote is asked from it.

@@ -52,6 +52,8 @@ export interface Opening {
   readonly path: string;
   /** The path by which the command gets there, through links perhaps. */
   readonly spelling: string;
+  /** The folders whose rules hold there: its project, and each on the way that has a file of rules. */
+  readonly rulesIn: readonly string[];
 }
 
 export interface Changes {

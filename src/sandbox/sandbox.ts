@@ -219,6 +219,7 @@ export class Sandbox {
     return {
       ...this.files.forJob(text, terms, env),
       writes,
+      reads,
       extraReads: this.files.extraReads,
       spellings: [scope.cwd, ...scope.additionalDirectories, homedir(), ...reads.map(({ spelling }) => spelling)],
       restrictions: restrictions.map(asData),

@@ -8,7 +8,7 @@ import type { Facts } from '../facts.js';
 import type { Areas } from '../files/areas.js';
 import { isScratch } from '../files/scratch.js';
 import { isConfined } from '../judge.js';
-import { isInside, locate, type Place, placeAt, under } from '../paths.js';
+import { isInside, locate, type Place, placeAt, segmentsOf, under } from '../paths.js';
 import type { Settings } from '../policy.js';
 import { folderOf, parseGit } from '../programs/git/command.js';
 import { baseName, isLiteral, literal } from '../shell/step.js';
@@ -76,7 +76,10 @@ export class FolderNeeds {
       if (!notes && !this.#mayAdd(wide)) return [];
       if (facts.toolchains?.()?.some((folder) => isInside(real, folder))) return [];
       const allowed = [wide, real].find((path) => this.#mayReadAll(path));
-      return { path: allowed ?? wide, spelling: written, isAllowed: allowed !== undefined };
+      const above = segmentsOf(real).map((_, at, names) => `/${names.slice(0, at + 1).join('/')}`);
+      const hasRules = (folder: string): boolean => facts.kindOf(under(folder, '.acp-broker.yaml')) !== 'missing';
+      const rulesIn = above.filter((folder) => !isInside(home, folder) && (folder === wide || hasRules(folder)));
+      return { path: allowed ?? wide, spelling: written, rulesIn, isAllowed: allowed !== undefined };
     });
   }
 

@@ -50,7 +50,7 @@ function withReads(decision: Decision, byPart: readonly ReturnType<FolderNeeds['
   const lacking = [...new Set(all.flatMap(({ path, isAllowed }) => (isAllowed ? [] : path)))];
   const paths = lacking.filter((path) => !lacking.some((other) => other !== path && isInside(path, other)));
   if (all.length === 0 || paths.length > MAX_READS) return decision;
-  const reads = all.map(({ path, spelling }) => ({ path, spelling }));
+  const reads = all.map(({ isAllowed: _isAllowed, ...opening }) => opening);
   if (paths.length === 0) return { ...decision, reads };
 
   const { rule: _rule, offer, ...approved } = decision;

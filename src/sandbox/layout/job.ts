@@ -1,3 +1,4 @@
+import type { Opening } from '../../policy/decision.js';
 import type { Rule } from '../../policy/rules/rule.js';
 import type { ReadRoot } from '../../policy/scope.js';
 import type { LinkedWorktree } from '../../workspace/worktree-records.js';
@@ -17,6 +18,8 @@ export interface Job extends JobNetwork {
   /** Whether the folders may be written. A proven read has no need to, and a command in plan mode may not. */
   readonly writes: boolean;
   readonly grants: readonly ReadRoot[];
+  /** Those of the grants that are opened to this command alone. */
+  readonly reads?: readonly Opening[] | undefined;
   /** The paths of `sandbox.read`. A credential that is named here is readable. */
   readonly extraReads: readonly string[];
   /** The session's folders as the host spelled them, through links perhaps. */

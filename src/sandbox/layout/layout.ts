@@ -8,6 +8,7 @@ import { Tracked } from '../git/tracked.js';
 import { closedSockets } from '../network/unix-sockets.js';
 import { isInsideAny, outermost, overlapsAny, statsOf } from '../paths.js';
 import type { Job, Link } from './job.js';
+import { projectsInOpened } from './opened-folders.js';
 import { PathRules, ruleToOpen } from './path-rules.js';
 import { isPlantable } from './search-path.js';
 import { Survey, type SurveyCache } from './survey.js';
@@ -18,6 +19,8 @@ import { writeGuards } from './write-guards.js';
 export interface Layout {
   /** Folders that seem empty. What no entry covers is hidden too. */
   readonly hidden: readonly string[];
+  /** Of those, the other projects in a folder that is opened to this command. */
+  readonly closedProjects: readonly string[];
   readonly readable: readonly string[];
   readonly writable: readonly string[];
   /** Paths in the writable folders that stay as they are. One that is missing is watched for. */
@@ -86,7 +89,10 @@ export function layOut(job: Job, gitSources: readonly string[], cache: SurveyCac
   for (const base of outermost(ruledElsewhere)) if (!isInsideAny(base, roots)) survey.walk(base, true);
 
   const foreign = job.foreign.filter((path) => dirname(path) !== '/' && !isInsideAny(path, roots));
-  const hidden = [job.home, ...siblings, ...foreign, ...sealed, ...real(SYSTEM_PRIVATE)].filter((path) => path !== '/');
+  const { closed, shown } = projectsInOpened(job, survey, own);
+  const hidden = [job.home, ...siblings, ...foreign, ...closed, ...sealed, ...real(SYSTEM_PRIVATE)].filter(
+    (path) => path !== '/',
+  );
   // The survey masks a folder that it meets file by file.
   const unmet = real(rules.named.read).filter((path) => !survey.unwritable.includes(path));
   const unreadable = [...real(survey.unreadable), ...unmet];
@@ -121,9 +127,10 @@ export function layOut(job: Job, gitSources: readonly string[], cache: SurveyCac
   return {
     unseenWorktrees,
     hidden,
+    closedProjects: closed,
     readable: [
       ...system,
-      ...[...roots, ...tools].filter(isAllowed),
+      ...[...roots, ...shown, ...tools].filter(isAllowed),
       ...opened.filter((file) => !isInsideAny(file, roots)),
       job.supplies,
     ],

@@ -61,7 +61,7 @@ export class FileAnswers {
   /** Adds what the model has to know. What is the same as before is repeated only where it may have changed a result. */
   withNotes({ command, workspace }: Job, withheld: Withheld, ending: Ending): Ending {
     const [failed, blocked] = [ending.code !== 0, ending.blocked];
-    const { openable, settings, blanks, isCopy } = withheld;
+    const { openable, settings, blanks, isCopy, projects } = withheld;
     const named = (files: readonly string[]): string =>
       listed(files.slice(0, MAX_NAMED), workspace) +
       (files.length > MAX_NAMED ? ` and ${files.length - MAX_NAMED} more` : '');
@@ -77,6 +77,11 @@ export class FileAnswers {
         `The sandbox withheld ${named(settings)}: nothing that is set there reached this command.`,
       ],
       [blanks, failed || isCopy, `The sandbox hides ${named(blanks)}, which this command read as empty, if at all.`],
+      [
+        projects,
+        true,
+        `This command found other projects empty: ${named(projects)}. To read one, name it in a command.`,
+      ],
       [files, true, `To ask the user to let commands read ${named(files)}, run the same command again.`],
     ];
     const due = notes.filter(([about, isDue, text]) => about.length > 0 && (isDue || !this.#told.has(text)));

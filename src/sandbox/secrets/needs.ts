@@ -20,6 +20,8 @@ export interface Withheld {
   /** Files that it reads as empty, so that a search or a copy gets past them. */
   readonly blanks: readonly string[];
   readonly isCopy: boolean;
+  /** Other projects, which it finds empty. */
+  readonly projects: readonly string[];
   /** It can read a credential that git does not track. */
   readonly hasOpened: boolean;
 }
@@ -34,9 +36,9 @@ const SEARCH_MS = 1000;
 /** `masked` are the hidden paths among those that the command sees. */
 export function findWithheld(job: Job, layout: Layout, masked: readonly string[]): Withheld {
   const openable = [...new Set(layout.openable.values())];
-  const hasOpened = layout.opened.length > 0;
+  const [hasOpened, projects] = [layout.opened.length > 0, layout.closedProjects];
   if (masked.length + openable.length === 0)
-    return { needed: [], openable, settings: [], blanks: [], isCopy: false, hasOpened };
+    return { needed: [], openable, settings: [], blanks: [], isCopy: false, projects, hasOpened };
   const { runsProject, runsGit, runsCopy, sweeps, names } = kindOf(job.command);
   const isLoaded = (path: string): boolean => LOADED.test(basename(path)) || names.has(basename(path));
   const isUsed = (path: string): boolean => (runsProject && isLoaded(path)) || (runsCopy && names.has(basename(path)));
@@ -60,6 +62,7 @@ export function findWithheld(job: Job, layout: Layout, masked: readonly string[]
     settings: [...new Set([...loaded.map(([, file]) => file), ...ruled])],
     blanks: sweeps && process.platform === 'linux' ? masked.filter(isBlank) : [],
     isCopy: sweeps === 'copies',
+    projects,
     hasOpened,
   };
 }

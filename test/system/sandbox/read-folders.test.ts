@@ -14,6 +14,12 @@ it('FOLDER-10 FOLDER-11 a command that reads in the home asks once, and then see
     'code/lib/a.txt': 'shared\n',
     'code/lib/old.env': `API_TOKEN=${OLD_TOKEN}\n`,
     'code/other/a.txt': 'PRIVATE',
+    'code/other/.acp-broker.yaml': 'version: 1\ndeny: [Read(./a.txt)]',
+    'code/app/search.sh': 'grep -rh -e PRIVATE -e loose -e shared .. --exclude-dir=app',
+    'code/list.txt': 'loose\n',
+    'code/web/.acp-broker.yaml': 'version: 1\ndeny: [Read(./src/closed)]',
+    'code/web/package.json': '{}',
+    'code/web/src/closed/a': 'PRIVATE',
     'Downloads/fix.patch': 'patch\n',
     'Downloads/taxes.txt': 'PRIVATE',
     'code/app/try.sh': `cd ~/code/lib; cat .env keys/id_rsa ours/a theirs/a a.secretive diary ../other/a.txt; touch new
@@ -26,7 +32,12 @@ it('FOLDER-10 FOLDER-11 a command that reads in the home asks once, and then see
   writeFiles(lib, { ...Object.fromEntries(hidden), '.acp-broker.yaml': 'version: 1\ndeny: [Read(./theirs)]' });
   symlinkSync('../../diary.txt', join(lib, 'diary'));
   symlinkSync('code/lib', join(home, 'lib'));
-  const config = { remember: true, deny: ['Read(~/code/lib/ours)', 'Read(*.secretive)'] };
+  const config = {
+    remember: true,
+    allow: ['Read(~/code/web/src/**)'],
+    fileCommands: true,
+    deny: ['Read(~/code/lib/ours)', 'Read(*.secretive)'],
+  };
   const { run, answer, prompts } = await confined(cwd, { home, config });
   const answered = async (command: string, kind: string) => (await Promise.all([run(command), answer(kind)]))[0];
 
@@ -41,4 +52,10 @@ it('FOLDER-10 FOLDER-11 a command that reads in the home asks once, and then see
   expect([tried.out, tried.err]).toEqual(['shared\nAPI_TOKEN=***\n', expect.stringContaining('Read-only file system')]);
   expect((await run('cat ../lib/theirs/a')).code).toBe('blocked');
   expect([readdirSync(lib).includes('new'), prompts().length]).toEqual([false, 4]);
+  expect((await run('cat ../web/src/closed/a')).code).toBe('blocked');
+
+  const parent = await answered('ls ..; bash search.sh; bash try.sh', 'allow_once');
+  expect(parent.out).toBe('app\nlib\nlist.txt\nother\nweb\nloose\n');
+  expect(parent.err).toMatch(/other projects empty: .*lib.*To read one, name it/);
+  expect((await answered('ls .. > /dev/null; cat ../lib/a.txt', 'allow_once')).out).toBe('shared\n');
 });
