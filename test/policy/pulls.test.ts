@@ -68,6 +68,38 @@ it('REMOTE-6 a remembered merge looks at what a fetch before it would bring', ()
   expect(decisions[1].why).toContain('.husky/pre-commit');
 });
 
+it('REMOTE-6 a change of branch brings no protected file, whoever names the commit', () => {
+  const setup = {
+    rules: remembered(...['switch', 'checkout', 'fetch', 'branch', 'stash'].map((verb) => `Bash(git ${verb} *)`)),
+  };
+  const check = (table: string[][]) =>
+    expect(table.map(([command]) => [command, decide(command, setup).verdict])).toEqual(table);
+  check(rows`
+    git fetch && git switch -c a origin/line      ⇒ allow
+    git fetch && git switch hooks                 ⇒ ask
+    git fetch && git checkout -b a origin/hooks   ⇒ ask
+    git fetch origin hooks && git checkout FETCH_HEAD ⇒ ask
+  `);
+  sh('git fetch -q');
+  check(rows`
+    git switch line                               ⇒ allow
+    git checkout -qb new                          ⇒ allow
+    git checkout -b new && git switch fix && git switch new ⇒ allow
+    git stash && git -C src checkout line         ⇒ allow
+    git branch other; git switch line             ⇒ allow
+    git switch hooks                              ⇒ ask
+    git checkout -t origin/hooks                  ⇒ ask
+    git switch --detach origin/hooks              ⇒ ask
+    git -C src switch -c a origin/hooks           ⇒ ask
+    git switch secret                             ⇒ ask
+    git branch a origin/hooks && git switch a     ⇒ ask
+    git switch line && git checkout HEAD~         ⇒ ask
+    git checkout origin/hooks...origin/hooks      ⇒ ask
+    git switch --orphan a                         ⇒ ask
+  `);
+  expect(decide('git switch hooks', setup).why).toContain('.husky/pre-commit');
+});
+
 it('REMOTE-6 it follows the upstream, and asks if the remote does not answer', () => {
   expect(decide('git pull', { rules, facts: withConfig('branch.fix.merge=refs/heads/hooks') }).verdict).toBe('ask');
   expect(decide('git pull', { rules, facts: { ...withConfig(), download: () => undefined } }).why).toContain(

@@ -6,9 +6,20 @@ import { merge, pull } from './pull.js';
 import { push } from './push.js';
 import { currentBranch } from './remotes.js';
 import { loss, RISKS } from './risks.js';
+import { switchBranch } from './switch.js';
 import { appliesPatch, touches } from './unproven.js';
 
-const ACTS = new Map(Object.entries({ pull, push, merge, 'cherry-pick': merge, revert: merge }));
+const ACTS = new Map(
+  Object.entries({
+    pull,
+    push,
+    merge,
+    'cherry-pick': merge,
+    revert: merge,
+    checkout: switchBranch,
+    switch: switchBranch,
+  }),
+);
 
 export const git: Program = {
   ...SYNTAX,

@@ -1,6 +1,7 @@
 // Which files a pull, a merge or a cherry-pick would change. That may only be known once the remote has been asked.
 import { posix } from 'node:path';
 import type { Act } from '../../effects.js';
+import type { Repository } from '../../facts.js';
 import { isInside, under } from '../../paths.js';
 import { quoted } from '../../reasons.js';
 import { strictParser } from '../../shell/options.js';
@@ -96,10 +97,7 @@ function mergedFiles(command: Command): string[] | undefined {
     if (!/^\w/.test(revision) || (changesOf(step.earlier).length > 0 && /HEAD|[@~^]/.test(revision)))
       return [undefined];
     if (!mayHaveFetched || facts.gitRef(top, `refs/heads/${revision}`)) return [revision];
-    const [, remote = '', name = ''] = /^([^/]+)\/(.+)$/.exec(revision) ?? [];
-    const address = BRANCH_NAME.test(name) && addressOf(remote, checkout, command);
-    const place = address && safePlaceFor(remote, address, checkout, command);
-    const tip = place ? facts.download(place, remote, name) : undefined;
+    const tip = tipOf(revision, checkout, command);
     return tip === '' ? [revision] : [revision, tip];
   };
   const lists = revisions.flatMap(tipsOf).flatMap((tip) =>
@@ -117,6 +115,14 @@ function mergedFiles(command: Command): string[] | undefined {
     }),
   );
   return lists.every((names) => typeof names === 'object') ? lists.flat().map((name) => under(top, name)) : undefined;
+}
+
+/** The commit that a name such as `origin/main` will mean after a fetch. Empty if the remote has no such branch. */
+export function tipOf(revision: string, repository: Repository, command: Command): string | undefined {
+  const [, remote = '', name = ''] = /^([^/]+)\/(.+)$/.exec(revision) ?? [];
+  const address = BRANCH_NAME.test(name) && addressOf(remote, repository, command);
+  const place = address && safePlaceFor(remote, address, repository, command);
+  return place ? command.facts.download(place, remote, name) : undefined;
 }
 
 /** Git follows a file or a folder that our side has moved. If one may be among `names`, all that we added counts too. */
