@@ -8,9 +8,9 @@ export function isAtTerminal(): boolean {
 
 /** Runs the agent on the broker's own terminal. No protocol is spoken there, so the broker decides nothing. */
 export async function handOver([command = '', ...args]: readonly string[], env: NodeJS.ProcessEnv): Promise<Exit> {
-  const { child, exited } = await started(command, () => spawn(command, args, { stdio: 'inherit', env }));
-  // The terminal sends Ctrl-C and Ctrl-\ to the agent too, which may well go on running.
+  // The terminal sends Ctrl-C and Ctrl-\ to the agent too, which may well go on running. One can come as it starts.
   for (const signal of ['SIGINT', 'SIGQUIT']) process.on(signal, () => {});
+  const { child, exited } = await started(command, () => spawn(command, args, { stdio: 'inherit', env }));
   for (const signal of ['SIGTERM', 'SIGHUP', 'SIGUSR1', 'SIGUSR2'] as const)
     process.on(signal, () => child.kill(signal));
   return exited;
