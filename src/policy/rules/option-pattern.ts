@@ -1,12 +1,12 @@
 import { GivenOptions, isOption, spellOptions, type Syntax } from '../programs/given-options.js';
 import { programOf } from '../programs/index.js';
 import { baseName, type Word } from '../shell/step.js';
-import { matchesWildcard } from '../wildcard.js';
+import { matchesPieces, matchesWildcard } from '../wildcard.js';
 
 /** A restriction that names options, such as `rm -rf *`. It hits them in any order, place and spelling. */
 export interface OptionPattern {
-  /** The words before the first option: the program and its subcommands. */
-  readonly head: string;
+  /** The words before the first option, the program and its subcommands, with ` *` after them. Split at each `*`. */
+  readonly head: readonly string[];
   readonly options: readonly string[];
   /** The other words, less each `*` that stands alone. */
   readonly operands: readonly string[];
@@ -25,7 +25,7 @@ export function parseOptionPattern(words: readonly string[]): OptionPattern | un
   const options = named.length > 0 ? named : ['--'];
   const values = options.flatMap((option) => /=(.+)/s.exec(option)?.[1] ?? []);
   return {
-    head: words.slice(0, first).join(' ').replace(/ \*$/, ''),
+    head: `${words.slice(0, first).join(' ').replace(/ \*$/, '')} *`.split('*'),
     options,
     operands: [...rest.filter((word) => !isNamed(word)), ...values],
     isOpen: words.some((word) => word.includes('*')),
@@ -64,12 +64,12 @@ export function optionFormOf([first, ...words]: readonly Word[]): OptionForm {
 /** Whether a command has all that the pattern names; `maybe` if its computed words could supply the rest. */
 export function matchOptions(pattern: OptionPattern, form: OptionForm): 'yes' | 'maybe' | 'no' {
   const { plain, given, values, mayHaveMore } = form;
-  if (!matchesWildcard(`${pattern.head} *`, plain)) return 'no';
-  const expected = pattern.head.split(' ').length - 1 + pattern.operands.length;
+  if (!matchesPieces(pattern.head, plain)) return 'no';
+  const expected = (): number => pattern.head.join('').split(' ').length - 2 + pattern.operands.length;
   const hasAll =
     pattern.options.every((option) => isGiven(option, form)) &&
     pattern.operands.every((operand) => values.some((value) => matchesWildcard(operand, value))) &&
-    (pattern.isOpen || given.operands.length <= expected);
+    (pattern.isOpen || given.operands.length <= expected());
   if (hasAll) return 'yes';
   return mayHaveMore ? 'maybe' : 'no';
 }
