@@ -1,6 +1,6 @@
 // The time of a confined command, from the hook to its exit, beside the sandbox library's own command, `srt`.
 // It needs Node 22.12, bubblewrap, and for `srt` also socat and ripgrep.
-import { execFile } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import { generateKeyPairSync } from 'node:crypto';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -95,9 +95,21 @@ async function measure(cwd: string, command: string): Promise<object> {
   };
 }
 
+/** The resident memory of this process's children, as `ps` gives it. */
+function helpersMiB(): number {
+  const sizes = execFileSync('ps', ['--ppid', String(process.pid), '-o', 'rss=,comm='], { encoding: 'utf8' });
+  const rows = sizes
+    .trim()
+    .split('\n')
+    .filter((row) => !/ (?:ps|esbuild)$/.test(row));
+  return rows.reduce((sum, row) => sum + parseInt(row) / 1024, 0);
+}
+
 await exchange('initialize', { protocolVersion: 1 }, { protocolVersion: 1 });
+const inEmpty = await measure(small, 'true');
+console.log(`The helper processes of one session hold ${Math.round(helpersMiB())} MiB`);
 console.table({
-  'true, empty workspace': await measure(small, 'true'),
+  'true, empty workspace': inEmpty,
   'node --test, 40,000 files': await measure(large, 'node --test sum.test.js'),
 });
 const tops = [await withFixtures(0), await withFixtures(5000)];
