@@ -46,10 +46,9 @@ function mayTakeMoved({ step, rest }: Command): boolean {
   const isOpen = ({ value, unknown }: Word): boolean => unknown !== undefined || /^[/~]|\.\./.test(value);
   if (moved.some(({ unknown, glob }) => unknown ?? glob) || rest.some(isOpen)) return true;
   const namesIn = (words: readonly Word[]): string[] =>
-    words.flatMap(({ value }) => value.match(/[^/]*[^/.][^/]*/g) ?? []);
-  const removed = namesIn(
-    rest.filter(({ value }) => !/^-[-\w]+$/.test(value) || rest.some((word) => word.value === '--')),
-  );
+    words.flatMap(({ value }) => value.split('/').filter((name) => /[^.]/.test(name)));
+  const endsOptions = textsOf(rest).includes('--');
+  const removed = namesIn(rest.filter(({ value }) => endsOptions || !/^-[-\w]+$/.test(value)));
   // A name may be attached to an option, as in `-told`.
   return namesIn(moved).some(mayMatch(removed.map((name) => `*${name}`)));
 }

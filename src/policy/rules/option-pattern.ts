@@ -10,8 +10,8 @@ export interface OptionPattern {
   readonly options: readonly string[];
   /** The other words, less each `*` that stands alone. */
   readonly operands: readonly string[];
-  /** It has a `*`, so the command may have more operands. */
-  readonly isOpen: boolean;
+  /** How many operands the command may have, its subcommands included. With a `*` there is no bound. */
+  readonly maxOperands: number;
 }
 
 /** `words` have no quotes. */
@@ -24,11 +24,13 @@ export function parseOptionPattern(words: readonly string[]): OptionPattern | un
   // Beside other options `--` adds nothing, but in `git checkout -- *` it is the point.
   const options = named.length > 0 ? named : ['--'];
   const values = options.flatMap((option) => /=(.+)/s.exec(option)?.[1] ?? []);
+  const head = words.slice(0, first).join(' ').replace(/ \*$/, '');
+  const operands = [...rest.filter((word) => !isNamed(word)), ...values];
   return {
-    head: `${words.slice(0, first).join(' ').replace(/ \*$/, '')} *`.split('*'),
+    head: `${head} *`.split('*'),
     options,
-    operands: [...rest.filter((word) => !isNamed(word)), ...values],
-    isOpen: words.some((word) => word.includes('*')),
+    operands,
+    maxOperands: words.some((word) => word.includes('*')) ? Infinity : head.split(' ').length - 1 + operands.length,
   };
 }
 
@@ -65,11 +67,10 @@ export function optionFormOf([first, ...words]: readonly Word[]): OptionForm {
 export function matchOptions(pattern: OptionPattern, form: OptionForm): 'yes' | 'maybe' | 'no' {
   const { plain, given, values, mayHaveMore } = form;
   if (!matchesPieces(pattern.head, plain)) return 'no';
-  const expected = (): number => pattern.head.join('').split(' ').length - 2 + pattern.operands.length;
   const hasAll =
     pattern.options.every((option) => isGiven(option, form)) &&
     pattern.operands.every((operand) => values.some((value) => matchesWildcard(operand, value))) &&
-    (pattern.isOpen || given.operands.length <= expected());
+    given.operands.length <= pattern.maxOperands;
   if (hasAll) return 'yes';
   return mayHaveMore ? 'maybe' : 'no';
 }

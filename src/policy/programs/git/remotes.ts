@@ -97,6 +97,10 @@ export function settingsNamed({ settings }: Repository, key: string): string[] {
   return settings.flatMap((setting) => (setting.key === key ? setting.value : []));
 }
 
+export function remoteNames({ settings }: Repository): string[] {
+  return settings.flatMap(({ key }) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []);
+}
+
 /** The last value of the first of these keys that is set. */
 export function setting(repository: Repository, ...keys: string[]): string | undefined {
   return keys.map((key) => settingsNamed(repository, key).at(-1)).find((value) => value !== undefined);

@@ -9,6 +9,7 @@ import type { Command } from '../program.js';
 import { folderOf, type GitCommand, parseGit } from './command.js';
 import { changesOf } from './earlier-changes.js';
 import { tipOf } from './pull.js';
+import { remoteNames } from './remotes.js';
 import { loss } from './risks.js';
 
 const parse = strictParser({
@@ -68,7 +69,7 @@ function revisionsFor(
   command: Command,
 ): (string | undefined)[] {
   if (command.facts.gitRef(repository.top, `refs/heads/${name}`)) return [name, `refs/heads/${name}`];
-  const remotes = repository.settings.flatMap(({ key }) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []);
+  const remotes = remoteNames(repository);
   const theirs = remotes.some((remote) => name.startsWith(`${remote}/`))
     ? [name]
     : remotes.map((remote) => `${remote}/${name}`);

@@ -5,7 +5,7 @@ import { under } from '../../paths.js';
 import { quoted } from '../../reasons.js';
 import { type Arguments, optionParser, valuesOf } from '../../shell/options.js';
 import { isLiteral } from '../../shell/step.js';
-import { addressOf, checkoutOf, setting } from '../git/remotes.js';
+import { addressOf, checkoutOf, remoteNames, setting } from '../git/remotes.js';
 import type { Command } from '../program.js';
 import { apiRequest, type Request } from './api.js';
 
@@ -92,7 +92,7 @@ function lastOf(parsed: Arguments, names: string): string | undefined {
 
 /** The repositories of the remotes. The first is the one that gh takes when it is given none. */
 function remotesOf(checkout: Repository, command: Command): string[] {
-  const names = checkout.settings.flatMap(({ key }) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []);
+  const names = remoteNames(checkout);
   const chosen = (name: string): string | undefined => setting(checkout, `remote.${name}.gh-resolved`);
   // `gh repo set-default` may name a repository that is no remote's.
   if (names.some((name) => (chosen(name) ?? 'base') !== 'base')) return [];
