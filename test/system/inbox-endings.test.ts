@@ -54,8 +54,15 @@ it('INBOX-32 says that an answer to a suspended broker may still take effect, an
   onTestFinished(() => void rig.child.kill('SIGCONT'));
   await card('make deploy').locator('.allow').click();
   await page.getByText('Sent, and may still take effect: “yes”.').waitFor();
-  await card('make deploy').locator('.reject').click();
-  await page.getByText('Sent, and may still take effect: “yes”, then “no”.').waitFor();
+  // A card that has just moved takes no click.
+  await until('the second answer to show', async () => {
+    await card('make deploy').locator('.reject').click();
+    const both = page.getByText('Sent, and may still take effect: “yes”, then “no”.');
+    return both.waitFor({ timeout: 5000 }).then(
+      () => true,
+      () => false,
+    );
+  });
   await card('make deploy').getByText('is not replying. The agent may still be waiting.').waitFor();
   await screenshot(page, 'unconfirmed');
   expect(await page.locator('#toast').innerText()).toBe('');

@@ -187,6 +187,8 @@ it('SANDBOX-28 lets the person save a .mcp.json while a server runs, which then 
   const cwd = tempDir();
   const { prompts, run, answer } = await confined(cwd);
   await run('(until [ -e go ]; do sleep 0.05; done; until ! touch .mcp.json; do sleep 0.05; done; touch guarded) &');
+  // A question that is raised just as its command ends may be cancelled with it.
+  await run('true');
   writeFiles(cwd, { '.mcp.json': 'first' });
   expect((await answer('allow_once')).title).toContain('Keep .mcp.json?');
   await until('the file to be back', () => existsSync(join(cwd, '.mcp.json')));
