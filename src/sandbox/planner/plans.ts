@@ -52,6 +52,7 @@ export class Plans {
   make(id: number, planned: Job): Launch {
     // Or this command would take what a running one has just made for the user's.
     this.#watcher.sweep();
+    const startedAt = Date.now();
     const git = readGitSettings(planned);
     const extraReads = [...planned.extraReads, ...filesOfUser(git, planned)];
     const job = { ...planned, extraReads, guarded: [...planned.guarded, ...OWN_CODE] };
@@ -85,7 +86,7 @@ export class Plans {
     const copies = new Map([...configs.copies, ...refs.copies, ...blankCopies(withheld.blanks, job)]);
     const launch = { ...start(job, { ...layout, links }, env, copies), env, ...sockets };
     this.#running.set(id, { configs, refs });
-    if (job.writes) this.#watcher.add(id, new Baseline(job, layout));
+    if (job.writes) this.#watcher.add(id, new Baseline(job, layout, startedAt));
     const shown = [...visible, ...job.caches.map(({ path }) => path)];
     return { ...launch, visible: shown, masked, withheld, guards, fixed, signer };
   }

@@ -33,6 +33,8 @@ export class Baseline {
   constructor(
     readonly job: Job,
     private readonly layout: Guards,
+    /** When the last search began. What a person has approved since is not new. */
+    public lookedAt: number = Date.now(),
   ) {
     this.#tops = ownGitFolders(job).filter((folder) => !sharedGitFolders(job).includes(folder));
     for (const path of [...layout.unwritable, ...layout.settings]) this.accept(path);

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { messageOf } from '../../common/errors.js';
 import type { Job } from '../layout/job.js';
 import { sweepAll } from '../planner/planner.js';
@@ -7,21 +8,18 @@ import { listed, type Person } from './questions.js';
 import { putBack, type SetAside } from './set-aside.js';
 import type { WatchEvent } from './watcher.js';
 
-/** Long enough for the watchers of other brokers to have looked. */
-const PASS_MS = 2500;
-
 /** Lets `work` make or change these protected files. Commands that are running then get a guard on them. */
 export async function withPass<Result>(
   job: Pick<Job, 'store'>,
   paths: readonly string[],
   work: () => Promise<Result>,
 ): Promise<Result> {
-  const withdraw = issuePass(job.store, { kind: 'approved', paths });
+  const end = issuePass(job.store, { kind: 'approved', paths });
   try {
     return await work();
   } finally {
+    end();
     await sweepAll();
-    setTimeout(withdraw, PASS_MS).unref();
   }
 }
 
@@ -31,6 +29,7 @@ export class Reactions {
   process: SandboxProcess | undefined;
   readonly #notes: Set<string> = new Set();
   #work: Promise<unknown> = Promise.resolve();
+  #left: Promise<unknown> | undefined;
 
   constructor(
     private readonly job: Job,
@@ -46,12 +45,15 @@ export class Reactions {
     void this.process?.kill(true);
   }
 
-  /** Waits for the person's answers, and gives the sentences for the model. */
+  /** Waits for the person's answers, unless the command's caller leaves, and gives the sentences for the model. */
   async settle(): Promise<string[]> {
-    for (let work; work !== this.#work;) await (work = this.#work);
+    for (let work; work !== this.#work && !this.signal.aborted;) {
+      await Promise.race([(work = this.#work), (this.#left ??= once(this.signal, 'abort'))]);
+    }
     return [...this.#notes];
   }
 
+  /** The question outlives the command, since the file may be the person's own. */
   async #ask(moved: readonly SetAside[]): Promise<void> {
     const paths = moved.map(({ path }) => path);
     const names = listed(paths, this.job.workspace);
@@ -59,7 +61,7 @@ export class Reactions {
     const title = `Keep ${names}? It is protected, and appeared while a command ran. For now it is at ${places}`;
     let why = 'it is protected, and was not approved';
     try {
-      if (await this.person.allows(title, paths, this.signal.aborted ? undefined : this.signal)) {
+      if (await this.person.allows(title, paths)) {
         return await withPass(this.job, paths, async () => moved.forEach(putBack));
       }
     } catch (error) {

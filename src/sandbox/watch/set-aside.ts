@@ -10,26 +10,52 @@ export interface SetAside {
   readonly keptAt: string;
 }
 
-/** `undefined` if it has gone already. Where the store is full or on another disk, it only gets another name. */
-export function setAside(path: string, store: string): SetAside | undefined {
-  const name = basename(path);
-  let folder: string | undefined;
+/**
+ * Gives `undefined` if it has gone already, or `mayStay`. Where the store is full or on another disk, it only gets
+ * another name.
+ */
+export function setAside(path: string, store: string, mayStay: () => boolean): SetAside | undefined {
+  const folder = newFolderIn(store);
+  let keptAt: string | undefined;
   try {
-    mkdirSync(store, { recursive: true, mode: 0o700 });
-    folder = mkdtempSync(join(store, `${new Date().toISOString().slice(0, 10)}-`));
-    inFolderOf(path, (here) => renameSync(here, join(folder!, name)));
-    return { path, keptAt: join(folder, name) };
-  } catch {
-    if (folder !== undefined) rmdirSync(folder);
-  }
-  const ending = `.set-aside-${crypto.randomUUID().slice(0, 8)}`;
-  try {
-    inFolderOf(path, (here) => renameSync(here, here + ending));
-    return { path, keptAt: path + ending };
+    // Only now: on a busy disk, another watcher may meanwhile have moved it, and a person had it put back.
+    if (statsOf(path) === undefined || mayStay()) return undefined;
+    keptAt = inFolderOf(path, (here) => moveInto(folder, here) ?? path + rename(here));
+    return { path, keptAt };
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return undefined;
     throw error;
+  } finally {
+    if (folder !== undefined && dirname(keptAt ?? '') !== folder) rmdirSync(folder);
   }
+}
+
+function newFolderIn(store: string): string | undefined {
+  try {
+    mkdirSync(store, { recursive: true, mode: 0o700 });
+    return mkdtempSync(join(store, `${new Date().toISOString().slice(0, 10)}-`));
+  } catch {
+    return undefined;
+  }
+}
+
+function moveInto(folder: string | undefined, path: string): string | undefined {
+  if (folder === undefined) return undefined;
+  const keptAt = join(folder, basename(path));
+  try {
+    renameSync(path, keptAt);
+    return keptAt;
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') throw error;
+    return undefined;
+  }
+}
+
+/** Gives the ending that it has added. */
+function rename(path: string): string {
+  const ending = `.set-aside-${crypto.randomUUID().slice(0, 8)}`;
+  renameSync(path, path + ending);
+  return ending;
 }
 
 export function putBack({ path, keptAt }: SetAside): void {

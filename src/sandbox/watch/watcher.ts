@@ -6,7 +6,7 @@ import { messageOf } from '../../common/errors.js';
 import { gitPaths } from '../git/access.js';
 import { isInsideAny, outermost, overlapsAny, statsOf } from '../paths.js';
 import type { Baseline } from './baseline.js';
-import { readPasses } from './passes.js';
+import { type Pass, readPasses } from './passes.js';
 import { makeLink, type SetAside, setAside } from './set-aside.js';
 
 /** For one command. It is to `guard` what a person has approved, and to `stop` if it cannot be watched safely. */
@@ -56,12 +56,14 @@ export class Watcher {
     this.#arm();
     for (const id of ids) {
       const baseline = this.#commands.get(id)!;
+      const startedAt = Date.now();
       try {
         this.#handle(
           id,
           baseline,
           outermost([...baseline.newAtTop(), ...(this.reach === 'all' ? baseline.newBelow() : [])]),
         );
+        baseline.lookedAt = startedAt;
       } catch (error) {
         this.report(id, { stop: `protected files could not be checked: ${messageOf(error)}` });
       }
@@ -71,21 +73,16 @@ export class Watcher {
   #handle(id: number, baseline: Baseline, paths: readonly string[]): void {
     if (paths.length === 0) return;
     const { store } = baseline.job;
-    const passes = readPasses(store);
+    const passes = (): Pass[] => readPasses(store, baseline.lookedAt);
     const moved: SetAside[] = [];
     // So many would take long to move, and more could appear meanwhile.
-    const isFlood = this.reach === 'top' && paths.length > MAX_AT_TOP && passes.length === 0;
+    const isFlood = this.reach === 'top' && paths.length > MAX_AT_TOP && passes().length === 0;
     if (isFlood) this.report(id, { stop: 'too many protected files have appeared' });
     for (const path of paths) {
-      const kinds = passes.filter((pass) => overlapsAny(path, pass.paths)).map(({ kind }) => kind);
-      if (kinds.includes('approved')) {
-        baseline.accept(path);
-        this.#returns.delete(path);
-        this.report(id, { guard: path });
-        continue;
-      }
-      if (kinds.includes('later') && !path.includes('/.git/')) continue;
-      const aside = setAside(path, join(store, 'set-aside'));
+      let stays = false;
+      const mayStay = (): boolean => (stays = this.#honour(passes(), id, path));
+      const aside = mayStay() ? undefined : setAside(path, join(store, 'set-aside'), mayStay);
+      if (stays) continue;
       const target = baseline.linkAt(path);
       if (target !== undefined) {
         makeLink(path, target);
@@ -96,6 +93,16 @@ export class Watcher {
     }
     // Of the commands that could have made it, the newest is the likeliest.
     if (moved.length > 0) this.report(this.#writersOf(moved[0]!.path).at(-1) ?? id, { setAside: moved });
+  }
+
+  /** Whether a pass lets this path stay. The command then gets a guard on what a person has approved. */
+  #honour(passes: readonly Pass[], id: number, path: string): boolean {
+    const kinds = passes.filter((pass) => overlapsAny(path, pass.paths)).map(({ kind }) => kind);
+    if (!kinds.includes('approved')) return kinds.includes('later') && !path.includes('/.git/');
+    this.#commands.get(id)!.accept(path);
+    this.#returns.delete(path);
+    this.report(id, { guard: path });
+    return true;
   }
 
   /** A command that keeps trying could win the race against whatever reads the file. */

@@ -9,7 +9,7 @@ import { confined as ownBroker } from './confine-support.js';
 import { gitSessions } from './git-sessions.js';
 import { onSmallDisk } from './support.js';
 
-const { home, checkouts, confined } = gitSessions({ confine: true, checkpoints: false });
+const { shared, home, checkouts, confined } = gitSessions({ confine: true, checkpoints: false });
 const denying = (...deny: string[]) => ({ '.acp-broker.yaml': JSON.stringify({ version: 1, deny }) });
 const listing = (folder: string) => readdirSync(folder, { recursive: true }).sort();
 const read = (...path: string[]) => readFileSync(join(...path), 'utf8');
@@ -187,14 +187,26 @@ it('SANDBOX-28 lets the person save a .mcp.json while a server runs, which then 
   const cwd = tempDir();
   const { prompts, run, answer } = await confined(cwd);
   await run('(until [ -e go ]; do sleep 0.05; done; until ! touch .mcp.json; do sleep 0.05; done; touch guarded) &');
-  // A question that is raised just as its command ends may be cancelled with it.
-  await run('true');
   writeFiles(cwd, { '.mcp.json': 'first' });
   expect((await answer('allow_once')).title).toContain('Keep .mcp.json?');
   await until('the file to be back', () => existsSync(join(cwd, '.mcp.json')));
   writeFiles(cwd, { '.mcp.json': 'second', go: '' });
   await until('the server to be refused', () => existsSync(join(cwd, 'guarded')));
   expect([read(cwd, '.mcp.json'), prompts().length]).toEqual(['second', 1]);
+});
+
+it('SANDBOX-28 puts a file back after a yes that comes when its command has been stopped', async () => {
+  const cwd = tempDir();
+  const { prompts, hook, shell, run, answer } = await ownBroker(cwd, { broker: shared });
+  const running = shell((await hook('touch started; sleep 600')).output.updatedInput.command);
+  await until('the command to start', () => existsSync(join(cwd, 'started')));
+  writeFiles(cwd, { '.mcp.json': 'mine' });
+  await until('the question', () => prompts().length);
+  running.kill();
+  expect((await run('while pgrep -f "^sleep 600"; do sleep 0.05; done')).err).toBe('');
+  await answer('allow_once');
+  await until('the file to be back', () => existsSync(join(cwd, '.mcp.json')));
+  expect([read(cwd, '.mcp.json'), prompts().length]).toEqual(['mine', 1]);
 });
 
 it('SANDBOX-28 sets aside every protected name that a command makes, at any depth and by any means', async () => {

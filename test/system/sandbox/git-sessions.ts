@@ -89,5 +89,12 @@ export function gitSessions(config: object) {
     return { close: () => rig.close(id), hook, run, answer, answerAll, prompts, said };
   }
 
-  return { home: () => shared.home, git, checkouts, sandboxed: (cwd: string) => shellOn(shared, cwd), confined };
+  return {
+    shared,
+    home: () => shared.home,
+    git,
+    checkouts,
+    sandboxed: (cwd: string) => shellOn(shared, cwd),
+    confined,
+  };
 }
