@@ -26,7 +26,7 @@ it.each(rows`
   Bash(timeout 9 env PORT=1 npm start) ⇒ Bash(npm start *)
   Bash(git -C src switch main) ⇒ Bash(git switch *)
   Bash(git rebase --continue) ⇒ Bash(git rebase --continue *)
-  Bash(gh pr checkout 1) ⇒ Bash(gh pr checkout *)
+  Bash(gh pr checks 1) ⇒ Bash(gh pr checks *)
   Bash(make docs site) ⇒ Bash(make docs *) + Bash(make site *)
   Bash(uv run pytest -x) ⇒ Bash(uv run pytest *)
   Bash(python3 manage.py migrate app) ⇒ Bash(python3 manage.py migrate *)

@@ -6,6 +6,7 @@ import { merge, pull } from './pull.js';
 import { push } from './push.js';
 import { currentBranch } from './remotes.js';
 import { loss, RISKS } from './risks.js';
+import { stash } from './stash.js';
 import { switchBranch } from './switch.js';
 import { appliesPatch, touches } from './unproven.js';
 
@@ -18,6 +19,7 @@ const ACTS = new Map(
     revert: merge,
     checkout: switchBranch,
     switch: switchBranch,
+    stash,
   }),
 );
 

@@ -1,13 +1,12 @@
 // Which files a pull, a merge or a cherry-pick would change. That may only be known once the remote has been asked.
-import { posix } from 'node:path';
 import type { Act } from '../../effects.js';
 import type { Repository } from '../../facts.js';
-import { isInside, under } from '../../paths.js';
-import { quoted } from '../../reasons.js';
+import { under } from '../../paths.js';
 import { strictParser } from '../../shell/options.js';
 import type { Command } from '../program.js';
 import { gitCommandsIn, parseGit } from './command.js';
 import { changesOf } from './earlier-changes.js';
+import { joined, runsGit, withMoved } from './incoming.js';
 import { addressOf, BRANCH_NAME, checkoutOfGit, safePlaceFor, setting, settingsNamed } from './remotes.js';
 import { isOn } from './settings.js';
 
@@ -62,15 +61,15 @@ function incomingFiles(command: Command): string[] | undefined {
       return withMoved([...added, ...dropped], [`${tip}...${own}`], top, command);
     });
   });
-  return lists.includes(undefined) ? undefined : lists.flatMap((names) => names!.map((name) => under(top, name)));
+  return joined(lists)?.map((name) => under(top, name));
 }
 
 /** `git merge`, `cherry-pick` and `revert`. */
 export function merge(command: Command): Act | undefined {
-  const { subcommand, args } = parseGit(command.words);
+  const { args } = parseGit(command.words);
   // Whoever began it has agreed to its files.
   if (/^--(?:continue|abort|skip|quit)$/.test(args.join(' '))) return undefined;
-  return { says: `runs ${quoted(['git', subcommand, ...args].join(' '))}`, incoming: () => mergedFiles(command) };
+  return { says: runsGit(command), incoming: () => mergedFiles(command) };
 }
 
 function mergedFiles(command: Command): string[] | undefined {
@@ -106,7 +105,7 @@ function mergedFiles(command: Command): string[] | undefined {
         subcommand === 'merge'
           ? ['diff', `refs/heads/${branch}...${tip}`]
           : ['log', '--no-walk', '-m', '--format=', '--no-show-signature', tip!];
-      const names = tip && facts.gitNames(top, [...query, '-z', '--name-only', '--no-renames', '--']);
+      const names = tip ? facts.gitNames(top, [...query, '-z', '--name-only', '--no-renames', '--']) : undefined;
       const ours =
         subcommand === 'merge'
           ? [`${tip}...refs/heads/${branch}`]
@@ -114,7 +113,7 @@ function mergedFiles(command: Command): string[] | undefined {
       return names && withMoved(names, ours, top, command);
     }),
   );
-  return lists.every((names) => typeof names === 'object') ? lists.flat().map((name) => under(top, name)) : undefined;
+  return joined(lists)?.map((name) => under(top, name));
 }
 
 /** The commit that a name such as `origin/main` will mean after a fetch. Empty if the remote has no such branch. */
@@ -123,20 +122,4 @@ export function tipOf(revision: string, repository: Repository, command: Command
   const address = BRANCH_NAME.test(name) && addressOf(remote, repository, command);
   const place = address && safePlaceFor(remote, address, repository, command);
   return place ? command.facts.download(place, remote, name) : undefined;
-}
-
-/** Git follows a file or a folder that our side has moved. If one may be among `names`, all that we added counts too. */
-function withMoved(
-  names: readonly string[],
-  ours: readonly string[],
-  top: string,
-  { facts }: Command,
-): string[] | undefined {
-  const [gone, added] = ['D', 'A'].map((kind) =>
-    facts.gitNames(top, ['diff', '-z', '--name-only', '--no-renames', `--diff-filter=${kind}`, ...ours, '--']),
-  );
-  if (!gone || !added) return undefined;
-  const places = new Set(gone.map((name) => (name.includes('/') ? posix.dirname(name) : name)));
-  const mayBeMoved = [...places].some((place) => names.some((name) => isInside(name, place)));
-  return [...names, ...(mayBeMoved ? added : [])];
 }

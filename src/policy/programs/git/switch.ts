@@ -1,13 +1,11 @@
 // Which files a change of branch would change. Somebody else's branch can bring hooks or an agent's settings.
 import type { Act } from '../../effects.js';
 import type { Repository } from '../../facts.js';
-import { checkoutAt } from '../../folders/nearest.js';
-import { under } from '../../paths.js';
-import { quoted } from '../../reasons.js';
 import { strictParser } from '../../shell/options.js';
 import type { Command } from '../program.js';
-import { folderOf, type GitCommand, parseGit } from './command.js';
+import { type GitCommand, parseGit } from './command.js';
 import { changesOf } from './earlier-changes.js';
+import { inEachRepository, joined, type Names, runsGit } from './incoming.js';
 import { tipOf } from './pull.js';
 import { remoteNames } from './remotes.js';
 import { loss } from './risks.js';
@@ -19,18 +17,15 @@ const parse = strictParser({
 
 /** `git switch` and `git checkout`. */
 export function switchBranch(command: Command): Act {
-  const { subcommand, args } = parseGit(command.words);
-  const says = `runs ${quoted(['git', subcommand, ...args].join(' '))}`;
   // The branches of a recorded session are gone.
-  const incoming = (): string[] | undefined => (command.facts.isRecorded?.() ? [] : switchedFiles(command));
-  return loss(command) ?? { says, incoming, isFixed: true };
+  const incoming = (): Names => (command.facts.isRecorded?.() ? [] : switchedFiles(command));
+  return loss(command) ?? { says: runsGit(command), incoming, isFixed: true };
 }
 
 /** Held against today's `HEAD`: an earlier switch, pull or merge of the line has had a look of its own. */
-function switchedFiles(command: Command): string[] | undefined {
+function switchedFiles(command: Command): Names {
   const { facts, step, words } = command;
-  const git = parseGit(words);
-  const operands = parse(git.args)?.operands;
+  const operands = parse(parseGit(words).args)?.operands;
   const name = operands?.[0];
   if (name === undefined) return operands && [];
   const earlier = changesOf(step.earlier);
@@ -38,20 +33,15 @@ function switchedFiles(command: Command): string[] | undefined {
   if (name.includes('..') || earlier.some((each) => mayRedefine(each, name))) return undefined;
   const mayHaveFetched = earlier.some(({ subcommand }) => /^(?:fetch|pull)$/.test(subcommand));
 
-  const lists = step.folders.flatMap((each) => {
-    const typed = each && folderOf(git, each);
-    const folder = typed && facts.realPath(typed);
-    const repository = folder && facts.repository(folder);
-    if (!repository) return [folder && checkoutAt(folder, facts) === undefined ? [] : undefined];
-    const { top } = repository;
-    return revisionsFor(name === '-' ? '@{-1}' : name, repository, mayHaveFetched, command).map((revision) => {
-      const types = revision && facts.gitTypes(top, [revision]);
-      if (!types?.length) return types === undefined ? undefined : [];
-      const files = facts.gitNames(top, ['diff', '-z', '--name-only', '--no-renames', 'HEAD', revision!, '--']);
-      return files?.map((file) => under(top, file));
-    });
-  });
-  return lists.every((files) => files !== undefined) ? lists.flat() : undefined;
+  return inEachRepository(command, (repository) =>
+    joined(
+      revisionsFor(name === '-' ? '@{-1}' : name, repository, mayHaveFetched, command).map((revision) => {
+        const types = revision && facts.gitTypes(repository.top, [revision]);
+        if (!types?.length) return types === undefined ? undefined : [];
+        return facts.gitNames(repository.top, ['diff', '-z', '--name-only', '--no-renames', 'HEAD', revision!, '--']);
+      }),
+    ),
+  );
 }
 
 /** Whether a name may mean another commit after this command than it does now. */

@@ -25,7 +25,7 @@ export const github: Program = {
       onlyReads(command) &&
       command.given.has(subjectOf(command).endsWith(' checkout') ? '-f --force' : '--force --clobber'),
   },
-  act: (command) => (command.name === 'gh' && pullRequestWork(command)) || inWords(command),
+  act: (command) => (command.name === 'gh' && pullRequestWork(command)) || checkout(command) || inWords(command),
   examples: { 'gh pr view': 'outside, ?', 'rtk glab mr merge 1': 'publishes, ?' },
 };
 
@@ -33,6 +33,12 @@ export const github: Program = {
 function subjectOf({ args }: Command): string {
   const words = args.filter((arg, index) => !arg.startsWith('-') && !/^(?:-R|--repo)$/.test(args[index - 1] ?? ''));
   return `${words[0] ?? 'help'} ${words[1] ?? ''}`;
+}
+
+/** Only the server knows which branch that is, and a stranger's may bring hooks or an agent's settings. */
+function checkout(command: Command): Act | undefined {
+  if (!/^(?:pr|mr) checkout$/.test(subjectOf(command))) return undefined;
+  return { says: "brings a pull request's commits into your files", incoming: () => undefined, isFixed: true };
 }
 
 /** `gh pr merge 12` "merges pull request 12". */
