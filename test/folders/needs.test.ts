@@ -2,6 +2,10 @@ import { expect, it } from 'vitest';
 import type { Decision } from '../../src/policy/decision.js';
 import { rulesInFolders } from '../../src/policy/folders/rules-in-folders.js';
 import { parseMatcher } from '../../src/policy/rules/rule.js';
+import { listCaches } from '../../src/sandbox/layout/caches.js';
+import { claudeFolders } from '../../src/sandbox/layout/claude-folders.js';
+import { PLUGIN_FOLDERS, SKILL_FOLDERS } from '../../src/sandbox/layout/skill-folders.js';
+import { SETTINGS_FILES } from '../../src/sandbox/layout/toolchains.js';
 import { remembered } from '../policy/clone.js';
 import { lines, rows, type Setup, world } from '../policy/support.js';
 
@@ -45,6 +49,12 @@ const { decide, path } = world({
   'home/Library/Mail/a': '',
   'home/tools/node/bin/node': '',
   'work/to-lib': '-> $BASE/lib',
+  ...Object.fromEntries(
+    ['closed.db', 'open.db', 'open.db-wal', 'open.db-shm', 'auth.json'].map((name) => [`home/.app/${name}`, '']),
+  ),
+  'home/.netrc': '-> .app/closed.db',
+  'home/.local/share/app/a': '',
+  'home/.local/state/broker/a': '',
 });
 
 const setupOf = (more: Setup = {}): Setup => ({
@@ -52,7 +62,13 @@ const setupOf = (more: Setup = {}): Setup => ({
   allow: ['Edit(./**)'],
   confine: true,
   ...more,
-  settings: { walls: true, remember: true, fileCommands: true, ownFiles: [path('team/config.yaml')], ...more.settings },
+  settings: {
+    walls: true,
+    remember: true,
+    fileCommands: true,
+    ownFiles: [path('team/config.yaml'), path('home/.local/state/broker/a')],
+    ...more.settings,
+  },
 });
 const short = (texts: readonly string[] = []) => texts.join(', ').replaceAll(`${path()}/`, '');
 
@@ -137,6 +153,14 @@ it.each(rows`
   patch -p1 -i ~/Downloads/fix.patch       ⇒ home/Downloads/fix.patch
   rg a ~/.codex/memories/MEMORY.md         ⇒ home/.codex/memories/**
   cat ~/notes.txt ../plain/package.json    ⇒ home/notes.txt, plain/**
+  sqlite3 ~/.app/closed.db .tables         ⇒ home/.app/closed.db
+  sqlite3 ~/.app/open.db .tables           ⇒ home/.app/open.db, home/.app/open.db-wal, home/.app/open.db-shm
+  ls ~/.config/nvim                        ⇒ home/.config/nvim/**
+  cat ~/.zshrc                             ⇒ home/dotfiles/zshrc
+  cat ~/.config/app/settings.ini           ⇒ home/sync/app/settings.ini
+  cat ~/.codex/attachments/link            ⇒ home/.codex/memories.json
+  cat ~/.codex/memories/../memories.json   ⇒ home/.codex/memories.json
+  cat ~/Library/Mail/a                     ⇒ home/Library/Mail/a
 `)('FOLDER-10 %s asks once, for reading %s', (command, offered) => {
   const asked = decide(`Bash(${command})`, setupOf());
   const paths = offered.replaceAll('/**', '');
@@ -151,9 +175,9 @@ it.each(rows`
 it.each(lines`
   ls ~
   grep -r x ~/..
-  ls ~/.config/nvim ~/Library/Mail ~/dotfiles ../team
-  cat ~/.config/app/settings.ini
-  cat ~/.codex/memories.json ~/.codex/attachments/link ~/.codex/memories/../memories.json
+  ls ~/.config ~/.here ~/.local/share ~/Library/Mail ../team
+  ls ~/.local/state ~/.local/state/broker
+  cat ~/.app/auth.json ~/.netrc
   cat ../lib/.env ~/data/secrets/README.md
   cat ~/missing/a ../loose/notes.txt /etc/hosts
   ~/tools/node/bin/node -v
@@ -164,6 +188,23 @@ it.each(lines`
     const { verdict, reads } = decide(`Bash(${command})`, setupOf({ allow, facts }));
     expect({ verdict, reads }).toEqual({ verdict: 'allow' });
   }
+});
+
+it('FOLDER-10 the whole folder of a program is opened with no offer', () => {
+  const asked = decide('Bash(ls ~/.app)', setupOf());
+  expect([asked.verdict, opened(asked), asked.offer]).toEqual(['ask', 'home/.app', undefined]);
+});
+
+it('FOLDER-10 nothing asks that the sandbox shows by itself', () => {
+  const home = path('home');
+  const shown = [
+    ...listCaches(path('work'), home, {}, [], '/').map((cache) => cache.path),
+    ...[...SKILL_FOLDERS, ...PLUGIN_FOLDERS, ...SETTINGS_FILES, '.gitconfig'].map((name) => `${home}/${name}`),
+    ...claudeFolders('id', path('work'), home, {}, () => true).read,
+  ].filter((each) => each.startsWith(`${home}/.`));
+  const setup = setupOf({ facts: { isRecorded: () => true } });
+  expect(shown.filter((each) => decide(`Bash(cat ${each})`, setup).reads)).toEqual([]);
+  expect(decide('Bash(cat ~/.other/a)', setup).verdict).toBe('ask');
 });
 
 it.each(rows`

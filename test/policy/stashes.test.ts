@@ -8,13 +8,13 @@ const { decide, sh, path } = cloned(
 );
 
 /** Each table starts from a clean checkout with no stash. */
-function check(script: string, table: string[][]) {
+function expectVerdicts(script: string, table: string[][]) {
   sh(`git reset -q --hard; git clean -fdq; git stash clear; ${script}`);
   expect(table.map(([command]) => [command, decide(command).verdict])).toEqual(table);
 }
 
 it('REMOTE-6 a stash of ordinary work is approved, beside protected files that it leaves alone', () => {
-  check(
+  expectVerdicts(
     'echo b > src/a.ts; git stash -q; echo c > src/a.ts; echo > src/new.ts',
     rows`
       git stash                                   ⇒ allow
@@ -33,7 +33,7 @@ it('REMOTE-6 a stash of ordinary work is approved, beside protected files that i
 });
 
 it('REMOTE-6 a stash takes away no protected file', () => {
-  check(
+  expectVerdicts(
     'echo "version: 1" > .acp-broker.yaml',
     rows`
       git stash                      ⇒ allow
@@ -45,19 +45,19 @@ it('REMOTE-6 a stash takes away no protected file', () => {
       git add -A && git stash        ⇒ ask
     `,
   );
-  check('git rm -q .husky/pre-commit', rows`git stash ⇒ ask`);
-  check('echo b > .husky/pre-commit', rows`cd src && git stash ⇒ ask`);
+  expectVerdicts('git rm -q .husky/pre-commit', rows`git stash ⇒ ask`);
+  expectVerdicts('echo b > .husky/pre-commit', rows`cd src && git stash ⇒ ask`);
   expect(decide('git stash').why).toContain('.husky/pre-commit');
 });
 
 it('REMOTE-6 a stash brings back no protected file', () => {
   const ordinary = 'echo b > src/a.ts; git stash -q';
-  check('echo {} > .mcp.json; git stash -qu', rows`git stash pop ⇒ ask`);
-  check(
+  expectVerdicts('echo {} > .mcp.json; git stash -qu', rows`git stash pop ⇒ ask`);
+  expectVerdicts(
     'echo b > .husky/pre-commit; git add .; echo a > .husky/pre-commit; git stash -q',
     rows`git stash apply --index ⇒ ask`,
   );
-  check(
+  expectVerdicts(
     `echo b > .husky/pre-commit; git stash -q; ${ordinary}`,
     rows`
       git stash pop                       ⇒ allow
@@ -67,7 +67,7 @@ it('REMOTE-6 a stash brings back no protected file', () => {
       git stash && git stash pop 2        ⇒ ask
     `,
   );
-  check(
+  expectVerdicts(
     'echo a >> scripts/pre-push; git stash -q; git mv scripts .githooks; git commit -qm a',
     rows`git stash pop ⇒ ask`,
   );

@@ -15,6 +15,7 @@ import { baseName, isLiteral, literal } from '../shell/step.js';
 import { type ReadRoot, rootOf } from '../scope.js';
 import { mayBeAdded } from './eligible.js';
 import { checkoutAt, nearestWith } from './nearest.js';
+import { mayOpenAlone, SQLITE_LOGS } from './program-data.js';
 
 /** They mark a project that is in no repository. */
 const MANIFESTS = ['package.json', 'deno.json', 'pyproject.toml', 'go.mod', 'Cargo.toml', 'pom.xml', 'Gemfile'];
@@ -61,26 +62,38 @@ export class FolderNeeds {
       ...files.flatMap((file) => (file.place && !isChange(file) ? [{ ...file.place, file }] : [])),
       ...this.#foldersOf(part).map((place) => ({ ...place, file: undefined })),
     ];
-    return named.flatMap(({ real, written, file }) => {
-      const isSetting = written !== real && written.startsWith(`${facts.home}/.`);
-      if (!this.#isHidden(real) || isSetting || isCredential(real)) return [];
-      const [kind, isInHome] = [facts.kindOf(real), isInside(real, home)];
-      if (kind === 'special' || (kind === 'missing' && !(isInHome && facts.isRecorded?.()))) return [];
-      // One file is no reason to open all of `~/Documents`.
+    return named.flatMap(({ file, ...place }) => {
+      const { real, written } = place;
+      if (!this.#isHidden(real) || isCredential(real)) return [];
+      const kind = facts.kindOf(real);
+      if (kind === 'special' || (kind === 'missing' && !(isInside(real, home) && facts.isRecorded?.()))) return [];
       const isFile = kind === 'file' || (kind === 'missing' && file?.use === 'read' && !file.filter);
-      const own = isFile && real.slice(home.length).split('/').length > 3 ? posix.dirname(real) : real;
-      const notes = isInHome ? AGENTS_NOTES.exec(real.slice(home.length))?.[0] : undefined;
-      const project = notes ? home + notes : this.#projectAt(real);
-      const wide = project !== undefined && project !== home ? project : isInHome ? own : undefined;
-      if (wide === undefined || wide === this.#ownCheckout || isCredential(wide)) return [];
-      if (!notes && !this.#mayAdd(wide)) return [];
-      if (facts.toolchains?.()?.some((folder) => isInside(real, folder))) return [];
+      const wide = this.#toOpen(place, isFile, home);
+      if (wide === undefined || facts.toolchains?.()?.some((folder) => isInside(real, folder))) return [];
       const allowed = [wide, real].find((path) => this.#mayReadAll(path));
       const above = segmentsOf(real).map((_, at, names) => `/${names.slice(0, at + 1).join('/')}`);
       const hasRules = (folder: string): boolean => facts.kindOf(under(folder, '.acp-broker.yaml')) !== 'missing';
       const rulesIn = above.filter((folder) => !isInside(home, folder) && (folder === wide || hasRules(folder)));
-      return { path: allowed ?? wide, spelling: written, rulesIn, isAllowed: allowed !== undefined };
+      const opening = { path: allowed ?? wide, spelling: written, rulesIn, isAllowed: allowed !== undefined };
+      const logs = SQLITE_LOGS.map((ending) => opening.path + ending).filter((path) => facts.kindOf(path) === 'file');
+      return [opening, ...logs.map((path) => ({ ...opening, path, isAllowed: this.#mayReadAll(path) }))];
     });
+  }
+
+  /** The project or the folder that holds a place, or the place alone. */
+  #toOpen({ real, written }: Place, isFile: boolean, home: string): string | undefined {
+    const { facts, ownFiles } = this.areas.situation;
+    const inHome = isInside(real, home) ? real.slice(home.length) : undefined;
+    const alone = (): string | undefined => (mayOpenAlone(real, written, ownFiles, facts) ? real : undefined);
+    // A setting is often a link into a folder of dotfiles.
+    if (written !== real && written.startsWith(`${facts.home}/.`)) return alone();
+    const notes = AGENTS_NOTES.exec(inHome ?? '')?.[0];
+    // One file is no reason to open all of `~/Documents`.
+    const own = inHome && (isFile && inHome.split('/').length > 3 ? posix.dirname(real) : real);
+    const project = notes ? home + notes : this.#projectAt(real);
+    const wide = project !== undefined && project !== home ? project : own;
+    if (!wide || wide === this.#ownCheckout || isCredential(wide)) return undefined;
+    return notes || this.#mayAdd(wide) ? wide : alone();
   }
 
   /** Where `git worktree add` would make a checkout. It refuses a folder that holds anything, so that is none. */

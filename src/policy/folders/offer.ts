@@ -4,7 +4,7 @@ import type { Decision } from '../decision.js';
 import type { Part } from '../effects.js';
 import type { Areas } from '../files/areas.js';
 import { isConfined } from '../judge.js';
-import { pathRule } from '../offer/path-rules.js';
+import { isOfWholeProgram, pathRule } from '../offer/path-rules.js';
 import { isInside } from '../paths.js';
 import { sentenceFor } from '../reasons.js';
 import { folderIn, folderRule } from './folder-rule.js';
@@ -62,8 +62,11 @@ function withReads(decision: Decision, byPart: readonly ReturnType<FolderNeeds['
       : part,
   );
   const isOnlyCause = decision.verdict === 'allow';
-  const works = areas.settings.remember && (isOnlyCause || offer) && !paths.some((path) => /\n|\s$/.test(path));
-  const rules = paths.map((path) => pathRule('Read', path, areas.situation.facts.kindOf(path) !== 'file'));
+  const { facts } = areas.situation;
+  const isFolder = (path: string): boolean => facts.kindOf(path) !== 'file';
+  const hasNoRule = (path: string): boolean => /\n|\s$/.test(path) || (isFolder(path) && isOfWholeProgram(path, facts));
+  const works = areas.settings.remember && (isOnlyCause || offer) && !paths.some(hasNoRule);
+  const rules = paths.map((path) => pathRule('Read', path, isFolder(path)));
   return {
     ...(isOnlyCause ? { ...approved, ...grounds } : decision),
     parts,

@@ -12,14 +12,17 @@ const PROGRAM_DATA = /^\/(?:\.[^/]+|\.local\/[^/]+|Library(?:\/[^/]+)?)$/;
 export function folderToRead(real: string, facts: Facts): string | undefined {
   const home = facts.realPath(facts.home) ?? facts.home;
   const isTooWide = (folder: string): boolean =>
-    isInside(home, folder) ||
-    SYSTEM_FOLDER.test(folder) ||
-    (isInside(folder, home) && PROGRAM_DATA.test(folder.slice(home.length)));
+    isInside(home, folder) || SYSTEM_FOLDER.test(folder) || isOfWholeProgram(folder, facts);
   const own = facts.kindOf(real) === 'directory' ? real : posix.dirname(real);
   for (let folder = own; !isTooWide(folder); folder = posix.dirname(folder)) {
     if (facts.kindOf(under(folder, '.git')) !== 'missing') return folder;
   }
   return isTooWide(own) ? undefined : (LIBRARIES.exec(real)?.[0] ?? own);
+}
+
+export function isOfWholeProgram(real: string, facts: Facts): boolean {
+  const home = facts.realPath(facts.home) ?? facts.home;
+  return isInside(real, home) && PROGRAM_DATA.test(real.slice(home.length));
 }
 
 /** The rule for one file, or for a folder with all that it holds. */

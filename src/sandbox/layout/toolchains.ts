@@ -10,7 +10,7 @@ import { isPlantable } from './search-path.js';
 import { holdsNoSecret } from './tool-settings.js';
 
 /** Settings that choose a version or a mirror. Each is readable unless it seems to hold a secret. */
-const SETTINGS_FILES = [
+export const SETTINGS_FILES: readonly string[] = [
   ...'.tool-versions .nvmrc .node-version .python-version .condarc .cargo/config.toml'.split(' '),
   ...['mise/config.toml', 'pip/pip.conf', 'uv/uv.toml', 'go/env'].map((name) => `.config/${name}`),
   '.pip/pip.conf',

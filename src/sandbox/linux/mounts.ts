@@ -5,6 +5,7 @@ import { sharedGitFolders } from '../git/access.js';
 import { copyHuskyStubs } from '../git/husky.js';
 import type { Cache, Job, Link } from '../layout/job.js';
 import type { Layout } from '../layout/layout.js';
+import { blankLogs } from '../layout/sqlite-logs.js';
 import { isInsideAny, statsOf } from '../paths.js';
 
 /**
@@ -71,6 +72,9 @@ export function planMounts(job: Job, layout: Layout, copies: ReadonlyMap<string,
   for (const [path, copy] of copies) {
     const isThere = table.showsReal(path) || table.get(path)?.kind === 'blocked';
     if (isThere && statsOf(path) !== undefined) table.add('read', path, copy);
+  }
+  for (const { path, source } of blankLogs(job)) {
+    if (table.covering(path)?.kind === 'empty') table.add('read', path, source);
   }
   for (const { path, source } of copyHuskyStubs(job, layout.masked)) {
     if (table.covering(path)?.kind === 'read') table.add('private', path, source);

@@ -1,4 +1,4 @@
-import { execSync } from 'node:child_process';
+import { execFileSync, execSync } from 'node:child_process';
 import { readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
@@ -58,4 +58,49 @@ it('FOLDER-10 FOLDER-11 a command that reads in the home asks once, and then see
   expect(parent.out).toBe('app\nlib\nlist.txt\nother\nweb\nloose\n');
   expect(parent.err).toMatch(/other projects empty: .*lib.*To read one, name it/);
   expect((await answered('ls .. > /dev/null; cat ../lib/a.txt', 'allow_once')).out).toBe('shared\n');
+});
+
+it("FOLDER-10 FOLDER-11 a command that names a program's file in the home asks, and then sees that file alone", async () => {
+  const home = tempDir({
+    ...HOME_FILES,
+    '.app/other.txt': 'PRIVATE',
+    '.config/tool/settings.ini': 'plain\n',
+    '.config/tool/token.json': 'PRIVATE',
+    'dotfiles/zshrc': 'alias a=b\n',
+    'dotfiles/private': 'PRIVATE',
+    'app/rows.py': 'import sqlite3, sys; print(sqlite3.connect(sys.argv[1]).execute("select * from t").fetchall())',
+    'app/others.sh': 'cat ~/.app/other.txt ~/dotfiles/private ~/.config/tool/token.json; echo >> ~/.zshrc',
+  });
+  symlinkSync('dotfiles/zshrc', join(home, '.zshrc'));
+  // A program that is killed leaves its newest rows in the log, as one that is running does.
+  const fill = `import os, sqlite3
+for name in 'closed', 'open':
+  db = sqlite3.connect(f'.app/{name}.db')
+  db.executescript('pragma journal_mode = wal; create table t (n); insert into t values (7)')
+  if name == 'closed': db.close()
+os._exit(0)`;
+  execFileSync('python3', ['-c', fill], { cwd: home });
+  const { run, answerAll, prompts } = await confined(join(home, 'app'), { home });
+  answerAll('allow_once');
+
+  for (const name of ['closed', 'open'])
+    expect(await run(`python3 rows.py ~/.app/${name}.db`), name).toMatchObject({ code: 0, out: '[(7,)]\n' });
+  const tried = await run('cat ~/.zshrc; ls ~/.config/tool > /dev/null; sh others.sh; cat ~/.config/tool/settings.ini');
+  expect([tried.out, tried.err]).toEqual(['alias a=b\nplain\n', expect.stringContaining('Read-only file system')]);
+  expect(prompts()).toHaveLength(3);
+});
+
+it("FOLDER-11 another session's folder stays hidden in a folder that is opened", async () => {
+  const home = tempDir({
+    ...HOME_FILES,
+    'app/list.sh': 'cat ~/notes/*/a',
+    'notes/old/a': 'old\n',
+    'notes/busy/a': 'PRIVATE',
+  });
+  const { rig, run, answerAll } = await confined(join(home, 'app'), { home });
+  await (
+    await rig.call('session/new', { cwd: join(home, 'notes/busy'), mcpServers: [] })
+  ).respond({ sessionId: 'other' });
+  answerAll('allow_once');
+  expect((await run('ls ~/notes; sh list.sh')).out).toBe('busy\nold\nold\n');
 });
