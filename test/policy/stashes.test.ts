@@ -7,16 +7,17 @@ const { decide, sh, path } = cloned(
   'mkdir .husky scripts; echo a > .husky/pre-commit; seq 50 > scripts/pre-push; git add .; git commit -qm a',
 );
 
-/** Each table starts from a clean checkout with no stash. */
-function expectVerdicts(script: string, table: string[][]) {
+/** The rows whose verdict is another. Each table starts from a clean checkout with no stash. */
+function wrongAfter(script: string, table: string[][]) {
   sh(`git reset -q --hard; git clean -fdq; git stash clear; ${script}`);
-  expect(table.map(([command]) => [command, decide(command).verdict])).toEqual(table);
+  return table.filter(([command, verdict]) => decide(command).verdict !== verdict);
 }
 
 it('REMOTE-6 a stash of ordinary work is approved, beside protected files that it leaves alone', () => {
-  expectVerdicts(
-    'echo b > src/a.ts; git stash -q; echo c > src/a.ts; echo > src/new.ts',
-    rows`
+  expect(
+    wrongAfter(
+      'echo b > src/a.ts; git stash -q; echo c > src/a.ts; echo > src/new.ts',
+      rows`
       git stash                                   ⇒ allow
       git stash -u -m wip                         ⇒ allow
       git stash save "a message"                  ⇒ allow
@@ -29,13 +30,15 @@ it('REMOTE-6 a stash of ordinary work is approved, beside protected files that i
       git stash apply 1a2b3c4                     ⇒ ask
       git stash store 1a2b3c4 && git stash pop    ⇒ ask
     `,
-  );
+    ),
+  ).toEqual([]);
 });
 
 it('REMOTE-6 a stash takes away no protected file', () => {
-  expectVerdicts(
-    'echo "version: 1" > .acp-broker.yaml',
-    rows`
+  expect(
+    wrongAfter(
+      'echo "version: 1" > .acp-broker.yaml',
+      rows`
       git stash                      ⇒ allow
       git stash -u                   ⇒ ask
       git -C src stash push -qu      ⇒ ask
@@ -44,33 +47,40 @@ it('REMOTE-6 a stash takes away no protected file', () => {
       git stash -u -- . ':!src'      ⇒ ask
       git add -A && git stash        ⇒ ask
     `,
-  );
-  expectVerdicts('git rm -q .husky/pre-commit', rows`git stash ⇒ ask`);
-  expectVerdicts('echo b > .husky/pre-commit', rows`cd src && git stash ⇒ ask`);
+    ),
+  ).toEqual([]);
+  expect(wrongAfter('git rm -q .husky/pre-commit', rows`git stash ⇒ ask`)).toEqual([]);
+  expect(wrongAfter('echo b > .husky/pre-commit', rows`cd src && git stash ⇒ ask`)).toEqual([]);
   expect(decide('git stash').why).toContain('.husky/pre-commit');
 });
 
 it('REMOTE-6 a stash brings back no protected file', () => {
   const ordinary = 'echo b > src/a.ts; git stash -q';
-  expectVerdicts('echo {} > .mcp.json; git stash -qu', rows`git stash pop ⇒ ask`);
-  expectVerdicts(
-    'echo b > .husky/pre-commit; git add .; echo a > .husky/pre-commit; git stash -q',
-    rows`git stash apply --index ⇒ ask`,
-  );
-  expectVerdicts(
-    `echo b > .husky/pre-commit; git stash -q; ${ordinary}`,
-    rows`
+  expect(wrongAfter('echo {} > .mcp.json; git stash -qu', rows`git stash pop ⇒ ask`)).toEqual([]);
+  expect(
+    wrongAfter(
+      'echo b > .husky/pre-commit; git add .; echo a > .husky/pre-commit; git stash -q',
+      rows`git stash apply --index ⇒ ask`,
+    ),
+  ).toEqual([]);
+  expect(
+    wrongAfter(
+      `echo b > .husky/pre-commit; git stash -q; ${ordinary}`,
+      rows`
       git stash pop                       ⇒ allow
       git stash apply 1                   ⇒ ask
       git stash pop stash@{1}             ⇒ ask
       git stash pop && git stash pop      ⇒ ask
       git stash && git stash pop 2        ⇒ ask
     `,
-  );
-  expectVerdicts(
-    'echo a >> scripts/pre-push; git stash -q; git mv scripts .githooks; git commit -qm a',
-    rows`git stash pop ⇒ ask`,
-  );
+    ),
+  ).toEqual([]);
+  expect(
+    wrongAfter(
+      'echo a >> scripts/pre-push; git stash -q; git mv scripts .githooks; git commit -qm a',
+      rows`git stash pop ⇒ ask`,
+    ),
+  ).toEqual([]);
 });
 
 it('REMOTE-6 the checkout of a pull request asks, with no offer', () => {
