@@ -4,11 +4,12 @@ import { BoundedMap } from '../common/bounded-map.js';
 import type { Log } from '../common/log.js';
 import type { Policy, WrittenRule } from '../policy/policy.js';
 import type { Scope } from '../policy/scope.js';
+import { REPOSITORY_FILE } from '../policy/repository-file.js';
 import { checkpointStoreFolder } from './checkpoints.js';
 import type { Config } from './config.js';
 import { LiveConfig } from './live-config.js';
 import { projectRecordsFolder, rememberedRulesFolder } from './remembered-location.js';
-import { loadReader, REPOSITORY_FILE, RepositoryRules } from './repository-rules.js';
+import { loadReader, RepositoryRules } from './repository-rules.js';
 
 type Place = Pick<Scope, 'cwd' | 'additionalDirectories' | 'addedFolders'>;
 

@@ -2,9 +2,8 @@ import { messageOf } from '../common/errors.js';
 import type { Log } from '../common/log.js';
 import type { WrittenRule } from '../policy/policy.js';
 import type { readRepositoryFile } from './repository-file.js';
+import { REPOSITORY_FILE } from '../policy/repository-file.js';
 import { Stamps } from './stamps.js';
-
-export const REPOSITORY_FILE = '.acp-broker.yaml';
 
 const NONE: readonly WrittenRule[] = [];
 let readFile: typeof readRepositoryFile | undefined;

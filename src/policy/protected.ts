@@ -1,5 +1,6 @@
 import type { Facts } from './facts.js';
 import { fold, isInside, spellings, under, type Place } from './paths.js';
+import { REPOSITORY_FILE } from './repository-file.js';
 import { wordsOf } from './shell/options.js';
 
 /** Files and folders, at any depth, that configure git or an agent's permissions, hooks or MCP servers. */
@@ -8,7 +9,7 @@ export const PROTECTED_NAMES: readonly string[] = wordsOf(`
   managed-settings.d managed-mcp.json .codex etc/codex .gemini etc/gemini-cli .qwen etc/qwen-code .copilot
   .github/copilot .github/mcp.json .cursor .agents opencode.json opencode.jsonc .opencode .config/opencode
   .github/hooks .vscode/mcp.json .vscode/settings.json .zed/settings.json .config/zed .acpx .acpxrc.json
-  .acp-broker.yaml`);
+  ${REPOSITORY_FILE}`);
 
 /** Files inside those folders that are often links to somewhere else. */
 const OFTEN_LINKED = wordsOf(`
@@ -52,7 +53,7 @@ export class ProtectedFiles {
   /** Whether it is one of the broker's own files or a repository's file of rules; or, with `recursive`, holds one. */
   isOwn(place: Place, recursive = false): boolean {
     const isOwn = (path: string): boolean =>
-      path.endsWith('/.acp-broker.yaml') || this.own.some((own) => isInside(path, own));
+      path.endsWith(`/${REPOSITORY_FILE}`) || this.own.some((own) => isInside(path, own));
     return (
       spellings(place).map(fold).some(isOwn) || (recursive && this.own.some((own) => isInside(own, fold(place.real))))
     );

@@ -11,6 +11,7 @@ import { isConfined } from '../judge.js';
 import { isInside, locate, type Place, placeAt, segmentsOf, under } from '../paths.js';
 import type { Settings } from '../policy.js';
 import { folderOf, parseGit } from '../programs/git/command.js';
+import { REPOSITORY_FILE } from '../repository-file.js';
 import { baseName, isLiteral, literal } from '../shell/step.js';
 import { type ReadRoot, rootOf } from '../scope.js';
 import { mayBeAdded } from './eligible.js';
@@ -72,7 +73,7 @@ export class FolderNeeds {
       if (wide === undefined || facts.toolchains?.()?.some((folder) => isInside(real, folder))) return [];
       const allowed = [wide, real].find((path) => this.#mayReadAll(path));
       const above = segmentsOf(real).map((_, at, names) => `/${names.slice(0, at + 1).join('/')}`);
-      const hasRules = (folder: string): boolean => facts.kindOf(under(folder, '.acp-broker.yaml')) !== 'missing';
+      const hasRules = (folder: string): boolean => facts.kindOf(under(folder, REPOSITORY_FILE)) !== 'missing';
       const rulesIn = above.filter((folder) => !isInside(home, folder) && (folder === wide || hasRules(folder)));
       const opening = { path: allowed ?? wide, spelling: written, rulesIn, isAllowed: allowed !== undefined };
       const logs = SQLITE_LOGS.map((ending) => opening.path + ending).filter((path) => facts.kindOf(path) === 'file');

@@ -1,5 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { isInside } from '../../policy/paths.js';
+import { REPOSITORY_FILE } from '../../policy/repository-file.js';
 import { realOrUndefined } from '../../workspace/worktree-records.js';
 import { isInsideAny, realPaths } from '../paths.js';
 import type { Job } from './job.js';
@@ -23,7 +24,7 @@ export function projectsInOpened(
   const named = realPaths(reads.map(({ spelling }) => spelling));
   const closed = [
     ...holding('.git'),
-    ...holding('.acp-broker.yaml').filter((folder) => !reads.some(({ rulesIn }) => rulesIn.includes(folder))),
+    ...holding(REPOSITORY_FILE).filter((folder) => !reads.some(({ rulesIn }) => rulesIn.includes(folder))),
     ...job.foreign.filter((root) => !named.some((path) => isInside(path, root))),
   ].filter((path) => isInsideAny(path, opened) && !isInsideAny(path, own) && !granted.includes(path));
   const shown = granted.filter((path) => isInsideAny(path, opened) && realOrUndefined(path) === path);
