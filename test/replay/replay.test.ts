@@ -167,7 +167,7 @@ it('REPLAY-8 says how many approvals rest on the sandbox, and counts what it wou
     'cat /etc/hosts ~/.codex/skills/a/SKILL.md ~/.local/lib/a ~/.cargo/registry/a',
     'rm -f .git/index.lock',
   ];
-  const stopped = ['curl https://a.example', 'cat ~/.notes', 'touch /opt/a', 'echo a > .husky/a', 'npm i -g a'];
+  const stopped = ['curl https://a.example', 'ls ~/.config', 'touch /opt/a', 'echo a > .husky/a', 'npm i -g a'];
   const files = {
     'a.jsonl': claude(tempDir(), [...stopped, ...runs, 'git push']),
     'c.yaml': 'confine: auto\nsandbox: { hosts: [listed.example] }',
