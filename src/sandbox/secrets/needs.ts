@@ -31,7 +31,7 @@ const LOADED = /^(\.env(\.(dev|development|test|testing|prod|production))?(\.loc
 /** Signs that a project loads such a file, for a variable that only a library names. */
 const LOADERS = ['dotenv', 'env-file', 'env_file', 'loadEnv', 'import.meta.env', '"next"', '"nuxt"', 'laravel/'];
 const NOT_CODE = ['.*env*', '.dev.vars'];
-const SEARCH_MS = 1000;
+const SEARCH_MS = 5000;
 
 /** `masked` are the hidden paths among those that the command sees. */
 export function findWithheld(job: Job, layout: Layout, masked: readonly string[]): Withheld {
