@@ -17,7 +17,7 @@ import { LIMITS } from '../policy/limits.js';
 import { segmentsOf, under } from '../policy/paths.js';
 import { gitFacts } from './git-facts.js';
 import { memoize } from './memoize.js';
-import { toolchainsIn } from './toolchains.js';
+import { MANAGER_FOLDERS, toolchainsIn } from './toolchains.js';
 import { inOtherWorktrees } from './worktree-records.js';
 
 const MAX_LINKS = 40;
@@ -44,7 +44,11 @@ export function readDisk(home: string = homedir(), deadline: number = Date.now()
     realPath,
     list: memoize((folder) => (isLate() ? undefined : list(folder))),
     readText,
-    toolchains: () => (toolchains ??= [...toolchainsIn(process.env, home).roots, under(home, 'go/pkg')]),
+    toolchains: () =>
+      (toolchains ??= [
+        ...toolchainsIn(process.env, home).roots,
+        ...[...MANAGER_FOLDERS, 'go/pkg'].map((name) => under(home, name)),
+      ]),
     inOtherWorktrees: memoize(inOtherWorktrees),
     ...gitFacts({ kindOf, realPath, readText }, deadline),
   };

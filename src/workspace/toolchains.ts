@@ -7,7 +7,7 @@ import { isInside } from '../policy/paths.js';
 import { realOrUndefined } from './worktree-records.js';
 
 /** Where version managers install. A shim or a virtual environment leads there without `PATH` saying so. */
-const MANAGER_FOLDERS = [
+export const MANAGER_FOLDERS: readonly string[] = [
   ...'.nvm .fnm .volta .nodenv .pyenv .rbenv .goenv .rustup .asdf .sdkman .local/lib'.split(' '),
   ...['mise', 'fnm', 'uv/python', 'uv/tools', 'pipx/venvs'].map((name) => `.local/share/${name}`),
   '.local/state/mise',
