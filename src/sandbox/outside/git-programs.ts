@@ -34,15 +34,19 @@ export async function runOutsidePart(
 ): Promise<number> {
   await sandbox.checkGuards();
   const isGit = /^(git|gh|glab)$/.test(basename(program.path));
-  const defer = (): (() => void) =>
-    isGit && program.args.some((arg) => CHANGES_FILES.test(arg)) ? sandbox.deferChecks() : () => {};
+  let mayChangeFiles = isGit && program.args.some((arg) => CHANGES_FILES.test(arg));
+  const defer = (): (() => void) => (mayChangeFiles ? sandbox.deferChecks() : () => {});
   const folder = sandbox.newFolder();
   let resume = defer();
   const channel = new StandingChannel(folder, sandbox.trustedPath(), async (request) => {
     // The workspace's code never runs unwatched.
     const isHook = request.args[0] === 'hook';
     if (isHook) resume();
-    return runConfined(request, sandbox, terms).finally(() => isHook && (resume = defer()));
+    return runConfined(request, sandbox, terms).finally(() => {
+      if (!isHook) return;
+      resume();
+      resume = defer();
+    });
   });
   try {
     await channel.open();
@@ -50,6 +54,8 @@ export async function runOutsidePart(
     const env = git === undefined ? program.env : await withStandIns(git, folder, program, sandbox.folders);
     return await runUnconfined({ ...program, env, isMasked: isGit }, streams);
   } finally {
+    // A hook that is being stopped ends after this.
+    mayChangeFiles = false;
     channel.close();
     resume();
     await Promise.all([sandbox.checkGuards(), removeFolder(folder)]);

@@ -3,11 +3,12 @@ import { chmodSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { tempDir, writeFiles } from '../../support/temp.js';
+import { until } from '../../support/wait.js';
 import { confined as ownBroker } from './confine-support.js';
 import { gitSessions } from './git-sessions.js';
 
 const allow = ['Bash(git push -qu *)', 'Bash(git pull *)', 'Bash(git ls-remote *)'];
-const { home, checkouts, confined, sandboxed } = gitSessions({
+const { shared, home, checkouts, confined, sandboxed } = gitSessions({
   confine: true,
   sandboxShell: true,
   checkpoints: false,
@@ -165,6 +166,22 @@ it('CONFINE-15 SANDBOX-26 asks about a protected file that a pull has brought, a
   answerAll('allow_once');
   await run('sh plant.sh; git push -q ./own.git main');
   expect([escaped(), existsSync(join(primary, 'received'))]).toEqual([false, true]);
+});
+
+it('SANDBOX-28 watches again after a pull that was stopped in its hook', async () => {
+  const { primary } = clone({ '.git/hooks/post-merge': 'touch begun; sleep 600' });
+  writeFiles(primary, { 'plant.sh': 'echo {} > .mcp.json' });
+  const { hook, shell, run, answerAll } = await ownBroker(primary, { broker: shared });
+  answerAll('reject_once');
+  const pull = shell((await hook('git pull -q origin theirs')).output.updatedInput.command);
+  await until('the hook to start', () => existsSync(join(primary, 'begun')), 60_000);
+  pull.kill();
+  await run('while pgrep -f "^sleep 600"; do sleep 0.05; done');
+  await run('true');
+  expect([(await run('sh plant.sh')).err, existsSync(join(primary, '.mcp.json'))]).toEqual([
+    expect.stringContaining('was moved to'),
+    false,
+  ]);
 });
 
 it('SANDBOX-34 opens what an allow rule names, and nothing that a wider one covers', async () => {
