@@ -7,7 +7,7 @@ import { valuesToMask } from './opened-values.js';
 import { type Secret, secretsIn } from '../../common/secret-values.js';
 
 const MAX_COMMITS = 10_000;
-const HISTORY_MS = 2000;
+const HISTORY_MS = 5000;
 const MAX_BLOB_BYTES = 1024 * 1024;
 const CHANGED_FILE = /:\d+ \d+ (\w+) (\w+) \w+\0([^\0]+)\0/g;
 
@@ -15,6 +15,7 @@ const CHANGED_FILE = /:\d+ \d+ (\w+) (\w+) \w+\0([^\0]+)\0/g;
 export class Collector {
   readonly #stamps: Map<string, string> = new Map();
   readonly #commits: Map<string, string[]> = new Map();
+  readonly #begun: Map<string, string[]> = new Map();
   readonly #blobs: Set<string> = new Set();
   readonly #known: Set<string> = new Set();
   #fresh: Secret[] = [];
@@ -43,11 +44,19 @@ export class Collector {
     if (!this.#hasChanged(gitFolder, stamps.join())) return;
     const seen = this.#commits.get(gitFolder) ?? [];
     const options = '--ignore-missing --all --stdin --root --raw -z --no-abbrev --no-renames --no-show-signature';
-    const log = runGit(repository, ['log', ...options.split(' '), '--format=^%H', `-${MAX_COMMITS}`], trustedPath, {
+    const begun = this.#begun.get(gitFolder) ?? [];
+    const range = [`--skip=${begun.length}`, `--max-count=${MAX_COMMITS - begun.length}`];
+    const deadline = Date.now() + HISTORY_MS;
+    const log = runGit(repository, ['log', ...options.split(' '), '--format=^%H', ...range], trustedPath, {
       input: seen.map((commit) => `${commit}\n`).join(''),
       timeout: HISTORY_MS,
     }).toString();
-    this.#commits.set(gitFolder, [...seen, ...(log.match(/\^[\da-f]{40,64}(?=\0)/g) ?? [])]);
+    const commits = log.match(/\^[\da-f]{40,64}(?=\0)/g) ?? [];
+    // The next command takes up a search that ran out of time, from the commit that was cut short.
+    const isCut = Date.now() >= deadline && commits.length > 1;
+    this.#begun.set(gitFolder, isCut ? [...begun, ...commits.slice(0, -1)] : []);
+    if (isCut) this.#stamps.delete(gitFolder);
+    else this.#commits.set(gitFolder, [...seen, ...begun, ...commits]);
 
     const ids = new Set<string>();
     for (const [, before = '', after = '', name = ''] of log.matchAll(CHANGED_FILE)) {
