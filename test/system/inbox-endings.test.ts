@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it, onTestFinished } from 'vitest';
 import { bash, option, OPTIONS } from '../support/frames.js';
 import { launch } from '../support/spawned.js';
@@ -36,6 +37,16 @@ it('INBOX-42 has an entry for a request whose host, agent or broker ends', async
     await end(await waiting(`make target${index}`));
     expect(await ending(`make target${index}`)).toBe(text);
   }
+});
+
+it('INBOX-42 has that entry although ui is late to ask for it', async () => {
+  const { ui, waiting, ending } = await withProcesses();
+  const rig = await waiting('make deploy');
+  ui.child.kill('SIGSTOP');
+  rig.child.stdin.end();
+  await sleep(1200);
+  ui.child.kill('SIGCONT');
+  expect(await ending('make deploy')).toBe('Cancelled as the host ended');
 });
 
 it('INBOX-42 has the allow that it gave to a broker which is killed right after', async () => {

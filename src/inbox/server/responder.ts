@@ -27,6 +27,7 @@ const MAX_LISTED_DETAILS = 32 * 1024;
 const MAX_LISTED_DETAILS_IN_ALL = 2 * 1024 * 1024;
 /** A watcher that has not asked for this long has probably left. */
 const WATCHED_MS = 15_000;
+const LATE_MS = 4000;
 
 interface Shown extends View {
   readonly pending: PendingRequest;
@@ -44,6 +45,8 @@ export class Responder extends EventEmitter<{ change: []; decided: [Decided] }> 
   /** Newest first. */
   #recent: { readonly revision: number; readonly decided: Decided }[] = [];
   #revision = 0;
+  /** The last revision that a watcher has said it has. */
+  #fetched = 0;
   #changedAt = -Infinity;
   #watchedAt = -Infinity;
   #sealer: Promise<Sealer> | undefined;
@@ -97,7 +100,10 @@ export class Responder extends EventEmitter<{ change: []; decided: [Decided] }> 
   async linger(): Promise<void> {
     const now = performance.now();
     const left = this.#changedAt + 2 * POLL_MS - now;
-    if (left > 0 && now - this.#watchedAt < WATCHED_MS) await sleep(left);
+    if (now - this.#watchedAt >= WATCHED_MS) return;
+    if (left > 0) await sleep(left);
+    // On a busy machine its poll comes late.
+    while (this.#fetched !== this.#revision && performance.now() < this.#changedAt + LATE_MS) await sleep(POLL_MS / 4);
   }
 
   #changed(): void {
@@ -109,7 +115,10 @@ export class Responder extends EventEmitter<{ change: []; decided: [Decided] }> 
   async #list(since: unknown): Promise<Reply> {
     const isWatcher = typeof since === 'number';
     if (isWatcher) this.#watchedAt = performance.now();
-    if (since === this.#revision) return { unchanged: true };
+    if (since === this.#revision) {
+      this.#fetched = since;
+      return { unchanged: true };
+    }
     // All of one moment, since more can happen while the views are made.
     const revision = this.#revision;
     const recent = this.#recent.filter((each, index) =>
