@@ -20,7 +20,8 @@ import { seccompFilter } from './seccomp.js';
 import { usageOf } from './usage.js';
 
 const KILL_ROUNDS = 400;
-const GRACE_MS = 300;
+const GRACE_MS = 2000;
+const REFRESH_MS = 10_000;
 const RENEWAL_MS = 1000;
 
 export interface Programs {
@@ -102,7 +103,7 @@ export class Namespaces implements Backend {
         };
         this.#commands.add(command);
       },
-      isRunning: () => command !== undefined && this.#processesOf(command).length > 0,
+      isRunning: () => command !== undefined && this.#anyOf(command) !== undefined,
       usage: (isExact) =>
         usageOf(
           (command ? this.#processesOf(command) : []).map((pid) => `${this.#ownProc}/${pid}`),
@@ -124,13 +125,12 @@ export class Namespaces implements Backend {
 
   async refreshCaches(): Promise<void> {
     this.holder.stdin!.write('\n');
-    await within(RENEWAL_MS, once(this.holder.stdout!.resume(), 'data'));
+    await within(REFRESH_MS, once(this.holder.stdout!.resume(), 'data'));
   }
 
   async #renewAll(): Promise<void> {
     for (const command of this.#commands) {
-      // A job that is just forking into the background can slip through one listing.
-      const pid = this.#processesOf(command)[0] ?? this.#processesOf(command)[0];
+      const pid = this.#anyOf(command);
       if (pid === undefined) this.#forget(command);
       // The process may end at any moment.
       else await this.#renew(command, `${this.#ownProc}/${pid}`).catch(() => {});
@@ -160,8 +160,8 @@ export class Namespaces implements Backend {
     const { nsenter, mount = '/bin/mount' } = this.programs;
     command.mounts.push(...newSockets(command, processFolder).map((path) => ({ kind: 'blocked', path }) as const));
     const lost = findLost(command.mounts, mountsOf(processFolder)).filter(({ path }) => statsOf(path) !== undefined);
-    for (const { kind, path, source = path } of lost) {
-      const bind = [mount, '--no-mtab', '--rbind', '-o', 'ro,nosuid,nodev', kind === 'read' ? source : BLOCKER, path];
+    for (const { kind, path, source = kind === 'read' ? path : BLOCKER } of lost) {
+      const bind = [mount, '--no-mtab', '--rbind', '-o', 'ro,nosuid,nodev', source, path];
       const args = [...this.#entry(), `--mount=${processFolder}/ns/mnt`, ...bind];
       await promisify(execFile)(nsenter, args, { env: {} }).catch(async () => {
         if (namespaceOf(processFolder, 'mnt') !== undefined && statsOf(path)) await this.#kill(command);
@@ -188,6 +188,11 @@ export class Namespaces implements Backend {
     }
     // Nothing outruns the end of process 1. The next command starts the sandbox again.
     if (this.#processesOf(command).length > 0) killIfThere(this.pid);
+  }
+
+  /** A job that is just forking into the background can slip through one listing. */
+  #anyOf(command: Started): string | undefined {
+    return this.#processesOf(command)[0] ?? this.#processesOf(command)[0];
   }
 
   /** The pids of a command's processes, as that `/proc` numbers them. */

@@ -105,9 +105,9 @@ export async function runCommand(command: Command, job: Job, backend: Backend, a
   try {
     const { shell = bashOn(job.trustedPath), terminal = false } = command;
     const program = entryProgram(shell, job.trustedPath, kernelLimits(limiter.limits), terminal);
-    sandbox = reactions.process = start(program, command.stdin, plan, backend, pipes);
+    sandbox = start(program, command.stdin, plan, backend, pipes);
     unlimit = limiter.add({ process: sandbox, temp: job.temp, stop });
-    const { code, cwd } = await supervise(command, sandbox);
+    const { code, cwd } = await supervise(command, sandbox, reactions);
     if (command.signal.aborted || !command.keepsJobs) await sandbox.kill();
     const hasJobs = sandbox.isRunning();
     const open = await drain(outputs, shown, hasJobs, command.signal);
@@ -149,12 +149,16 @@ function start(
   }
 }
 
-async function supervise(command: Command, sandbox: SandboxProcess): Promise<Pick<Ending, 'code' | 'cwd'>> {
+async function supervise(
+  command: Command,
+  sandbox: SandboxProcess,
+  reactions: Reactions,
+): Promise<Pick<Ending, 'code' | 'cwd'>> {
   const control = (sandbox.child.stdio[3] as Socket).on('error', () => {}).setEncoding('utf8');
   const exit = once(sandbox.child, 'exit');
   const isReady = await Promise.race([once(control, 'data').then(() => true), exit.then(() => false)]);
   try {
-    if (isReady) await sandbox.verify();
+    if (isReady) await sandbox.verify().then(() => reactions.attach(sandbox));
   } catch (error) {
     control.destroy();
     throw error;

@@ -50,6 +50,11 @@ export class Baseline {
     if (identity !== undefined) this.#known.set(path, identity);
   }
 
+  /** Whether a guarded file has gone, and may yet come back. */
+  get missesFile(): boolean {
+    return this.#missingSince.size > 0;
+  }
+
   /** The target that a link at this path must have. */
   linkAt(path: string): string | undefined {
     const isKept = this.layout.keptLinks.some((link) => link.path === path);
@@ -60,7 +65,9 @@ export class Baseline {
   places(): [folder: string, name?: string][] {
     const inGit = this.#tops.flatMap((folder) => ['config', 'commondir', 'hooks'].map((name) => join(folder, name)));
     return [...this.#paths, ...inGit].flatMap((path) => {
-      if (this.#isGuarded(path) && this.linkAt(path) === undefined) return [];
+      // One that is guarded can be deleted outside. Those in subfolders are too many to watch.
+      if (this.#isGuarded(path) && this.linkAt(path) === undefined)
+        return this.job.folders.includes(dirname(path)) ? [[dirname(path), basename(path)]] : [];
       const steps = this.#stepsTo(path).map((step): [string, string] => [dirname(step), basename(step)]);
       return [
         ...steps,
@@ -142,7 +149,8 @@ export class Baseline {
     for (const path of this.#known.keys()) {
       if (statsOf(path) !== undefined || this.linkAt(path) !== undefined) this.#missingSince.delete(path);
       else if (!this.#missingSince.has(path)) this.#missingSince.set(path, Date.now());
-      else if (Date.now() - this.#missingSince.get(path)! > GONE_MS) this.#known.delete(path);
+      else if (Date.now() - this.#missingSince.get(path)! > GONE_MS)
+        for (const each of [this.#known, this.#missingSince]) each.delete(path);
     }
   }
 

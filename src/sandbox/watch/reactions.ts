@@ -25,9 +25,10 @@ export async function withPass<Result>(
 
 /** Acts on what the watcher finds while one command runs. */
 export class Reactions {
-  /** Set once the command has started. */
-  process: SandboxProcess | undefined;
   readonly #notes: Set<string> = new Set();
+  /** What came while the command's sandbox was being built. */
+  readonly #early: WatchEvent[] = [];
+  #process: SandboxProcess | undefined;
   #work: Promise<unknown> = Promise.resolve();
   #left: Promise<unknown> | undefined;
 
@@ -37,12 +38,22 @@ export class Reactions {
     private readonly signal: AbortSignal,
   ) {}
 
+  /** Call once the sandbox is verified, and before the command runs. Throws if it may not. */
+  async attach(process: SandboxProcess): Promise<void> {
+    for (const event of this.#early) {
+      if ('stop' in event) throw new Error(event.stop);
+      if ('guard' in event) await process.guard(event.guard);
+    }
+    this.#process = process;
+  }
+
   handle(event: WatchEvent): void {
-    if ('guard' in event) return void this.process?.guard(event.guard);
     if ('setAside' in event) return void (this.#work = this.#work.then(() => this.#ask(event.setAside)));
     if ('note' in event) return this.#say(event.note);
-    if (this.process?.isRunning()) this.#say(`A command was ended: ${event.stop}.`);
-    void this.process?.kill(true);
+    if (this.#process === undefined) return void this.#early.push(event);
+    if ('guard' in event) return void this.#process.guard(event.guard);
+    if (this.#process.isRunning()) this.#say(`A command was ended: ${event.stop}.`);
+    void this.#process.kill(true);
   }
 
   /** Waits for the person's answers, unless the command's caller leaves, and gives the sentences for the model. */
@@ -57,21 +68,36 @@ export class Reactions {
   async #ask(moved: readonly SetAside[]): Promise<void> {
     const paths = moved.map(({ path }) => path);
     const names = listed(paths, this.job.workspace);
-    const places = moved.map(({ keptAt }) => keptAt).join(', ');
-    const title = `Keep ${names}? It is protected, and appeared while a command ran. For now it is at ${places}`;
-    let why = 'it is protected, and was not approved';
+    const title = `Keep ${names}? It is protected, and appeared while a command ran. For now it is at ${placesOf(moved)}`;
     try {
-      if (await this.person.allows(title, paths)) {
-        return await withPass(this.job, paths, async () => moved.forEach(putBack));
-      }
+      if (!(await this.person.allows(title, paths)))
+        return this.#sayMoved(moved, 'it is protected, and was not approved');
+      await withPass(this.job, paths, async () => moved.forEach((each) => this.#putBack(each)));
     } catch (error) {
-      why = messageOf(error);
+      this.#sayMoved(moved, messageOf(error));
     }
-    this.#say(`${names} was moved to ${places}: ${why}.`);
+  }
+
+  #putBack(moved: SetAside): void {
+    try {
+      const older = putBack(moved, this.job.store);
+      if (older) this.#sayMoved([older], 'a newer one has taken its place');
+    } catch (error) {
+      this.#sayMoved([moved], messageOf(error));
+    }
+  }
+
+  #sayMoved(moved: readonly SetAside[], why: string): void {
+    const paths = moved.map(({ path }) => path);
+    this.#say(`${listed(paths, this.job.workspace)} was moved to ${placesOf(moved)}: ${why}.`);
   }
 
   #say(text: string): void {
     this.#notes.add(text);
     this.person.tell(text);
   }
+}
+
+function placesOf(moved: readonly SetAside[]): string {
+  return moved.map(({ keptAt }) => keptAt).join(', ');
 }

@@ -14,8 +14,8 @@ export interface SetAside {
  * Gives `undefined` if it has gone already, or `mayStay`. Where the store is full or on another disk, it only gets
  * another name.
  */
-export function setAside(path: string, store: string, mayStay: () => boolean): SetAside | undefined {
-  const folder = newFolderIn(store);
+export function setAside(path: string, store: string, mayStay = (): boolean => false): SetAside | undefined {
+  const folder = newFolderIn(join(store, 'set-aside'));
   let keptAt: string | undefined;
   try {
     // Only now: on a busy disk, another watcher may meanwhile have moved it, and a person had it put back.
@@ -58,13 +58,18 @@ function rename(path: string): string {
   return ending;
 }
 
-export function putBack({ path, keptAt }: SetAside): void {
+/** A file that was saved twice is asked about twice. This gives the older one, if it had to make room. */
+export function putBack({ path, keptAt }: SetAside, store: string): SetAside | undefined {
+  const [there, kept] = [path, keptAt].map(statsOf);
+  const isNewer = there?.isFile() && kept?.isFile() && kept.mtimeMs > there.mtimeMs;
+  const older = isNewer ? setAside(path, store) : undefined;
   const isBeside = dirname(keptAt) === dirname(path);
   inFolderOf(path, (here) => {
     if (statsOf(here) !== undefined) throw new Error(`${path} exists again`);
     renameSync(isBeside ? join(dirname(here), basename(keptAt)) : keptAt, here);
   });
   if (!isBeside) rmdirSync(dirname(keptAt));
+  return older;
 }
 
 /** Another watcher may have been quicker. If it was the command, the next look will show. */

@@ -1,7 +1,7 @@
 // A mount needs something to lie on, and the checkout is the user's. So a protected name that is missing is watched, and
 // what appears there is set aside. The disk does not say who wrote it, so a person decides whether it goes back.
 import { type FSWatcher, watch } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import { messageOf } from '../../common/errors.js';
 import { gitPaths } from '../git/access.js';
 import { isInsideAny, outermost, overlapsAny, statsOf } from '../paths.js';
@@ -19,6 +19,7 @@ export type WatchEvent =
 const SEARCH_MS = 1000;
 /** A search of all subfolders takes at most this part of the time. */
 const SEARCH_SHARE = 1 / 20;
+const AGAIN_MS = 100;
 const MAX_RETURNS = 3;
 const MAX_AT_TOP = 100;
 
@@ -28,6 +29,7 @@ export class Watcher {
   readonly #watched: Map<string, { watcher: FSWatcher; inode: number; names: Set<string | undefined> }> = new Map();
   readonly #returns: Map<string, number> = new Map();
   #timer: NodeJS.Timeout | undefined;
+  #isDueAgain = false;
   #isDue = false;
 
   constructor(
@@ -68,6 +70,7 @@ export class Watcher {
         this.report(id, { stop: `protected files could not be checked: ${messageOf(error)}` });
       }
     }
+    if (this.reach === 'top' && [...this.#commands.values()].some(({ missesFile }) => missesFile)) this.#soonAgain();
   }
 
   #handle(id: number, baseline: Baseline, paths: readonly string[]): void {
@@ -81,7 +84,7 @@ export class Watcher {
     for (const path of paths) {
       let stays = false;
       const mayStay = (): boolean => (stays = this.#honour(passes(), id, path));
-      const aside = mayStay() ? undefined : setAside(path, join(store, 'set-aside'), mayStay);
+      const aside = mayStay() ? undefined : setAside(path, store, mayStay);
       if (stays) continue;
       const target = baseline.linkAt(path);
       if (target !== undefined) {
@@ -159,6 +162,16 @@ export class Watcher {
       // The user's watches are used up.
       setTimeout(() => this.#soon(), 20);
     }
+  }
+
+  /** A file that was deleted outside has no guard, and a new one shows only once the old one is forgotten. */
+  #soonAgain(): void {
+    if (this.#isDueAgain) return;
+    this.#isDueAgain = true;
+    setTimeout(() => {
+      this.#isDueAgain = false;
+      this.sweep();
+    }, AGAIN_MS);
   }
 
   #soon(): void {

@@ -274,12 +274,19 @@ it('SANDBOX-28 leaves alone a plain repository, and a worktree that is made outs
 });
 
 it('SANDBOX-28 watches again a protected name that was deleted outside', async () => {
-  const cwd = tempDir({ '.mcp.json': '{}', 'late.sh': 'touch started; sleep 2.2; echo PLANTED > .mcp.json' });
+  const cwd = tempDir({
+    '.mcp.json': '{}',
+    'late.sh': 'touch started; until [ -e go ]; do sleep 0.05; done; echo PLANTED > .mcp.json',
+  });
   const { run, answerAll } = await confined(cwd);
   answerAll('reject_once');
   const result = run('sh late.sh');
   await until('the command to start', () => existsSync(join(cwd, 'started')));
   rmSync(join(cwd, '.mcp.json'));
+  // Each command starts with a look. For half a second the file may only be missing as an editor saves it.
+  await run('sleep 0.6');
+  await run('true');
+  writeFiles(cwd, { go: '' });
   expect([(await result).err, existsSync(join(cwd, '.mcp.json'))]).toEqual([expect.stringContaining('moved'), false]);
 });
 
