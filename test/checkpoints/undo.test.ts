@@ -2,9 +2,12 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
+import { lastSeen, readCheckpoints } from '../../src/checkpoints/store/checkpoint.js';
+import { Store } from '../../src/checkpoints/store/store.js';
 import { bash } from '../support/frames.js';
 import { launch } from '../support/spawned.js';
 import { tempDir } from '../support/temp.js';
+import { until } from '../support/wait.js';
 import { COMMITTED, EVERY_KIND_OF_WORK, filesIn, INIT, project, sessionIn, sh, working, write } from './support.js';
 
 describe('the commands', () => {
@@ -114,6 +117,8 @@ describe('the commands', () => {
     const broker = await launch(['--approve-all'], { env: { HOME: place.home } });
     await (await sessionIn(broker, place.cwd)).begin(bash('node cleanup.cjs'));
     place.sh('rm -rf .git data untracked.txt; echo junk > a.txt');
+    const [writtenAt, [{ id }]] = [Date.now(), readCheckpoints(new Store(place.store))];
+    await until('a heartbeat', () => lastSeen(new Store(place.store), id)! > writtenAt - 500);
     process.kill(-broker.child.pid!, 'SIGKILL');
     await broker.exit();
     // Longer than two heartbeats.

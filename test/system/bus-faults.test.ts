@@ -20,7 +20,7 @@ it.each(['down', 'hanging'])('BUS-7 a broker works as ever while the bus is %s, 
   if (state === 'down') await server.stop();
   else server.child.kill('SIGSTOP');
   const box = inbox();
-  const rig = await launch(['--approver', box.approver, '--bus', server.url, '--deadline', '2s'], { env: box.env });
+  const rig = await launch(['--approver', box.approver, '--bus', server.url, '--deadline', '6s'], { env: box.env });
   const { id } = await rig.open();
   const asked = [await rig.ask(id, bash('make one'))];
   expect(

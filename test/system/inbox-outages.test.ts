@@ -24,9 +24,9 @@ async function oneOnTheBus() {
 it('INBOX-32 INBOX-50 keeps the card of a broker that is cut off, and brings it back if it was dismissed', async () => {
   const { wire, rig, asked, page, card } = await oneOnTheBus();
   wire.cut();
+  await card.getByText('Its broker on ci-7 is out of reach').waitFor();
   await card.locator('.allow').click();
   await card.getByText('Not sent: “yes”').waitFor();
-  await card.getByText('Its broker on ci-7 is out of reach').waitFor();
   expect([await page.locator('#count').innerText(), await page.locator('#recent li').count()]).toEqual([
     '1 may be waiting',
     0,

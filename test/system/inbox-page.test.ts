@@ -26,7 +26,7 @@ it('INBOX-27 shows a request as it comes, counts it in the title, and answers it
 });
 
 it('INBOX-28 selects and answers with keys, by the kind of an option or its place on the screen', async () => {
-  const { rig, page, card, raise, answered } = await openInbox();
+  const { rig, page, card, ready, raise, answered } = await openInbox();
   const options = [option('cancel', 'reject_once'), option('always', 'allow_always'), option('no', 'reject_once')];
   const asked = [await raise('first'), await raise('second', { options }), await raise('third')];
   for (const key of ['Control+a', 'j', 'a', 'r']) await page.keyboard.press(key);
@@ -34,8 +34,19 @@ it('INBOX-28 selects and answers with keys, by the kind of an option or its plac
   expect(rig.broker.pending()).toHaveLength(2);
   // The agent lists its lasting option first, and the page draws it last.
   expect(await card('third').locator('.options button').allTextContents()).toEqual(['yesa', 'nor', 'always3']);
-  for (const key of ['j', '3', 'k', 'a']) await page.keyboard.press(key);
-  expect([await answered(asked[2]), await answered(asked[0])]).toEqual([['always'], ['yes']]);
+  for (const [text, index, keys, answer] of [
+    ['third', 2, 'j3', 'always'],
+    ['first', 0, 'ka', 'yes'],
+  ] as const) {
+    // A slow answer moves the cards, which then take no key for a moment.
+    await page
+      .locator('#recent li')
+      .nth(index === 2 ? 0 : 1)
+      .waitFor();
+    await ready(text);
+    for (const key of keys) await page.keyboard.press(key);
+    expect(await answered(asked[index])).toEqual([answer]);
+  }
   await page.keyboard.press('?');
   await page.getByRole('dialog').waitFor();
 });

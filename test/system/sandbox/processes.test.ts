@@ -15,7 +15,7 @@ it('PROCESS-1 PROCESS-3 keeps what jobs print later, and ends only the command t
   answerAll('reject_once');
   const bystander = await run('mkfifo /tmp/go; { read -r _ < /tmp/go; cat built.txt; echo last >&2; } & echo first');
   expect(bystander.out).toBe('first\n');
-  expect((await run('sleep 0.1 &> /dev/null &')).err).toBe('');
+  expect((await run('exec &> /dev/null; sleep 0.1 &')).err).toBe('');
 
   // Each takes a bounded amount, and then waits to be ended.
   for (const [command, limit] of [

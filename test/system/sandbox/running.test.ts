@@ -60,6 +60,8 @@ it('SANDBOX-11 keeps the start and the end of a long output', async () => {
 it('SANDBOX-11 ends the whole tree at the timeout, and background jobs with their command', async () => {
   const { run } = await started();
   const { command, count } = stubborn();
+  // The first command's time also goes to starting the sandbox.
+  await run('true');
   expect(await run(command, { timeout_seconds: 3 })).toEqual({
     ok: false,
     text: 'begun\n[The command timed out after 3 s and was killed.]\n',
