@@ -55,20 +55,20 @@ it.each(['http', 'sse', 'stdio'])('GATE-18 GATE-19 reports a %s server that dies
 });
 
 it('GATE-18 gives up on a silent call, and not on one that sends progress or waits for the user', async () => {
-  vi.stubEnv('ACP_BROKER_GATE_SILENCE_MS', '1500');
+  vi.stubEnv('ACP_BROKER_GATE_SILENCE_MS', '3500');
   const { real, entry } = await gated(ALLOW);
   const clients = await Promise.all([1, 2, 3, 4].map(() => connect(entry)));
   clients[3].setRequestHandler(ElicitRequestSchema, () =>
-    sleep(2500, { action: 'accept', content: { colour: 'red' } }),
+    sleep(4500, { action: 'accept', content: { colour: 'red' } }),
   );
-  const slow = { steps: 25, pauseMs: 100 };
+  const slow = { steps: 45, pauseMs: 100 };
   const results = await Promise.all([
     clients[0].call('hang'),
     clients[1].call('count', slow, { onprogress: () => {} }),
     clients[2].call('count', slow),
     clients[3].call('elicit'),
   ]);
-  expect(results.map(textOf)).toEqual([expect.stringContaining('no progress for 1.5 s'), 'counted', 'counted', 'red']);
+  expect(results.map(textOf)).toEqual([expect.stringContaining('no progress for 3.5 s'), 'counted', 'counted', 'red']);
   await until('the server to hear the cancellation', () => real.calls().some(({ tool }) => tool === 'aborted'));
   expect(real.calls().filter(({ tool }) => tool === 'hang')).toHaveLength(1);
 });
@@ -100,7 +100,7 @@ it.each([
   ['restarts a stdio server that is stuck', 'freeze', false],
   ['keeps a stdio server of which one tool hangs', 'hang', true],
 ])('GATE-19 %s', async (_what, tool, isKept) => {
-  vi.stubEnv('ACP_BROKER_GATE_SILENCE_MS', '4000');
+  vi.stubEnv('ACP_BROKER_GATE_SILENCE_MS', '6000');
   const client = await connect((await gated(ALLOW, { type: 'stdio' })).entry);
   const pid = async () => JSON.parse(textOf(await client.call('where'))).pid;
   const first = await pid();
