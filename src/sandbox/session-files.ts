@@ -13,7 +13,10 @@ import { isPlantable } from './layout/search-path.js';
 import { SharedTemp } from './layout/shared-temp.js';
 import { PLUGIN_FOLDERS, SKILL_FOLDERS } from './layout/skill-folders.js';
 import { reviewTemp } from './layout/temp-review.js';
+import { checkSent } from './outside/sent-secrets.js';
+import type { Program } from './outside/unconfined.js';
 import { childrenOf, realPaths, statsOf } from './paths.js';
+import { knownSecrets } from './planner/planner.js';
 import type { Command, Ending } from './run/command.js';
 import { FileAnswers, NeedsFiles } from './secrets/answers.js';
 import { reviewRead } from './secrets/read-review.js';
@@ -127,6 +130,11 @@ export class SessionFiles {
     const ofTemp = reviewTemp(call, this.temp, scratchFiles);
     const temp = ['/tmp', this.temp.folder ?? []].flat();
     return ofTemp?.effect === 'deny' ? ofTemp : (reviewRead(call, this.answers.openSince, temp) ?? ofTemp);
+  }
+
+  /** Call before a program starts outside. Throws if it would send a secret, unless a person lets it. */
+  checkSent(program: Program, trustedPath: string, signal: AbortSignal): Promise<void> {
+    return checkSent(program, { known: knownSecrets, person: this.parts.person, trustedPath, signal });
   }
 
   /** What commands may read beyond the session's folders and grants. */

@@ -33,6 +33,7 @@ export async function runOutsidePart(
   terms: Terms,
 ): Promise<number> {
   await sandbox.checkGuards();
+  await sandbox.files.checkSent(program, sandbox.trustedPath(), streams.signal);
   const isGit = /^(git|gh|glab)$/.test(basename(program.path));
   let mayChangeFiles = isGit && program.args.some((arg) => CHANGES_FILES.test(arg));
   const defer = (): (() => void) => (mayChangeFiles ? sandbox.deferChecks() : () => {});

@@ -16,6 +16,8 @@ export interface Person {
   allowsByDefault(what: string, path: string): Promise<boolean>;
   /** Whether commands may read these hidden files. `offer` are the rules that would keep a yes. */
   opens(title: string, paths: readonly string[], offer: readonly string[], signal: AbortSignal): Promise<Verdict>;
+  /** Whether a command may send something out. `reason` is logged, and `title` is not. Without this, none may. */
+  sends?(title: string, reason: string, signal: AbortSignal): Promise<Verdict>;
   tell(text: string): void;
 }
 
@@ -47,6 +49,12 @@ export function personOf({ authorizer, notices }: FeatureContext, session: Sessi
       }),
     opens: (title, paths, offer, signal) =>
       verdictOn('read', title, paths, { signal, review: () => ({ effect: 'ask', offer }) }),
+    async sends(title, reason, signal): Promise<Verdict> {
+      const action: Action = { kind: 'other', name: 'Send', nameSource: 'gate', origin: { kind: 'unknown' } };
+      const review = (): Opinion => ({ effect: 'ask', grounds: { cause: 'confined', reason } });
+      return (await authorizer.authorize(action, session, { entry: 'gate', signal, details: { title }, review }))
+        .verdict;
+    },
     tell: (text) => notices.tell(session, text),
   };
 }
