@@ -243,7 +243,7 @@ describe('POLICY-22 a command that may run a restricted one', () => {
   });
 
   it.each(rows`
-    alias.p ⇒ push ⇒ git p ⇒ ask
+    alias.p ⇒ push ⇒ git p ⇒ deny
     help.autocorrect ⇒ 1 ⇒ git psuh ⇒ ask
     help.autocorrect ⇒ 1 ⇒ git status ⇒ allow
     alias.p ⇒ push ⇒ git lfs ls-files ⇒ allow

@@ -52,7 +52,7 @@ export function* spelledCommands(step: CommandStep, phrases: Phrases, isStart: W
 }
 
 /** Those of them whose program is known to have risks or to touch files. It stops at one past the limit. */
-export function knownCommandsIn({ program, words, step }: Command, phrases: Phrases): CommandStep[] {
+export function knownCommandsIn({ program, words, step, facts }: Command, phrases: Phrases): CommandStep[] {
   const matters = (word: Word): boolean => {
     const name = baseName(word);
     const { risks, touches, reads, writes, readsUnnamed } = programOf(name);
@@ -63,7 +63,9 @@ export function knownCommandsIn({ program, words, step }: Command, phrases: Phra
   for (const inner of spelledCommands(step, phrases, matters)) {
     // A name by itself is most often a package or a test, unless there is input for it to run.
     const mayRun = inner.words.length > 1 || step.piped || step.input !== undefined;
-    if (mayRun && found.push(inner) > LIMITS.steps) break;
+    const alias = programOf(baseName(inner.words[0]!)).expands?.(inner.words, step.folders, facts)?.commands?.[0];
+    if (mayRun) found.push(inner, ...(alias ? [{ ...inner, words: alias.words }] : []));
+    if (found.length > LIMITS.steps) break;
   }
   return found;
 }

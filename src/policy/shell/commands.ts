@@ -25,14 +25,14 @@ export const SETS_VARIABLES = /^(?:read|declare|typeset|local|export|readonly|un
 /** Records a simple command and whatever it starts. */
 export function recordCommand(command: SimpleCommand, folders: Folders, context: Context): Outcome {
   const { assignments, words, input, feed, pipedText, setsKnownVariable } = command;
-  const { recorder, launcher, unbounded, sharesLoopInput } = context;
+  const { recorder, launcher, aliases, unbounded, sharesLoopInput } = context;
   const all = [...assignments, ...words];
   recorder.count(all);
   const [program, ...args] = words;
   const name = program === undefined ? '' : baseName(program);
   const values = textsOf(args);
   const known = context.programOf(name);
-  const launch = known.starts?.(words, feed ?? []);
+  const launch = known.starts?.(words, feed ?? []) ?? known.expands?.(words, folders, context.facts);
   // `./timeout` may be any program, and `xargs` could take half a line from a `while read` around it.
   const isHarmless = launch?.harmless && systemName(program!) === name && !(launch.readsInput && sharesLoopInput);
   const isWrapper = command.isText === true || (isHarmless === true && assignments.every(isHarmlessAssignment));
@@ -47,6 +47,7 @@ export function recordCommand(command: SimpleCommand, folders: Folders, context:
     isLauncher: launch !== undefined,
     isWrapper,
     launcher,
+    aliases,
     unbounded,
     input,
     piped: feed !== undefined,
@@ -66,7 +67,8 @@ export function recordCommand(command: SimpleCommand, folders: Folders, context:
   const hazard = program && !isLiteral(program) ? 'computed-program' : unseen;
   if (hazard !== undefined) recorder.opaque(text, hazard, name);
   forgetVariables(step, name, context.variables);
-  if (launch) return recorder.nested(() => recordLaunch(launch, step, context));
+  const inner = launch?.alias ? { ...context, aliases: [...(aliases ?? []), launch.alias] } : context;
+  if (launch) return recorder.nested(() => recordLaunch(launch, step, inner));
   if (!/^(?:cd|chdir|pushd|popd)$/.test(name)) return stays(folders);
   const isPlain =
     assignments.length === 0 && (program!.value === 'cd' || (program!.value === 'pushd' && args.length > 0));
@@ -87,7 +89,7 @@ function recordLaunch(launch: Launch, step: CommandStep, context: Context): Outc
   if (launch.unclear || (launch.readsScript && (input === undefined || !isLiteral(input)))) {
     context.recorder.opaque(step.text, 'unseen-command');
   }
-  const folders = launch.moves ? [...step.folders, undefined] : step.folders;
+  const folders = launch.folders ?? (launch.moves ? [...step.folders, undefined] : step.folders);
   // `sudo` and `env -i` give what they start another `$HOME`.
   const variables = step.isWrapper || launch.sameShell ? context.variables : new Variables();
   let outcome = stays(folders);

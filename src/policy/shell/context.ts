@@ -3,7 +3,7 @@ import type { Facts } from '../facts.js';
 import type { Code } from '../reasons.js';
 import type { Outcome } from './folders.js';
 import type { Recorder } from './recorder.js';
-import type { CommandStep, Folders, Word } from './step.js';
+import type { Alias, CommandStep, Folders, Word } from './step.js';
 import type { Variables } from './variables.js';
 
 /** What a command such as `sudo`, `sh -c` or `find -exec` goes on to run. */
@@ -21,6 +21,9 @@ export interface Launch {
   readonly sameShell?: boolean;
   /** What it runs may start in another folder. */
   readonly moves?: boolean;
+  /** It starts in these instead. */
+  readonly folders?: Folders;
+  readonly alias?: Alias;
   /** It takes words with a `=` before the program for variables. */
   readonly assigns?: boolean;
   /** What it runs may outlast the request. */
@@ -35,6 +38,8 @@ export interface Launch {
 export interface Launcher {
   /** The commands that it starts. `feed` is the pipeline that comes before it. */
   readonly starts?: (words: readonly Word[], feed: readonly CommandStep[]) => Launch | undefined;
+  /** What an alias in its own settings stands for. */
+  readonly expands?: (words: readonly Word[], folders: Folders, facts: Facts) => Launch | undefined;
   /** Why it may run commands that cannot be seen. */
   readonly hides?: (args: readonly string[]) => Code | undefined;
   /** What it is sure to print. */
@@ -50,7 +55,7 @@ export interface Knowledge {
 
 /** What holds for the commands in one stretch of a script. */
 export interface Context
-  extends Knowledge, Pick<CommandStep, 'launcher' | 'unbounded' | 'sharesLoopInput' | 'succeeded'> {
+  extends Knowledge, Pick<CommandStep, 'launcher' | 'aliases' | 'unbounded' | 'sharesLoopInput' | 'succeeded'> {
   readonly recorder: Recorder;
   /** The shell may not be Bash. */
   readonly posix: boolean;

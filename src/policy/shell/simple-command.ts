@@ -3,7 +3,7 @@ import { recordCommand, type SimpleCommand } from './commands.js';
 import { isHarmlessVariable } from './environment.js';
 import type { Outcome } from './folders.js';
 import type { Context } from './context.js';
-import { literal, type Folders, type Word } from './step.js';
+import { literal, type Folders, type Step, type Word } from './step.js';
 import { evaluateValue, evaluateWord } from './words.js';
 
 /** What the pipeline or the substitution around a command says of it. */
@@ -25,7 +25,7 @@ export function simpleCommand(
   );
   const assigned =
     node.name === undefined && node.prefix.length === 1 ? assignedValue(prefix[0], folders, context) : undefined;
-  const start = context.recorder.steps.length;
+  let start = context.recorder.steps.length;
   const outcome = recordCommand(
     {
       assignments: prefix.map(({ text }) => assignmentOf(text)),
@@ -41,7 +41,12 @@ export function simpleCommand(
     stdin || feed ? { ...context, sharesLoopInput: false } : context,
   );
   if (assigned && context.variables.isTrusted) context.variables.set(prefix[0]!.name, assigned);
-  const step = context.recorder.steps[start];
+  const { steps } = context.recorder;
+  // An alias succeeds and prints as the command that it stands for.
+  const isAlias = (each: Step | undefined, next: Step | undefined): boolean =>
+    each?.kind === 'command' && each.isWrapper && next?.kind === 'command' && next.words[0] === each.words[0];
+  while (isAlias(steps[start], steps[start + 1])) start++;
+  const step = steps[start];
   if (step?.kind === 'command') context.stepOf.set(node, step);
   return outcome;
 }

@@ -43,6 +43,14 @@ export const ONE_CHARACTER = '\u0002';
 /** Where the shell may be. `undefined` is a folder that cannot be known. */
 export type Folders = readonly (string | undefined)[];
 
+/** The arguments `typed` stand for other `args`, or for a `script` that runs in `folder`. */
+export interface Alias {
+  readonly typed: readonly string[];
+  readonly args?: readonly string[];
+  readonly script?: string;
+  readonly folder?: string | undefined;
+}
+
 export interface CommandStep {
   readonly kind: 'command';
   readonly text: string;
@@ -56,6 +64,8 @@ export interface CommandStep {
   readonly isWrapper: boolean;
   /** The command that starts this one, and how many of its words a rule must spell out to speak for both. */
   readonly launcher?: { readonly step: CommandStep; readonly words: number } | undefined;
+  /** The aliases of git that lead to it, the typed one first. */
+  readonly aliases?: readonly Alias[] | undefined;
   /** It may outlast the request: in the background, under `nohup`, or in a loop without an end. */
   readonly unbounded: boolean;
   /** The text of a here-document or a here-string on its standard input. */

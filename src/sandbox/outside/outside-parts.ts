@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import type { Approval } from '../../authorize/outcome.js';
 import { admitOutsideRun, outsideSteps } from '../../authorize/outside-run.js';
 import { shellQuote } from '../../common/shell-quote.js';
-import { baseName, type CommandStep, isKnownWord } from '../../policy/shell/step.js';
+import { type Alias, baseName, type CommandStep, isKnownWord } from '../../policy/shell/step.js';
 import { isPlantable } from '../layout/search-path.js';
 import { sessionsFolder } from '../run/session-folder.js';
 import { Channel, CLIENT_SCRIPT, type ClientRequest } from '../channel/channel.js';
@@ -39,6 +39,9 @@ export class OutsideParts {
     const functions = [...new Set(this.#steps.map(programOf))].map((program, number) => {
       const lines = [
         '#!/bin/sh',
+        ...(/(^|\/)git$/.test(program)
+          ? new Set(this.#steps.flatMap(({ aliases = [] }) => aliases.map(spellOut)))
+          : []),
         ...this.#steps.flatMap((step, index) =>
           programOf(step) === program ? [branch(step, pointer(index), client)] : [],
         ),
@@ -81,13 +84,26 @@ function programOf({ words }: CommandStep): string {
   return words[0]!.value;
 }
 
+/** The line of a stand-in that takes an alias's place. In a script, git would put its own folder before the stand-ins. */
+function spellOut({ typed, args = [], script, folder = '.' }: Alias): string {
+  const then =
+    script === undefined
+      ? `set -- ${args.map(shellQuote).join(' ')} "$@"`
+      : `cd ${shellQuote(folder)} && exec /bin/sh -c ${shellQuote(script)}"\${1+ \\"\\$@\\"}" git "$@"`;
+  return [...typed.map(hasArgument), `shift ${typed.length}`, then].join(' && ');
+}
+
+function hasArgument(value: string, index: number): string {
+  return `[ "\${${index + 1}}" = ${shellQuote(value)} ]`;
+}
+
 /** One line of a stand-in. It only picks the channel: the broker checks the words itself. */
 function branch({ words: [program, ...args] }: CommandStep, pointer: string, client: string): string {
   const firstUnknown = args.findIndex((word) => !isKnownWord(word));
   const known = firstUnknown < 0 ? args : args.slice(0, firstUnknown);
   const tests = [
     `[ $# ${firstUnknown < 0 ? '-eq' : '-ge'} ${known.length} ]`,
-    ...known.map(({ value }, index) => `[ "\${${index + 1}}" = ${shellQuote(value)} ]`),
+    ...known.map(({ value }, index) => hasArgument(value, index)),
     `read -r channel < ${shellQuote(pointer)}`,
   ];
   // The client reads ahead, which would use up the input of a `while read` loop around a program that takes none.

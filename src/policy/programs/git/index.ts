@@ -1,4 +1,5 @@
 import type { Program } from '../program.js';
+import { expandAlias } from './aliases.js';
 import { parseGit, SYNTAX, withoutPlainOptions } from './command.js';
 import { hiddenCommands } from './other-programs.js';
 import { proof } from './proof.js';
@@ -32,6 +33,7 @@ export const git: Program = {
   subcommands: /^(?:stash|remote|worktree|submodule|bisect|lfs|notes|sparse-checkout|rebase) |^reset HEAD$/,
   plainOptions: withoutPlainOptions,
   hides: hiddenCommands,
+  expands: expandAlias,
   constant: (args, folder, facts, step) =>
     args.join('\0') === 'rev-parse\0--show-toplevel' && facts.canEnter(folder)
       ? facts.repository(folder)?.top

@@ -2,6 +2,7 @@
 import type { Code } from '../../reasons.js';
 import type { Command, Program } from '../program.js';
 import { PLAIN_VALUE, splitSetting } from '../variables.js';
+import { GIT_OWN } from './aliases.js';
 import { folderOf, type GitCommand, gitOptionValues, parseGit } from './command.js';
 
 const ROUTINE_SETTING = /^(?:(?:user|color|advice)\.|commit\.gpgsign=|core\.(?:quotepath|pager|editor)=)/i;
@@ -25,11 +26,6 @@ const GIT_PROGRAM_OPTIONS: Readonly<Record<string, string>> = {
   'send-pack': '--receive-pack --exec',
 };
 const GIT_RUNS_PROGRAMS = /^(?:difftool|mergetool|filter-branch|for-each-repo|hook|instaweb|web--browse|merge-index)$/;
-/** Git ignores an alias that has the name of one of its own subcommands, so these need no look at its settings. */
-const GIT_OWN = new RegExp(
-  `^(?:|add|am|apply|bisect|blame|branch|checkout|cherry-pick|clean|clone|commit|config|describe|diff|fetch|grep|init|log|` +
-    `ls-files|merge|merge-base|mv|pull|push|rebase|remote|reset|restore|rev-list|rev-parse|revert|rm|show|stash|status|switch|tag|worktree)$`,
-);
 
 export const SETTING_RISKS: Program['risks'] = {
   'changes-settings': ({ words }) =>
