@@ -1,6 +1,7 @@
 import type { Facts } from './facts.js';
 import { Explorer } from './files/explorer.js';
 import { isInside } from './paths.js';
+import type { Step } from './shell/step.js';
 
 /** A folder or file that may be read, less the folders under it that may not. All paths are absolute. */
 export interface ReadRoot {
@@ -38,6 +39,8 @@ export interface Situation extends Pick<Scope, 'cwd' | 'readGrants'> {
   readonly facts: Facts;
   /** For describing the action. Each check that walks folders has a budget of its own. */
   readonly explorer: Explorer;
+  /** For a command, all those of its line. */
+  readonly steps?: readonly Step[];
 }
 
 export function situationOf(scope: Omit<Scope, 'injected'>, ownFiles: readonly string[], facts: Facts): Situation {

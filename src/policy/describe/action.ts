@@ -24,9 +24,10 @@ export function describe(action: Action, areas: Areas): { parts: Part[]; endsIn:
   if (action.kind === 'shell') {
     const knowledge = { facts, programOf, matches: loopMatches(areas, new Explorer(facts)) };
     const { steps, endsIn } = readScript(action.command, absolute(action.cwd ?? cwd), knowledge);
-    const parts = steps.map((step) => describeStep(step, situation));
+    const line = { ...situation, steps };
+    const parts = steps.map((step) => describeStep(step, line));
     if (!changesWhatIsSearched(parts)) return { parts, endsIn };
-    const unsure = { ...situation, facts: { ...facts, ignoresMayChange: true } };
+    const unsure = { ...line, facts: { ...facts, ignoresMayChange: true } };
     return { parts: steps.map((step) => describeStep(step, unsure)), endsIn };
   }
   if (action.kind !== 'read' && action.kind !== 'edit') {
