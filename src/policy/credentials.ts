@@ -23,7 +23,7 @@ const NAMES = new Set(
 /** Names that are too common to count outside these folders. */
 const PATHS = new Map(
   wordsOf(`.docker/config.json .m2/settings.xml .gradle/gradle.properties .bundle/config .dbt/profiles.yml
-  .config/hub etc/shadow`).map((path) => path.split('/') as [string, string]),
+  .config/hub pnpm/auth.ini etc/shadow`).map((path) => path.split('/') as [string, string]),
 );
 
 /** Where such a name holds the texts of a login page, or only the placeholders of a Helm chart. */

@@ -38,7 +38,7 @@ const DISCARDS: Table = {
   restore: unlessPlainly(/^(?:-S|--staged)$/, /^(?:-q|--source=.*)$/),
   revert: abandons,
   rm: '--force',
-  'sparse-checkout': verb(/^clean$/),
+  'sparse-checkout': verb(/^(?:clean|init|reapply|set)$/),
   stash: verb(/^(?:drop|clear)$/),
   submodule: '--force',
   switch: '--force -C --force-create --discard-changes',
@@ -80,6 +80,8 @@ const OUTSIDE: Table = {
   'ls-remote': true,
   pull: true,
   remote: verb(/^(?:update|prune|show)$/),
+  // It writes settings that a sandbox keeps read-only.
+  'sparse-checkout': verb(/^(?:add|disable|init|reapply|set)$/),
   submodule: verb(/^(?:update|add)$/),
 };
 
