@@ -12,6 +12,7 @@ const PAST_LIMIT = {
 
 const RISKS = {
   privileged: "it takes root's rights or handles credentials",
+  'prints-secret': 'it may print a secret',
   publishes: 'it may publish or push',
   discards: 'it may discard work',
   'wipes-database': 'it wipes a database',
@@ -135,6 +136,7 @@ const SENTENCES = {
 
   // Walls.
   'changes-protected': "it changes git's, an agent's or the broker's own settings",
+  'holds-protected': "the folder holds a protected file, such as a checkout's .git",
   'names-protected': "it names a file of git's, an agent's or the broker's own settings",
   'writes-outside': "it writes outside the session's folders",
   'needs-folder': "it works in a worktree or a project that is not one of the session's folders",

@@ -60,7 +60,8 @@ export class Walls {
       const skips = action.kind === 'read' && action.skipsRestricted;
       for (const each of skips ? [file] : this.below(file)) {
         const wall = each.place ? this.wallAt(each) : wallOfUnknown(each);
-        if (wall !== undefined) return wall;
+        const isInside = part.kind === 'edit' && each.place?.real !== file.place?.real;
+        if (wall !== undefined) return wall === 'changes-protected' && isInside ? 'holds-protected' : wall;
       }
     }
     return undefined;

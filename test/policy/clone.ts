@@ -53,5 +53,5 @@ export function cloned(more = '', files: Record<string, string> = {}) {
       settings: { remember: true, walls: true, fileCommands: true, ...setup.settings },
       rules: [...presetRules(PRESETS.get('git')!), ...remembered('Bash(npm test *)'), ...(setup.rules ?? [])],
     });
-  return { path: tree.path, sh, withConfig, decide };
+  return { path: tree.path, sh, withConfig, decide, tool: tree.decide };
 }

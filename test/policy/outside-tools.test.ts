@@ -2,7 +2,11 @@ import { expect, it } from 'vitest';
 import { remembered } from './clone.js';
 import { lines, rows, world } from './support.js';
 
-const { shell, decide } = world({ 'work/dev.yml': '' });
+const { shell, decide } = world({
+  'work/dev.yml': '',
+  'work/wipe.sql': 'BEGIN;\nDROP TABLE users;',
+  'work/up.sql': '-- To go back: drop table users;\nCREATE TABLE users ();',
+});
 const settings = { remember: true };
 
 it.each(rows`
@@ -73,6 +77,27 @@ it.each(lines`
   sqlite3 dev.db 'DELETE FROM users;'
   mongosh --eval 'db.dropDatabase()'
   sh -c 'npx prisma db push --accept-data-loss'
+  echo 'drop table t;' > /tmp/w.sql && psql -h localhost -f /tmp/w.sql
+  cat > w.sql <<'EOF'⏎TRUNCATE users;⏎EOF⏎ls; mysql app < w.sql
+  echo 'drop table t;' | tee w.sql; cat w.sql | psql
+  psql --file=wipe.sql
+  timeout 9 psql app < wipe.sql > out.log
+  cat wipe.sql | docker compose exec -T db psql
+  sqlite3 dev.db '.read wipe.sql'
+  npm run migrate:fresh
+  pnpm api:migration:reset
+  npx mikro-orm migration:fresh
+  npx mikro-orm schema:fresh --run
+  echo FLUSHALL | redis-cli
+  redis-cli <<< flushdb
+  migrate -path db -database "$URL" down -all
+  goose -dir db postgres "$URL" down-to 0
+  mongorestore --drop dump
+  rails db:migrate VERSION=0
+  VERSION=0 bin/rails db:migrate
+  atlas schema clean --auto-approve
+  make resetdb
+  just db_fresh
 `)('REMOTE-8 %s wipes a database, and asks in the sandbox too', (command) => {
   const rules = remembered('Bash(*a*)');
   expect(shell(command, { confine: true, rules, settings }).why).toContain('it wipes a database');
@@ -86,8 +111,43 @@ it.each(lines`
   git commit -m 'Run artisan migrate:fresh before psql drop table a'
   echo 'DROP TABLE a;' > down.sql
   pytest -k dropdb
+  psql -f up.sql
+  cat wipe.sql; psql -c 'select 1' > wipe.sql
+  echo 'DROP TABLE a;' > down.sql && psql < up.sql
+  npm run migrate
+  migrate -path db down 1
+  mongorestore dump
+  rails db:migrate VERSION=20240101
+  echo 'GET a' | redis-cli
+  make db
 `)('REMOTE-8 %s does not', (command) => {
   expect(shell(command, { confine: true }).verdict).toBe('allow');
+});
+
+it.each(rows`
+  docker ps --no-trunc ⇒ it may print a secret
+  kubectl describe pod x ⇒ it may print a secret
+  gh auth token ⇒ it may print a secret
+  kubectl delete secret db ⇒ it takes root's rights or handles credentials
+  docker run -v /:/host a env ⇒ it takes root's rights or handles credentials
+  gh pr review 7 -a ⇒ approves pull request ˋ7ˋ
+  gh pr review --approve 7 ⇒ approves pull request ˋ7ˋ
+  gh pr review -r -b No ⇒ requests changes to the pull request
+  gh pr review 7 -c -b Fine ⇒ reviews pull request ˋ7ˋ
+  gh pr edit 7 --add-label automerge ⇒ edits pull request ˋ7ˋ, and adds the label ˋautomergeˋ
+  gh pr edit --remove-label=hold ⇒ edits the pull request, and removes the label ˋholdˋ
+  gh pr create --fill -l ship ⇒ creates a pull request, and adds the label ˋshipˋ
+`)('REMOTE-9 %s says: %s', (command, why) => {
+  expect(shell(command!, { confine: true }).why!.replace(/^runs `.*`: /, '')).toBe(why);
+});
+
+it.each(rows`
+  git sparse-checkout set src ⇒ ask
+  git sparse-checkout disable ⇒ ask
+  git sparse-checkout list ⇒ allow
+`)('CONFINE-4 %s runs outside, after a prompt, if it writes settings: %s', (command, verdict) => {
+  const decision = shell(command!, { confine: true });
+  expect([decision.verdict, decision.parts![0]!.step !== undefined]).toEqual([verdict, verdict === 'ask']);
 });
 
 it('REMOTE-10 a rule may name one port of this machine, and that is the rule on offer', () => {

@@ -169,6 +169,8 @@ describe('with a remote on a server', () => {
 
   it.each(rows`
     git push origin line ⇒ pushes no new commit to origin/line, the default branch
+    git push origin v1 ⇒ pushes the tag ˋv1ˋ (ˋorigin v1ˋ)
+    git tag -am Two v2 && git push origin fix v2 ⇒ runs ˋgit tag -am Two v2ˋ: git has an option or an operand that is not known to only read; pushes the tag ˋv2ˋ (ˋorigin fix v2ˋ)
     git push -f origin fix ⇒ force-pushes, which can overwrite commits (ˋorigin fixˋ)
     git commit -am a && git push ⇒ pushes the new commits to origin/fix
     git restore README.md ⇒ discards uncommitted changes (ˋgit restore README.mdˋ)
@@ -195,7 +197,7 @@ describe('with a remote on a server', () => {
 });
 
 describe('as the repository changes', () => {
-  const { decide, sh, path, withConfig } = cloned();
+  const { decide, sh, path, withConfig, tool } = cloned();
   const rules = () => remembered(`Push(${path('origin.git')})`);
   const push = (command = 'git push') => decide(command, { rules: rules() });
 
@@ -213,6 +215,19 @@ describe('as the repository changes', () => {
     const tried = sh(`git -c ${settings.join(' -c ')} ${command!.slice(4)} --dry-run --porcelain`);
     const { why } = decide(command!, { facts: withConfig(settings.join(' ')) });
     expect(why).toBe(`pushes 2 commits to origin/${/:refs\/heads\/(\S+)/.exec(tried)![1]}`);
+  });
+
+  it('REMOTE-9 the count is of the commits by which the destination moves, though another branch there has them', () => {
+    sh('git update-ref refs/remotes/origin/fix fix');
+    expect(push('git push origin fix:line').why).toBe('pushes 2 commits to origin/line, the default branch');
+    expect(decide('git push origin fix').why).toBe('pushes no new commit to origin/fix');
+    sh('git update-ref -d refs/remotes/origin/fix');
+  });
+
+  it("REMOTE-9 a worktree is not called git's settings", () => {
+    sh('git worktree add -q --detach ../fix2');
+    const { why } = tool(`Edit(${path('fix2')})`, { allow: ['Edit(/$BASE/**)'], settings: { walls: true } });
+    expect(why).toContain("the folder holds a protected file, such as a checkout's .git");
   });
 
   it('REMOTE-3 a push that a confined command has redirected does not start', () => {

@@ -6,20 +6,23 @@ const READS =
   /^(?:get|list|ls|describe|show|logs?|status|version|plan|diff|validate|fmt|lint|template|top|whoami)(?:-|$)/;
 const WRITES = /^(?:create|delete|apply|put|set|update|patch|remove|rm|write|start|stop)(?:-|$)/;
 
+/** Settings and environments hold secrets as often as the stores that are named so. */
+const NAMES_SECRET = [
+  /secret|token|password|credential|parameter|connection|login/i,
+  /^(?:env|variables?|values|manifest|appsettings|databases?)$|(?:^|-)(?:keys?|functions?|configuration|definition)$/,
+];
+
 const risks: NonNullable<Program['risks']> = {
   outside: true,
   publishes: [WRITES, ({ given }) => !given.operands.slice(0, 3).some((arg) => READS.test(arg))],
-  // Settings and environments hold secrets as often as the stores that are named so.
-  privileged: [
-    /secret|token|password|credential|parameter|connection|login/i,
-    /^(?:env|variables?|values|manifest|appsettings|databases?)$|(?:^|-)(?:keys?|functions?|configuration|definition)$/,
-  ],
+  privileged: NAMES_SECRET,
+  'prints-secret': NAMES_SECRET,
   'names-host': /^--(?:server|endpoint|endpoint-url|kubeconfig|kube-apiserver)(?:=|$)/,
 };
 
 /** The same risks, for a program that also prints secrets in these uses. */
 function alsoSecret(test: Test): Program['risks'] {
-  return { ...risks, privileged: [risks.privileged!, test] };
+  return { ...risks, privileged: [NAMES_SECRET, test], 'prints-secret': [NAMES_SECRET, test] };
 }
 
 /** A table has names and states. A whole object has its environment and its data too. */

@@ -22,6 +22,7 @@ export const docker: Program = {
       const isWide = holds(/^(?:-v|--(?:volume|mount|privileged))/, command) || !command.args.includes('compose');
       return printsSecret(command) || (isWide && holds(/^(?:run|create)$/, command));
     },
+    'prints-secret': (command) => printsSecret(command) && !holds(/^(?:run|create|login|cp|secret)$/, command),
     'names-host': ({ args }) => args.some((arg) => /^(?:-H|--(?:host|context|config)(?:=|$))/.test(arg)),
   },
   examples: { 'docker compose down -v': 'discards, outside, ?', 'docker run -v /:/host a': 'outside, privileged, ?' },

@@ -79,7 +79,8 @@ export class Permissions {
     if (ofAct) return this.coverRoutine(part, ofAct);
     if (risks.includes('wipes-database')) return 'wipes-database';
     const grave = CLASSES.find((each) => each !== 'outside' && risks.includes(each));
-    if (grave) return grave;
+    const onlyPrints = risks.includes('prints-secret') && !risks.includes('publishes') && !risks.includes('discards');
+    if (grave) return onlyPrints ? 'prints-secret' : grave;
     const isFileCommand = this.areas.settings.fileCommands && risks.includes('plain-file-program');
     if (isFileCommand && files.some(isChange)) return this.coverFileCommand(part);
     const rule = part.step.isWrapper ? undefined : this.routineRule(part);

@@ -4,7 +4,7 @@ import type { Act } from '../../effects.js';
 import { quoted } from '../../reasons.js';
 import { has, strictParser } from '../../shell/options.js';
 import type { Command } from '../program.js';
-import { gitCommandsIn, parseGit } from './command.js';
+import { folderOf, gitCommandsIn, parseGit } from './command.js';
 import { changesOf, uncommittedFiles } from './earlier-changes.js';
 import {
   addressOf,
@@ -41,6 +41,9 @@ export function push(command: Command): Act {
   const more = Object.entries(MORE_THAN_A_PUSH).find(([options]) => given.has(options));
   if (more) return { says: more[1] + typed };
 
+  const tag = given.operands.slice(1).find((refspec) => isTag(refspec, command));
+  if (tag !== undefined) return { says: `pushes the tag ${quoted(tag)}${typed}` };
+
   const unclear = { says: `pushes${typed}, and the broker cannot tell for sure what goes where` };
   const [parsed, checkout] = [parse(args), checkoutOfGit(command)];
   if (!parsed || !checkout) return unclear;
@@ -73,6 +76,20 @@ export function push(command: Command): Act {
     setting(checkout, 'push.pushoption') !== undefined && 'with options for the server',
   ].find((each) => each !== false);
   return unusual ? { says: `${says}, ${unusual}` } : { says, rules: () => [`Push(${address})`] };
+}
+
+function isTag(refspec: string, { words, step, facts }: Command): boolean {
+  const name = refspec.split(':')[0]!;
+  const isMade = gitCommandsIn(step.earlier).some(
+    (git) =>
+      git.subcommand === 'tag' &&
+      git.args.find((arg, at) => !/^-/.test(arg) && !/^-\w*[mFu]$/.test(git.args[at - 1] ?? '')) === name,
+  );
+  const folder = step.folders[0] && facts.realPath(folderOf(parseGit(words), step.folders[0]));
+  const top = folder ? facts.repository(folder)?.top : undefined;
+  return (
+    isMade || /(?:^|:)refs\/tags\//.test(refspec) || (!!top && facts.gitRef(top, `refs/tags/${name}`) !== undefined)
+  );
 }
 
 function defaultRemote(checkout: Checkout): string | undefined {
@@ -115,7 +132,7 @@ function routesOf(
   return routes.every(isPlain) ? routes : undefined;
 }
 
-/** The commits that the remote does not have yet, in words, and the files in them. */
+/** The commits by which the remote's branches move, in words, and the files in those that it does not have yet. */
 function outgoing(
   routes: readonly Route[],
   remote: string,
@@ -126,10 +143,8 @@ function outgoing(
   const earlier = changesOf(step.earlier).filter(({ subcommand }) => !/^(?:push|fetch)$/.test(subcommand));
   // An earlier merge or switch may bring in the commits of any branch.
   const mayBeAny = earlier.some(({ subcommand }) => !/^(?:add|rm|mv|commit)$/.test(subcommand));
-  const starts = mayBeAny
-    ? ['HEAD', '--branches']
-    : routes.map(([from]) => (from === 'HEAD' ? from : `refs/heads/${from}`));
-  const range = ['--ignore-missing', ...starts, '--not', `--remotes=${remote}`, '--'];
+  const startOf = ([from]: Route): string => (from === 'HEAD' ? from : `refs/heads/${from}`);
+  const starts = mayBeAny ? ['HEAD', '--branches'] : routes.map(startOf);
   const query = [
     'log',
     '-z',
@@ -149,7 +164,12 @@ function outgoing(
     : repositoryRefusal(checkout, facts)
       ? undefined
       : uncommittedFiles(earlier, checkout, facts);
-  const count = earlier.length > 0 ? 0 : Number(facts.gitNames(checkout.top, ['rev-list', '--count', ...range]));
+  const gainedBy = (route: Route): string[] => {
+    const before = facts.gitRef(checkout.top, `refs/remotes/${remote}/${route[1]}`) ?? `--remotes=${remote}`;
+    const range = ['--ignore-missing', startOf(route), '--not', before, '--'];
+    return facts.gitNames(checkout.top, ['rev-list', ...range])?.[0]?.match(/\w+/g) ?? [];
+  };
+  const count = earlier.length > 0 ? 0 : new Set(routes.flatMap(gainedBy)).size;
   const commits =
     count > 0 ? `${count} commit${count > 1 ? 's' : ''}` : earlier.length > 0 ? 'the new commits' : 'no new commit';
   return committed && staged && { commits, files: [...committed, ...staged] };

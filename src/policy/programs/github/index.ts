@@ -8,6 +8,7 @@ import { pullRequestWork } from './pull-request.js';
 const READS =
   /^(?:(?:search|status|help|browse|completion|version) |\S+ (?:list|ls|view|status|diff|checks|watch|checkout|clone|download|get)$)/;
 const THINGS = new Map(Object.entries({ pr: 'pull request', issue: 'issue', release: 'release', repo: 'repository' }));
+const LABEL_OPTION = /^(?:-l|--(?:add-|(remove-))?label)(?:=?(.+))?$/s;
 
 export const github: Program = {
   names: 'gh',
@@ -20,6 +21,7 @@ export const github: Program = {
   risks: {
     outside: true,
     privileged: printsSecret,
+    'prints-secret': (command) => printsSecret(command) && (onlyReads(command) || subjectOf(command) === 'auth token'),
     publishes: (command) => !printsSecret(command) && !onlyReads(command),
     discards: (command) =>
       onlyReads(command) &&
@@ -42,11 +44,20 @@ function checkout(command: Command): Act | undefined {
 }
 
 /** `gh pr merge 12` "merges pull request 12". */
-function inWords({ args: [group = '', verb = '', which = '-'] }: Command): Act | undefined {
+function inWords({ args, given }: Command): Act | undefined {
+  const [group = '', verb = '', first = '-'] = args;
   if (!THINGS.has(group) || !/^(?:merge|close|reopen|review|create|delete|edit|archive)$/.test(verb)) return undefined;
   const thing = THINGS.get(group)!;
   const some = `${verb !== 'create' ? 'the' : group === 'issue' ? 'an' : 'a'} ${thing}`;
-  return { says: `${verb}s ${which.startsWith('-') ? some : `${thing} ${quoted(which)}`}` };
+  const isReview = verb === 'review';
+  const which = isReview && /^(?:-[acr]|--approve|--comment|--request-changes)$/.test(first) ? (args[3] ?? '-') : first;
+  const review = given.has('-a --approve') ? 'approves' : given.has('-r --request-changes') && 'requests changes to';
+  const labels = args.flatMap((arg, at) => {
+    const [option, removes, value = args[at + 1] ?? ''] = LABEL_OPTION.exec(arg) ?? [];
+    return option ? `, and ${removes ? 'removes' : 'adds'} the label ${quoted(value)}` : [];
+  });
+  const subject = which.startsWith('-') ? some : `${thing} ${quoted(which)}`;
+  return { says: `${(isReview && review) || `${verb}s`} ${subject}${labels.join('')}` };
 }
 
 function printsSecret(command: Command): boolean {
