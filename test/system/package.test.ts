@@ -61,8 +61,11 @@ it.each(Object.keys(SOURCES))('CLI-4 works when installed from %s', { timeout: 6
   );
   expect(run(project, NODE, '--input-type=module', '-e', USES_THE_EXPORTS)).toBe('function allow\n');
 
-  const [home, workspace] = [tempDir({ '.diary': 'PRIVATE' }), tempDir({ '.env': 'PRIVATE' })];
+  const [home, workspace] = [
+    tempDir({ '.diary': 'PRIVATE' }),
+    tempDir({ '.env': 'PRIVATE', 'look.sh': 'cat new .env ~/.diary' }),
+  ];
   const session = await confined(workspace, { home, installed: { node: NODE, bin } });
-  const { out } = await session.run('echo made > new; sh -c "cat new .e* ~/.diary"');
+  const { out } = await session.run('echo made > new; sh look.sh');
   expect([out, session.rig.prompts()]).toEqual(['made\n', []]);
 });
