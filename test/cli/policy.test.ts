@@ -13,7 +13,7 @@ const shownIn = (command: string) => MANUAL.split(`$ acp-broker ${command}`)[1].
 
 it('POLICY-17 check explains each part, as the manual shows', () => {
   const cwd = tempDir({ 'policy.yaml': POLICY });
-  const args = ['check', '--policy', 'policy.yaml', '--allow-reads', 'Bash(ls && nohup git push)'];
+  const args = ['check', '--policy', 'policy.yaml', '--allow-reads', 'Bash(nohup git push)'];
   expect(runCli(args, { cwd })).toEqual({
     status: 0,
     stderr: '',

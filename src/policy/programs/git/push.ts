@@ -83,7 +83,7 @@ function isTag(refspec: string, { words, step, facts }: Command): boolean {
   const isMade = gitCommandsIn(step.earlier).some(
     (git) =>
       git.subcommand === 'tag' &&
-      git.args.find((arg, at) => !/^-/.test(arg) && !/^-\w*[mFu]$/.test(git.args[at - 1] ?? '')) === name,
+      git.args.find((arg, at) => !arg.startsWith('-') && !/^-\w*[mFu]$/.test(git.args[at - 1] ?? '')) === name,
   );
   const folder = step.folders[0] && facts.realPath(folderOf(parseGit(words), step.folders[0]));
   const top = folder ? facts.repository(folder)?.top : undefined;
