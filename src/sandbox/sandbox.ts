@@ -17,8 +17,10 @@ import type { Network } from './network/network.js';
 import type { Launch } from './planner/messages.js';
 import { sweepAll } from './planner/planner.js';
 import type { Backend } from './run/backend.js';
+import { portOwnerNotes } from './run/blocked.js';
 import { type Command, type Ending, runCommand } from './run/command.js';
 import { makeSessionFolder, removeFolder, sessionsFolder } from './run/session-folder.js';
+import { CredentialChanges } from './secrets/changes.js';
 import { type FileParts, type FileTerms, SessionFiles } from './session-files.js';
 import type { Variables } from './variables/variables.js';
 import { issuePass, storeFolder } from './watch/passes.js';
@@ -45,12 +47,16 @@ export interface Terms extends FileTerms {
   readonly readOnly?: readonly string[];
   /** Protected paths that a person has let it change. */
   readonly lifted?: readonly string[];
+  /** The paths that it is seen to write or delete. */
+  readonly changes?: readonly string[] | undefined;
   readonly env: Environment;
   /** Whether its `$TMPDIR` is new and ends with it. Otherwise it is the session's. */
   readonly ownTemp: boolean;
   /** Fills the folder that the command can read, and may give a line of shell to run before the command. */
   readonly supply?: ((folder: string) => Promise<string>) | undefined;
 }
+
+type Answered = Pick<Job, 'extraVariables' | 'changes' | 'changeable'>;
 
 interface Opened {
   readonly backend: Backend;
@@ -103,18 +109,20 @@ export class Sandbox {
     if (this.obstacle !== undefined) throw new Error(this.obstacle);
     const given = await this.#parts.variables?.givenTo(command, terms.env, this.trustedPath());
     if (given?.names.length) this.files.answers.opening();
+    const changes = new CredentialChanges(command, terms.changes, this.#parts.person, this.files.workspace!);
     const ending = await this.files.run(command, terms, (settled) =>
-      this.#attempt(command, settled, given?.names ?? []),
+      changes.run((answered) => this.#attempt(command, settled, { ...answered, extraVariables: given?.names ?? [] })),
     );
-    return { ...ending, notes: [...ending.notes, ...(given?.notes(ending.code !== 0) ?? [])] };
+    const ofVariables = given?.notes(ending.code !== 0) ?? [];
+    return { ...ending, notes: [...ending.notes, ...ofVariables, ...portOwnerNotes(command.text)] };
   }
 
-  async #attempt(command: Command, terms: Terms, extraVariables: readonly string[]): Promise<Ending> {
+  async #attempt(command: Command, terms: Terms, answered: Answered): Promise<Ending> {
     const opened = await this.#open();
     if (this.#hasFailed) await opened.backend.refreshCaches?.();
     const folder = this.newFolder();
     const job = withCheckouts(
-      { ...(await this.#jobFor(command.text, terms, folder, opened)), extraVariables },
+      { ...(await this.#jobFor(command.text, terms, folder, opened)), ...answered },
       command.cwd,
     );
     for (const path of [job.temp, job.supplies]) mkdirSync(path, { recursive: true });
@@ -212,7 +220,7 @@ export class Sandbox {
     terms: Terms,
     folder: string,
     { backend, network }: Opened,
-  ): Promise<Omit<Job, 'extraVariables'>> {
+  ): Promise<Omit<Job, keyof Answered>> {
     const { scope, foreignRoots, ownFiles, allowances } = this.#parts;
     const { writes, restrictions, readOnly = [], lifted = [], reads = [], env, ownTemp } = terms;
     const { guarded, sealed } = ownFiles();

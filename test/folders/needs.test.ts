@@ -35,6 +35,11 @@ const { decide, path } = world({
   'home/.zshrc': '-> $BASE/home/dotfiles/zshrc',
   'home/code/site/package.json': '',
   'team/.git/HEAD': '',
+  'work/by-file/package.json': '{"dependencies": {"lib": "file:../../lib"}}',
+  'work/by-link/package.json': '{}',
+  'work/by-link/node_modules/@acme/lib': '-> $BASE/lib',
+  'work/by-path/Cargo.toml': 'lib = { path = "../../lib" }',
+  'work/by-replace/go.mod': 'replace acme.test/lib => ../../lib',
   'lib/.env': '',
   'home/.codex/memories/MEMORY.md': '',
   'home/.codex/memories.json': '',
@@ -188,6 +193,17 @@ it.each(lines`
     const { verdict, reads } = decide(`Bash(${command})`, setupOf({ allow, facts }));
     expect({ verdict, reads }).toEqual({ verdict: 'allow' });
   }
+});
+
+it.each(rows`
+  cd by-file && npm test        ⇒ lib
+  cd by-link && node index.js   ⇒ lib
+  cd by-path && cargo test      ⇒ lib
+  cd by-replace && go build     ⇒ lib
+  cd by-file && git commit -am x; ls ⇒ nothing
+`)('FOLDER-12 %s asks to read %s', (command, folder) => {
+  const decision = decide(`Bash(${command})`, setupOf());
+  expect([decision.verdict, opened(decision) || 'nothing']).toEqual([folder === 'nothing' ? 'allow' : 'ask', folder]);
 });
 
 it('FOLDER-10 the whole folder of a program is opened with no offer', () => {

@@ -4,7 +4,7 @@ import { expect, it } from 'vitest';
 import { listCaches } from '../../src/sandbox/layout/caches.js';
 import { claudeFolders } from '../../src/sandbox/layout/claude-folders.js';
 import { kindOf } from '../../src/sandbox/layout/command-kind.js';
-import { writePnpmSettings } from '../../src/sandbox/layout/pnpm.js';
+import { writeRegistrySettings } from '../../src/sandbox/layout/registry-settings.js';
 import { SharedTemp } from '../../src/sandbox/layout/shared-temp.js';
 import { isMentioned } from '../../src/sandbox/secrets/needs.js';
 import { tempDir, writeFiles } from '../support/temp.js';
@@ -118,7 +118,7 @@ it.each([
   const home = tempDir(files);
   const store = expected.replace('~', home);
   const caches = listCaches(home, home, env, [], '/caches');
-  const [rc, yaml] = writePnpmSettings({ caches, home, env, supplies: tempDir() } as any).map(({ target }) =>
+  const [rc, yaml] = writeRegistrySettings({ caches, home, env, supplies: tempDir() } as any).map(({ target }) =>
     read(target).trim(),
   );
   const others = '.config/pnpm/config.yaml' in files ? 'nodeLinker: hoisted\n' : '';

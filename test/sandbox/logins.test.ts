@@ -132,7 +132,6 @@ it('NETWORK-6 NETWORK-8 gives a command the settings without the logins, and has
   ]);
   expect(env).toMatchObject({
     UV_INDEX: 'https://uv.test/simple/',
-    'npm_config_@auth0:registry': 'https://auth.npm.test/',
     GRADLE_TOKEN: 'added-outside-the-sandbox',
     CARGO_REGISTRIES_MY_CORP_INDEX: 'sparse+https://cargo.test/c/index/',
     MAVEN_OPTS: expect.stringMatching(

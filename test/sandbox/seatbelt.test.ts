@@ -42,6 +42,7 @@ function sandbox(more: Partial<Job> = {}) {
     'checkouts',
     'newWorktrees',
     'opened',
+    'changeable',
   ];
   const job = {
     ...Object.fromEntries(none.map((key) => [key, []])),

@@ -15,11 +15,10 @@ import { REPOSITORY_FILE } from '../repository-file.js';
 import { baseName, isLiteral, literal } from '../shell/step.js';
 import { type ReadRoot, rootOf } from '../scope.js';
 import { mayBeAdded } from './eligible.js';
+import { linkedDependencies, MANIFESTS, workspaceWrittenBy } from './manifests.js';
 import { checkoutAt, nearestWith } from './nearest.js';
 import { mayOpenAlone, SQLITE_LOGS } from './program-data.js';
 
-/** They mark a project that is in no repository. */
-const MANIFESTS = ['package.json', 'deno.json', 'pyproject.toml', 'go.mod', 'Cargo.toml', 'pom.xml', 'Gemfile'];
 const LIBRARY = /\/(?:pkg\/mod|node_modules|site-packages)(?:\/|$)/;
 /** Among their settings, agents keep prose that they tell the model to read: memories, and what the user has pasted. */
 const AGENTS_NOTES = /^\/(?:\.codex\/(?:memories|attachments)|\.claude\/projects\/[^/]+\/memory)(?=\/|$)/;
@@ -46,7 +45,9 @@ export class FolderNeeds {
       .filter((real) => this.#isHidden(real))
       .flatMap((real) => this.#projectAt(real) ?? [])
       .filter((top) => this.isWorktree(top) || mayNeedMore(top));
-    const worksIn = [...files.filter(isChange).map(({ place }) => place.real), ...(isRead ? [] : folders)]
+    const words = part.kind === 'command' && isConfined(this.action) ? part.step.words.map(({ value }) => value) : [];
+    const tops = folders.flatMap((folder) => workspaceWrittenBy(words.join(' '), folder, this.#facts) ?? []);
+    const worksIn = [...files.filter(isChange).map(({ place }) => place.real), ...(isRead ? [] : folders), ...tops]
       .filter((real) => this.#lacks(real))
       .flatMap((real) => this.#projectAt(real) ?? []);
     const made = this.worktreesMadeBy(part).filter((real) => this.#lacks(real));
@@ -61,7 +62,7 @@ export class FolderNeeds {
     const files = part.effects.risks.includes('outside') ? [] : part.effects.files;
     const named = [
       ...files.flatMap((file) => (file.place && !isChange(file) ? [{ ...file.place, file }] : [])),
-      ...this.#foldersOf(part).map((place) => ({ ...place, file: undefined })),
+      ...[...this.#foldersOf(part), ...this.#dependenciesOf(part)].map((place) => ({ ...place, file: undefined })),
     ];
     return named.flatMap(({ file, ...place }) => {
       const { real, written } = place;
@@ -79,6 +80,17 @@ export class FolderNeeds {
       const logs = SQLITE_LOGS.map((ending) => opening.path + ending).filter((path) => facts.kindOf(path) === 'file');
       return [opening, ...logs.map((path) => ({ ...opening, path, isAllowed: this.#mayReadAll(path) }))];
     });
+  }
+
+  /** The folders that the project's code loads, if the part may run that. */
+  #dependenciesOf(part: Part): Place[] {
+    const { incomplete, risks } = part.effects;
+    if (!incomplete || part.program === 'git' || risks.includes('outside') || risks.includes('plain-file-program'))
+      return [];
+    return this.#foldersOf(part)
+      .flatMap(({ real }) => nearestWith(MANIFESTS, real, this.#facts) ?? [])
+      .flatMap((project) => linkedDependencies(project, this.#facts))
+      .flatMap((path) => locate(path, this.#facts) ?? []);
   }
 
   /** The project or the folder that holds a place, or the place alone. */

@@ -104,6 +104,7 @@ export class ConfinedShell {
       folders: granted,
       reads,
       newWorktrees,
+      changes: approval.ruling.changes?.paths,
       env,
       ownTemp: false,
     };

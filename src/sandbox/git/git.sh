@@ -5,10 +5,19 @@
 PATH=${PATH/"$here/bin:"/}
 words=("$@")
 options=()
-while [[ $1 == -* ]]; do
-  case $1 in -C | -c | --git-dir | --work-tree | --namespace | --config-env) options+=("$1") && shift ;; esac
-  options+=("$1")
-  shift
+# An alias is judged as what it stands for. git ignores one that has the name of a command, and refuses a loop.
+for _ in 1 2 3 4 5; do
+  while [[ $1 == -* ]]; do
+    case $1 in -C | -c | --git-dir | --work-tree | --namespace | --config-env) options+=("$1") && shift ;; esac
+    options+=("$1")
+    shift
+  done
+  while read -r name value && [[ $name != "$1" ]]; do :; done < "$here/aliases"
+  [ -n "$name" ] && ! git --list-cmds=builtins,main,others | grep -qxF -- "$name" || break
+  value=$(git "${options[@]}" config "alias.$name") && [[ $value != '!'* ]] || break
+  expanded=()
+  while IFS= read -r -d '' word; do expanded+=("$word"); done < <(xargs printf '%s\0' <<< "$value")
+  set -- "${expanded[@]}" "${@:2}"
 done
 subcommand=$1
 shift

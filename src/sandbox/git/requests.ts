@@ -1,5 +1,5 @@
 // What git.sh and sign.sh may ask of the broker. A request is a command's own word, so a person is shown all that it would open.
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { NO_HOOKS } from '../../common/inert-git.js';
 import { shellQuote } from '../../common/shell-quote.js';
 import { OUTSIDE_MARK } from '../../policy/action.js';
@@ -70,8 +70,14 @@ async function changeFiles({ args, env, signal }: ClientRequest, parts: GitReque
   const refused = lifted.find((path) => overlapsAny(path, launch.fixed)) ?? beyond.find((path) => !isAround(path));
   // Seatbelt cannot make a hidden worktree look present, and git would prune it.
   if (refused !== undefined || (words.includes('prune') && process.platform !== 'linux')) {
+    // The folder of a new worktree has to be mounted before the command starts.
+    const path = isInside(target, job.temp) ? `../${basename(target)}` : shellQuote(target);
+    const advice =
+      refused === target && words.includes('add')
+        ? ` The user is asked about a new worktree if its path is written out, with no variable and not in $TMPDIR, as in "git worktree add ${path}".`
+        : '';
     throw new Error(
-      `git would change ${refused ?? files[0]}, which this command may not, so nothing was changed. To ask to run it outside, make "${OUTSIDE_MARK}" its first line`,
+      `git would change ${refused ?? files[0]}, which this command may not, so nothing was changed.${advice} To ask to run it outside, make "${OUTSIDE_MARK}" its first line`,
     );
   }
 
@@ -81,7 +87,8 @@ async function changeFiles({ args, env, signal }: ClientRequest, parts: GitReque
     ...(beyond.length > 0 ? [`files of ${around!.top} that are outside the session's folders`] : []),
   ].join(', and ');
   const offer = guarded.length === 0 ? [`Folder(/${around!.top})`] : undefined;
-  if (!(await person.allows(`Let git change ${names}: ${command}`, files, signal, offer))) {
+  const what = isRemoved ? `remove the worktree ${target}` : `change ${names}`;
+  if (!(await person.allows(`Let git ${what}: ${command}`, files, signal, offer))) {
     throw new Error(`git would change ${names}. That was not approved, and nothing was changed`);
   }
   if (!isRoot) return withPass(job, lifted, () => runLifted(text, lifted));

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { isInside } from '../../policy/paths.js';
 import { checkoutOf } from '../../workspace/worktree-records.js';
 import type { Job, Link } from '../layout/job.js';
@@ -13,6 +13,7 @@ export interface GitSettings {
   readonly values: ReadonlyMap<string, string>;
   /** The files that git takes settings from, and the folder that it takes hooks from. */
   readonly sources: readonly string[];
+  readonly hooksFolder: string;
   /** The user's own settings, in order, less those that hold a secret or work only outside. */
   readonly ofUser: readonly (readonly [key: string, value: string])[];
 }
@@ -33,7 +34,7 @@ const LISTED_SETTING = /(\w+)\0file:([^\0]*)\0([^\n\0]*)(?:\n([^\0]*))?\0/g;
 const GIT_VARIABLES = /^(XDG_CONFIG_HOME|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM))$/;
 
 /** Without git there are no settings. */
-export function readGitSettings({ workspace, home, env, trustedPath }: Job): GitSettings {
+export function readGitSettings({ workspace, worktree, home, env, trustedPath }: Job): GitSettings {
   const inherited = Object.fromEntries(Object.entries(env).filter(([name]) => GIT_VARIABLES.test(name)));
   // A command can make the workspace itself look like a bare repository, with a `config` of its own.
   const args = ['-c', 'safe.bareRepository=explicit', 'config', '--list', '--show-scope', '--show-origin', '-z'];
@@ -58,7 +59,9 @@ export function readGitSettings({ workspace, home, env, trustedPath }: Job): Git
     if (/^include(if\..*)?\.path$/.test(key)) sources.add(resolve(dirname(file), withHome(value, home)));
     if (key === 'core.hookspath') sources.add(resolve(top, withHome(value, home)));
   }
-  return { values, sources: [...sources], ofUser };
+  const standard = join(worktree?.commonFolder ?? join(top, '.git'), 'hooks');
+  const hooksFolder = resolve(top, withHome(values.get('core.hookspath') ?? standard, home));
+  return { values, sources: [...sources], hooksFolder, ofUser };
 }
 
 /** The files outside the workspace that the user's settings need. */
@@ -106,6 +109,8 @@ export function gitEnvironment(job: Job, git: GitSettings, ignored: readonly str
   const tops = [...new Set([top, ...job.folders, ...job.checkouts.map((checkout) => checkout.top)])];
   const patterns = tops
     .flatMap((each) => ignored.filter((path) => isInside(path, each)).map((path) => path.slice(each.length)))
+    // By name, since the command may move one.
+    .concat(job.changeable.map((path) => basename(path)))
     .map((name) => name.replace(/[\\*?[ ]/g, '\\$&'));
   writeFileSync(excludesFile, [usersExcludes(job, values.get('core.excludesfile')), ...patterns, ''].join('\n'));
 

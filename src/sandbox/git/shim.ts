@@ -20,7 +20,12 @@ export function signingProgram(job: Job): string {
 }
 
 /** Gives the folder to put first on `PATH`, if there is a git to stand in for. */
-export function writeShim(job: Job, layout: Layout, signer: string | undefined): string | undefined {
+export function writeShim(
+  job: Job,
+  layout: Layout,
+  signer: string | undefined,
+  settings: ReadonlyMap<string, string>,
+): string | undefined {
   if (findProgram('git', job.trustedPath) === undefined) return undefined;
   const here = shimFolder(job);
   const write = (name: string, lines: readonly string[], mode = 0o600): void =>
@@ -55,6 +60,12 @@ export function writeShim(job: Job, layout: Layout, signer: string | undefined):
   write(
     'writable',
     job.folders.map((folder) => `^${escapePattern(folder)}/`),
+  );
+  write(
+    'aliases',
+    [...settings].flatMap(([key, value]) =>
+      /^alias\.[\w-]+$/.test(key) && /^[^!\n]+$/.test(value) ? `${key.slice(6)} ${value}` : [],
+    ),
   );
   write('shared', sharedGitFolders(job));
   write('hidden', layout.hiddenFromGit);

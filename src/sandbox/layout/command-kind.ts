@@ -13,6 +13,8 @@ export interface CommandKind {
   readonly sweeps: 'searches' | 'copies' | undefined;
   /** The last part of each path that it spells out. */
   readonly names: ReadonlySet<string>;
+  /** Of those, what it gives to `rm` or `mv`. */
+  readonly moved: ReadonlySet<string>;
 }
 
 const WRAPPERS = new Set(wordsOf('env time timeout nice nohup command exec xargs npx pnpx bunx'));
@@ -39,7 +41,14 @@ export function kindOf(text: string): CommandKind {
     runsCopy: programs.includes('cp') || programs.includes('rsync'),
     sweeps: has(COPIES) ? 'copies' : has(SEARCHES) ? 'searches' : undefined,
     names: new Set(commands.flat().map((word) => word.slice(word.lastIndexOf('=') + 1))),
+    moved: new Set(commands.filter((words) => words.includes('rm') || words.includes('mv')).flat()),
   };
+}
+
+/** The paths that `git mv` takes away, which the policy does not list among a command's changes. */
+export function movedByGit(text: string): string[] {
+  const commands = /\bgit +mv\b/.test(text) ? simpleCommandsIn(text) : [];
+  return commands.flatMap(([git, mv, ...words]) => (git === 'git' && mv === 'mv' ? words.slice(0, -1) : []));
 }
 
 function simpleCommandsIn(text: string): string[][] {

@@ -10,7 +10,7 @@ import {
   cargoRegistries,
   holdsNoSecret,
   MIRRORS,
-  npmVariables,
+  npmSettings,
   PLACEHOLDER,
   readSettings,
   withoutLogins,
@@ -40,7 +40,7 @@ export function commandEnvironment(job: Job, masked: readonly string[]): Record<
     PIP_DISABLE_PIP_VERSION_CHECK: '1',
     // Root's tar would give each file to its owner in the archive, and the sandbox has no other users.
     ...(process.getuid?.() === 0 && { TAR_OPTIONS: '--no-same-owner' }),
-    ...npmSettings(job, masked),
+    ...npmVariables(job, masked),
     ...cargoSettings(job),
     ...Object.fromEntries(job.loginVariables.map((name) => [name, PLACEHOLDER])),
     ...Object.fromEntries(inherited),
@@ -54,14 +54,15 @@ export function commandEnvironment(job: Job, masked: readonly string[]): Record<
   };
 }
 
-/** The registry and the like, from the `.npmrc` files that are hidden for the tokens beside them. */
-function npmSettings({ home, workspace }: Job, masked: readonly string[]): Record<string, string> {
+/** The registry and the like from a hidden `.npmrc`, for where no copy stands in: on macOS, or under a `Read` rule. */
+function npmVariables({ home, workspace }: Job, masked: readonly string[]): Record<string, string> {
   const project = join(workspace, '.npmrc');
-  const ofUser = npmVariables(readSettings(join(home, '.npmrc')));
-  const ofProject = npmVariables(readRecord(project) ?? '');
+  const ofUser = process.platform === 'linux' ? [] : npmSettings(readSettings(join(home, '.npmrc')));
+  const ofProject = npmSettings(readRecord(project) ?? '');
   // A variable outranks the project's file, so it must not bring back a setting of the user's that the file replaces.
-  const kept = Object.entries(ofUser).filter(([name]) => !(name in ofProject));
-  return { ...Object.fromEntries(kept), ...(masked.includes(project) ? ofProject : {}) };
+  const kept = ofUser.filter(([name]) => !ofProject.some(([other]) => other === name));
+  const settings = [...kept, ...(masked.includes(project) ? ofProject : [])];
+  return Object.fromEntries(settings.map(([name, value]) => [`npm_config_${name}`, value]));
 }
 
 /** Cargo's own config is hidden where it speaks of tokens. */

@@ -36,6 +36,9 @@ export interface Job extends JobNetwork {
   /** A person's answers about hidden files: the rules that open one to commands, and the files that stay hidden. */
   readonly opened: readonly string[];
   readonly refused: readonly string[];
+  /** The paths that the command is seen to write or delete, and the credentials there that a person has opened to it. */
+  readonly changes: readonly string[];
+  readonly changeable: readonly string[];
   /** The folders that a rule's relative path starts at. */
   readonly anchors: readonly string[];
   /** The roots of other sessions. */

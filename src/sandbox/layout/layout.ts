@@ -98,7 +98,7 @@ export function layOut(job: Job, gitSources: readonly string[], cache: SurveyCac
   const unreadable = [...real(survey.unreadable), ...unmet];
   const found = [...survey.credentials, ...toolchains.credentials];
   const isOpened = (kind: 'read' | 'edit', path: string): boolean =>
-    rules.names(kind, path, 'credential') && statsOf(path)?.isFile() === true;
+    (rules.names(kind, path, 'credential') || job.changeable.includes(path)) && statsOf(path)?.isFile() === true;
   const tops = [...folders, ...job.checkouts.map(({ top }) => top)];
   const ofProject = survey.credentials.flatMap((path) => {
     const file = realOrUndefined(path) ?? '/';
@@ -107,7 +107,7 @@ export function layOut(job: Job, gitSources: readonly string[], cache: SurveyCac
   });
   const opened = ofProject
     .map(([, file]) => file)
-    .filter((file) => job.opened.includes(ruleToOpen(file, real(job.anchors)[0]!)));
+    .filter((file) => job.opened.includes(ruleToOpen(file, real(job.anchors)[0]!)) && !job.changeable.includes(file));
   const isRead = (path: string): boolean => isOpened('read', path) || isNamedIn(job.extraReads, path);
   const onlyRead = found.filter((path) => isRead(path) && !isOpened('edit', path));
   const named = found.filter((path) => onlyRead.includes(path) || isOpened('edit', path));

@@ -17,7 +17,7 @@ const NPM_SETTING = new RegExp(
 
 /** The variables and the files in the home that give the addresses of mirrors, perhaps with a login in them. */
 export const MIRRORS: RegExp =
-  /^(npm_config_registry|COREPACK_NPM_REGISTRY|PIP_(EXTRA_)?INDEX_URL|UV_(DEFAULT_INDEX|INDEX|(EXTRA_)?INDEX_URL)|GOPROXY|GOSUMDB)$/i;
+  /^((p?npm|bun)_config_registry|YARN_(NPM_)?REGISTRY(_SERVER)?|COREPACK_NPM_REGISTRY|PIP_(EXTRA_)?INDEX_URL|UV_(DEFAULT_INDEX|INDEX|(EXTRA_)?INDEX_URL)|GOPROXY|GOSUMDB)$/i;
 export const MIRROR_FILES: readonly string[] = [
   '.config/pip/pip.conf',
   '.pip/pip.conf',
@@ -42,14 +42,18 @@ export function readSettings(path: string): string {
   return readRecord(realOrUndefined(path) ?? '') ?? '';
 }
 
-/** The well-known settings of an `.npmrc`, as the variables that npm, pnpm and yarn read. */
-export function npmVariables(text: string): Record<string, string> {
-  const settings = text
+/** The well-known settings of an `.npmrc`. */
+export function npmSettings(text: string): [name: string, value: string][] {
+  return text
     .split('\n')
-    .map((line) => line.trim())
+    .map((line) => withoutLogins(line.replace(/\s[#;].*/, '').trim()))
     .filter(holdsNoSecret)
-    .map((line) => NPM_SETTING.exec(line));
-  return Object.fromEntries(settings.flatMap((match) => (match ? [[`npm_config_${match[1]}`, match.at(-1)!]] : [])));
+    .map((line) => NPM_SETTING.exec(line))
+    .flatMap((match) => (match ? [[match[1]!, match.at(-1)!]] : []));
+}
+
+export function pnpmFolder(home: string, env: Environment): string {
+  return join(env.XDG_CONFIG_HOME || join(home, '.config'), 'pnpm');
 }
 
 /** Copies of the user's settings without their logins. With none, a build would ask the public registry for a private name. */

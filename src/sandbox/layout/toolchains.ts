@@ -5,6 +5,7 @@ import { isCredential } from '../../policy/credentials.js';
 import { toolchainsIn } from '../../workspace/toolchains.js';
 import { readRecord, realOrUndefined } from '../../workspace/worktree-records.js';
 import { isInsideAny, realPaths } from '../paths.js';
+import { formatterSettings } from './formatter-settings.js';
 import type { Job } from './job.js';
 import { isPlantable } from './search-path.js';
 import { holdsNoSecret } from './tool-settings.js';
@@ -39,7 +40,7 @@ export function findToolchains(job: Job): Toolchains {
   const { roots, programs, spellings } = toolchainsIn(env, home, isFixed, job.temp);
   const settings = SETTINGS_FILES.map((name) => join(home, name)).filter((path) => holds(path, holdsNoSecret));
   const certificates = CERTIFICATE_VARIABLES.map((name) => env[name]).filter((path) => holds(path, isCertificates));
-  const files = [...settings, ...certificates].filter(isFixed);
+  const files = [...settings, ...formatterSettings(job), ...certificates].filter(isFixed);
   return {
     paths: [...roots, ...programs, ...realPaths(files)],
     spellings: [...spellings, ...files],

@@ -58,6 +58,7 @@ export function planMounts(job: Job, layout: Layout, copies: ReadonlyMap<string,
   table.add('private', '/tmp', job.temp);
   table.hide(job.home);
   for (const path of layout.readable) table.add('read', path);
+  if (!table.showsReal('/var/tmp')) table.add('private', '/var/tmp', job.temp);
   for (const { path, source } of caches) {
     // In a folder that is only readable, there is no making a place to mount on.
     if (!table.showsReal(path) || statsOf(path) !== undefined) table.add('private', path, source);

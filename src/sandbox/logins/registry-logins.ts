@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { unescape } from 'node:querystring';
 import { readRecord } from '../../workspace/worktree-records.js';
 import type { Environment } from '../layout/job.js';
-import { cargoRegistries, MIRROR_FILES, MIRRORS, readSettings } from '../layout/tool-settings.js';
+import { cargoRegistries, MIRROR_FILES, MIRRORS, pnpmFolder, readSettings } from '../layout/tool-settings.js';
 import type { SandboxSettings } from '../settings.js';
 
 export interface Login {
@@ -27,6 +27,7 @@ export function registryLogins({ home, workspace, env, configured }: LoginSource
   const ofUser = (name: string): string => readSettings(join(home, name));
   // A command can write the project's file, so that must not be able to name one of the user's variables.
   const ofProject = readRecord(join(workspace, '.npmrc')) ?? '';
+  const npmrc = `${ofUser('.npmrc')}\n${readSettings(join(pnpmFolder(home, env), 'auth.ini'))}`;
   const mirrors = [
     ...Object.keys(env)
       .filter((name) => MIRRORS.test(name))
@@ -39,7 +40,7 @@ export function registryLogins({ home, workspace, env, configured }: LoginSource
       return [url, token && (user === undefined ? `Bearer ${token}` : basic(user, token))];
     }),
     ...npmLogins(ofProject, ''),
-    ...npmLogins(expand(ofUser('.npmrc'), /\$\{(\w+)\??\}/g, env), mirrors.join('\n')),
+    ...npmLogins(expand(npmrc, /\$\{(\w+)\??\}/g, env), mirrors.join('\n')),
     ...mavenLogins(expand(ofUser('.m2/settings.xml'), /\$\{env\.(\w+)\}/g, env)),
     ...mirrors.flatMap((text = '') => mirrorLogins(text, ofUser('.netrc'))),
     ...cargoRegistries(home, env).map(({ index, token }): Found => [index.replace(/^sparse\+|index\/?$/g, ''), token]),

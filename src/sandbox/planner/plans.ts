@@ -1,9 +1,9 @@
-import { writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { BoundedMap } from '../../common/bounded-map.js';
 import { configFiles } from '../git/access.js';
 import { ConfigCopies } from '../git/config-copies.js';
+import { filesOfHooks, type HookFile } from '../git/hook-files.js';
 import { OnceHidden } from '../git/once-hidden.js';
 import { repositoryAt } from '../git/repository.js';
 import { filesOfUser, gitEnvironment, readGitSettings, signerOf, writeUserConfig } from '../git/settings.js';
@@ -12,7 +12,7 @@ import { writeShim } from '../git/shim.js';
 import { commandEnvironment } from '../layout/environment.js';
 import type { Job } from '../layout/job.js';
 import { type Layout, layOut } from '../layout/layout.js';
-import { writePnpmSettings } from '../layout/pnpm.js';
+import { writeRegistrySettings } from '../layout/registry-settings.js';
 import type { SurveyCache } from '../layout/survey.js';
 import { writeToolSettings } from '../layout/tool-settings.js';
 import { bubblewrapOptions } from '../linux/bubblewrap.js';
@@ -23,6 +23,7 @@ import { openedSockets } from '../network/unix-sockets.js';
 import { isInsideAny, realPaths } from '../paths.js';
 import { Collector } from '../secrets/collector.js';
 import { findWithheld } from '../secrets/needs.js';
+import { standIns } from '../secrets/stand-ins.js';
 import { Baseline } from '../watch/baseline.js';
 import { Watcher, type WatchEvent } from '../watch/watcher.js';
 import type { Launch } from './messages.js';
@@ -54,7 +55,9 @@ export class Plans {
     this.#watcher.sweep();
     const startedAt = Date.now();
     const git = readGitSettings(planned);
-    const extraReads = [...planned.extraReads, ...filesOfUser(git, planned)];
+    const ofHooks = filesOfHooks(git.hooksFolder, planned);
+    const forHooks = ofHooks.flatMap(({ path, state }) => (state === 'opened' ? path : []));
+    const extraReads = [...planned.extraReads, ...filesOfUser(git, planned), ...forHooks];
     const job = { ...planned, extraReads, guarded: [...planned.guarded, ...OWN_CODE] };
     const signer = signerOf(git, job);
     this.#onceHidden.load(join(job.store, 'hidden-files'));
@@ -71,7 +74,7 @@ export class Plans {
       ...commandEnvironment(job, layout.masked),
       ...gitEnvironment(job, git, [...layout.masked, ...layout.opened]),
     };
-    env.PATH = [writeShim(job, layout, signer?.program) ?? [], env.PATH!].flat().join(delimiter);
+    env.PATH = [writeShim(job, layout, signer?.program, git.values) ?? [], env.PATH!].flat().join(delimiter);
     const { unwritable, settings, keptLinks, writable, fixed } = layout;
     const guards = { unwritable, settings, keptLinks, writable };
     const sockets = { unixSockets: job.unixSockets, openSockets: openedSockets(job) };
@@ -79,15 +82,17 @@ export class Plans {
       ...layout.links,
       writeUserConfig(job, git),
       ...writeToolSettings(job),
-      ...writePnpmSettings(job),
+      ...writeRegistrySettings(job),
       ...writeTrust(job),
     ];
-    const withheld = findWithheld(job, layout, masked);
-    const copies = new Map([...configs.copies, ...refs.copies, ...blankCopies(withheld.blanks, job)]);
+    const shown = [...visible, ...job.caches.map(({ path }) => path)];
+    const isMissed = ({ path, real, isUsed }: HookFile): boolean =>
+      isUsed && !isInsideAny(real, shown) && !links.some((link) => link.path === path);
+    const withheld = findWithheld(job, layout, masked, ofHooks.filter(isMissed));
+    const copies = new Map([...configs.copies, ...refs.copies, ...standIns(job, withheld)]);
     const launch = { ...start(job, { ...layout, links }, env, copies), env, ...sockets };
     this.#running.set(id, { configs, refs });
     if (job.writes) this.#watcher.add(id, new Baseline(job, layout, startedAt));
-    const shown = [...visible, ...job.caches.map(({ path }) => path)];
     return { ...launch, visible: shown, masked, withheld, guards, fixed, signer };
   }
 
@@ -110,7 +115,7 @@ export class Plans {
   }
 
   #collect(job: Job, { shownCredentials, opened, masked }: Layout): void {
-    for (const path of opened) this.secrets.readSettings(path);
+    for (const path of [...opened, ...job.changeable]) this.secrets.readSettings(path);
     for (const [path, stats] of shownCredentials) this.secrets.readFile(path, stats);
     // A hidden file's values can turn up in a build that was made outside, or in what an outside part prints.
     for (const path of masked) if (!isInsideAny(path, job.sealed)) this.secrets.readFile(path);
@@ -128,12 +133,6 @@ export class Plans {
     this.#surveys.set(key, cache);
     return cache;
   }
-}
-
-function blankCopies(files: readonly string[], { supplies }: Job): [file: string, copy: string][] {
-  const blank = join(supplies, 'blank');
-  if (files.length > 0) writeFileSync(blank, '');
-  return files.map((file) => [file, blank]);
 }
 
 function start(

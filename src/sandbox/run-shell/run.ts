@@ -19,7 +19,7 @@ export interface Outcome {
 export async function runToEnd(
   sandbox: Sandbox,
   call: ShellCall,
-  terms: Pick<Terms, 'writes' | 'restrictions' | 'readOnly' | 'folders' | 'reads' | 'newWorktrees'>,
+  terms: Pick<Terms, 'writes' | 'restrictions' | 'readOnly' | 'folders' | 'reads' | 'newWorktrees' | 'changes'>,
   cancel: AbortSignal,
 ): Promise<Outcome> {
   const output = new BoundedOutput();

@@ -40,7 +40,8 @@ export class RunShell implements OwnTool {
       const writes = !(await context.authorizer.provesRead(action, session));
       const restrictions = sandboxes.restrictionsFor(session, approval);
       const { folders, reads, newWorktrees } = approval.ruling;
-      const terms = { writes, restrictions, readOnly: approval.readOnly, folders, reads, newWorktrees };
+      const changes = approval.ruling.changes?.paths;
+      const terms = { writes, restrictions, readOnly: approval.readOnly, folders, reads, newWorktrees, changes };
       return resultOf(await runToEnd(sandboxes.of(session), call, terms, signal), call);
     } catch (error) {
       return { content: [{ type: 'text', text: `The sandbox failed: ${messageOf(error)}` }], isError: true };

@@ -2,7 +2,7 @@
 import { basename, relative, resolve } from 'node:path';
 import { isInside } from '../../policy/paths.js';
 import type { Launch } from '../planner/messages.js';
-import { isInsideAny } from '../paths.js';
+import { isInsideAny, statsOf } from '../paths.js';
 
 const MAX_NAMED = 3;
 const MAX_LINE = 500;
@@ -12,7 +12,7 @@ const NAMED_PATH = /(?<=^|[\s'"‘`(=])(?:\/|\.\.\/)[^\s'"’`:,)]+/g;
 const SYMPTOMS: readonly (readonly [RegExp, string])[] = [
   [
     /read-only file system|EROFS|resource busy|EBUSY/i,
-    "a write: only the workspace and $TMPDIR are writable, less git's config and hooks, agents' settings, what an Edit rule covers and what is too large for a checkpoint",
+    "a write: only the workspace and $TMPDIR are writable, less credentials, git's config and hooks, agents' settings, what an Edit rule covers and what is too large for a checkpoint",
   ],
   [
     /network is unreachable|ENETUNREACH|could not resolve|EAI_AGAIN|failure in name resolution/i,
@@ -23,6 +23,16 @@ const SYMPTOMS: readonly (readonly [RegExp, string])[] = [
     'a system call, perhaps: a command has no privileges, and cannot start a sandbox of its own',
   ],
 ];
+
+const SEEKS_OWNER =
+  /(?:^|[;&|(`\n]|\b(?:sudo|npx|if|do|then|xargs))\s*(?:lsof|fuser|kill-port|(?:ss|netstat)(?: +-\S+)* +-\w*p\w*)(?:\s|$)/;
+
+/** A command that could look into another's open files could also use its mounts. These programs then find nothing, in silence. */
+export function portOwnerNotes(command: string): string[] {
+  const note =
+    'In the sandbox lsof, fuser and ss cannot tell which process of an earlier command has a port or a file open, so they missed any. Find it with "pgrep -af NAME" and kill that pid. Processes outside the sandbox are out of sight.';
+  return process.platform === 'linux' && SEEKS_OWNER.test(command) ? [note] : [];
+}
 
 export interface Evidence {
   readonly output: string;
@@ -40,6 +50,13 @@ export function findBlocked({ output, failed, cwd, hosts }: Evidence, launch: La
   const alike = launch.masked.filter((path) => names.has(basename(path)));
   const near = alike.filter((path) => isInside(path, cwd) && refused.includes(relative(cwd, path)));
   const masked = near.length > 0 ? near : alike;
+  const stuck = lines
+    .filter((line) => /read-only file system|EROFS|resource busy|EBUSY/i.test(line))
+    .flatMap((line) => line.split(/[\s'"‘’`:,]+/).filter((word) => /[^./]/.test(word)))
+    .map((word) => resolve(cwd, word));
+  const held = [...launch.masked, ...launch.guards.unwritable].filter(
+    (path) => isInsideAny(path, stuck) && statsOf(path),
+  );
   const missing = lines
     .filter((line) => /no such file|ENOENT|directory nonexistent/i.test(line))
     .flatMap((line) => line.match(NAMED_PATH) ?? [])
@@ -52,6 +69,7 @@ export function findBlocked({ output, failed, cwd, hosts }: Evidence, launch: La
   const symptoms = failed ? output : lines.filter((line) => line.endsWith(': Read-only file system')).join('\n');
   return [
     ...named(masked, (paths) => `reading ${paths}: credentials and what a Read rule covers are hidden`),
+    ...named(held, (paths) => `changing ${paths}, or moving a folder that holds it: it is a credential or protected`),
     ...named(hidden, (paths) => `${paths}, which it does not show${inTemp}`),
     ...named(hosts, (names) => `connecting to ${names}, which is not approved`),
     ...SYMPTOMS.filter(([pattern]) => pattern.test(symptoms)).map(([, what]) => what),

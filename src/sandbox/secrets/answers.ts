@@ -1,7 +1,9 @@
+import { relative } from 'node:path';
 import type { Job } from '../layout/job.js';
 import { ruleToOpen } from '../layout/path-rules.js';
 import type { Ending } from '../run/command.js';
 import { listed, type Person } from '../watch/questions.js';
+import { ChangesFiles } from './changes.js';
 import type { Withheld } from './needs.js';
 
 const MAX_NAMED = 5;
@@ -33,8 +35,9 @@ export class FileAnswers {
     this.openSince ??= Date.now() - 100;
   }
 
-  /** Throws `NeedsFiles` if there is something to ask first. */
-  check({ command }: Job, { needed, openable, hasOpened }: Withheld): void {
+  /** Throws `ChangesFiles` or `NeedsFiles` if there is something to ask first. */
+  check({ command }: Job, { needed, changed, openable, hasOpened }: Withheld): void {
+    if (changed.length > 0) throw new ChangesFiles(changed);
     if (hasOpened) this.opening();
     const failedAt = this.#failed?.text === command ? this.#failed.files.filter((file) => openable.includes(file)) : [];
     const files = [...new Set([...needed, ...failedAt])].filter((file) => !this.#answered.has(file));
@@ -59,9 +62,9 @@ export class FileAnswers {
   }
 
   /** Adds what the model has to know. What is the same as before is repeated only where it may have changed a result. */
-  withNotes({ command, workspace }: Job, withheld: Withheld, ending: Ending): Ending {
+  withNotes({ command, workspace, changeable }: Job, withheld: Withheld, ending: Ending): Ending {
     const [failed, blocked] = [ending.code !== 0, ending.blocked];
-    const { openable, settings, blanks, isCopy, projects } = withheld;
+    const { openable, settings, ofHooks, blanks, isCopy, projects } = withheld;
     const named = (files: readonly string[]): string =>
       listed(files.slice(0, MAX_NAMED), workspace) +
       (files.length > MAX_NAMED ? ` and ${files.length - MAX_NAMED} more` : '');
@@ -69,6 +72,11 @@ export class FileAnswers {
     const files = failed ? openable.filter((file) => words.has(file) && !this.refused.includes(file)) : [];
     if (files.length > 0) this.#failed = { text: command, files };
 
+    const isSpelled = (file: string): boolean => command.includes(relative(workspace, file));
+    const meant = [...withheld.named, ...changeable].some(isSpelled)
+      ? withheld.named.filter(isSpelled)
+      : withheld.named;
+    const unread = meant.filter((file) => !words.has(file) && !settings.includes(file));
     const isRefused = settings.some((file) => this.refused.includes(file));
     const notes: [files: readonly string[], isDue: boolean, text: string][] = [
       [
@@ -76,6 +84,8 @@ export class FileAnswers {
         failed || isRefused,
         `The sandbox withheld ${named(settings)}: nothing that is set there reached this command.`,
       ],
+      [unread, true, `The sandbox keeps commands from reading ${named(unread)}.`],
+      [ofHooks, true, `git's hooks name ${named(ofHooks)}, which the sandbox hides, so they may have skipped a check.`],
       [blanks, failed || isCopy, `The sandbox hides ${named(blanks)}, which this command read as empty, if at all.`],
       [
         projects,

@@ -3,10 +3,11 @@
 import { spawnSync } from 'node:child_process';
 import { basename, dirname } from 'node:path';
 import { readRecord } from '../../workspace/worktree-records.js';
+import type { HookFile } from '../git/hook-files.js';
 import { kindOf } from '../layout/command-kind.js';
 import type { Job } from '../layout/job.js';
 import type { Layout } from '../layout/layout.js';
-import { statsOf } from '../paths.js';
+import { isInsideAny, statsOf } from '../paths.js';
 import { projectSearch } from '../project-search.js';
 
 /** What one command does not get to read. */
@@ -17,6 +18,12 @@ export interface Withheld {
   readonly openable: readonly string[];
   /** Files of settings that it may try to load. */
   readonly settings: readonly string[];
+  /** Those that it spells out. */
+  readonly named: readonly string[];
+  /** What git's hooks name in the home. */
+  readonly ofHooks: readonly string[];
+  /** The credentials that it would change, move or remove, if a person let it. */
+  readonly changed: readonly string[];
   /** Files that it reads as empty, so that a search or a copy gets past them. */
   readonly blanks: readonly string[];
   readonly isCopy: boolean;
@@ -33,13 +40,20 @@ const LOADERS = ['dotenv', 'env-file', 'env_file', 'loadEnv', 'import.meta.env',
 const NOT_CODE = ['.*env*', '.dev.vars'];
 const SEARCH_MS = 5000;
 
-/** `masked` are the hidden paths among those that the command sees. */
-export function findWithheld(job: Job, layout: Layout, masked: readonly string[]): Withheld {
+/** `masked` are the hidden paths among those that the command sees, and `missed` what it does not see and a hook needs. */
+export function findWithheld(
+  job: Job,
+  layout: Layout,
+  masked: readonly string[],
+  missed: readonly HookFile[],
+): Withheld {
   const openable = [...new Set(layout.openable.values())];
-  const [hasOpened, projects] = [layout.opened.length > 0, layout.closedProjects];
-  if (masked.length + openable.length === 0)
-    return { needed: [], openable, settings: [], blanks: [], isCopy: false, projects, hasOpened };
-  const { runsProject, runsGit, runsCopy, sweeps, names } = kindOf(job.command);
+  const [hasOpened, projects] = [layout.opened.length + job.changeable.length > 0, layout.closedProjects];
+  const ofHooks = [...new Set(missed.map(({ real }) => real))];
+  const forHooks = missed.flatMap(({ real, state }) => (state === 'openable' ? real : []));
+  const none = { needed: forHooks, openable, settings: [], named: [], changed: [], blanks: [], isCopy: false };
+  if (masked.length + openable.length + layout.opened.length === 0) return { ...none, ofHooks, projects, hasOpened };
+  const { runsProject, runsGit, runsCopy, sweeps, names, moved } = kindOf(job.command);
   const isLoaded = (path: string): boolean => LOADED.test(basename(path)) || names.has(basename(path));
   const isUsed = (path: string): boolean => (runsProject && isLoaded(path)) || (runsCopy && names.has(basename(path)));
   const loaded = [...layout.openable].filter(([path, file]) => isUsed(path) && variablesOf(file).length > 0);
@@ -56,11 +70,22 @@ export function findWithheld(job: Job, layout: Layout, masked: readonly string[]
     statsOf(path)?.isFile() === true &&
     !names.has(basename(path)) &&
     !((runsProject || runsGit) && layout.hiddenFromGit.includes(path));
+  // A loader would fail at a file that it cannot open, though that sets nothing.
+  const unset = runsProject ? openable.filter((file) => LOADED.test(basename(file)) && setsNothing(file)) : [];
+  // Other programs that change a folder, such as `find -delete`, pick among its files.
+  const folders = job.changes.filter((path) => moved.has(basename(path)));
+  const isChanged = (file: string): boolean => job.changes.includes(file) || isInsideAny(file, folders);
+  const isFree = (file: string): boolean =>
+    isInsideAny(file, layout.writable) && !isInsideAny(dirname(file), layout.unwritable);
+  const blanks = process.platform === 'linux' ? (sweeps ? masked : unset).filter(isBlank) : [];
   return {
-    needed: [...new Set(needed)],
+    needed: [...new Set([...needed, ...forHooks])],
+    named: masked.filter((path) => names.has(basename(path))),
+    ofHooks,
+    changed: [...openable, ...layout.opened].filter((file) => isChanged(file) && isFree(file)),
     openable: runsProject || runsCopy ? openable : [],
     settings: [...new Set([...loaded.map(([, file]) => file), ...ruled])],
-    blanks: sweeps && process.platform === 'linux' ? masked.filter(isBlank) : [],
+    blanks,
     isCopy: sweeps === 'copies',
     projects,
     hasOpened,
@@ -71,6 +96,14 @@ export function findWithheld(job: Job, layout: Layout, masked: readonly string[]
 export function isMentioned(words: readonly string[], folder: string, PATH: string): boolean {
   const { args, ...where } = projectSearch(['-qi', '-f', '-'], NOT_CODE, folder, PATH);
   return spawnSync('git', args, { ...where, input: words.join('\n'), timeout: SEARCH_MS }).status !== 1;
+}
+
+function setsNothing(file: string): boolean {
+  return (
+    readRecord(file)
+      ?.replace(/^\s*#.*/gm, '')
+      .trim() === ''
+  );
 }
 
 function variablesOf(file: string): string[] {

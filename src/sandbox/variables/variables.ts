@@ -72,7 +72,7 @@ export class Variables {
     const withheld = doubtful.filter((name) => !names.includes(name));
     return {
       names,
-      notes: (hasFailed) => this.#notes(withheld, wanted, runsProject && (hasFailed || this.#mentions.wasCut)),
+      notes: (hasFailed) => this.#notes(withheld, wanted, runsProject && (hasFailed || this.#mentions.mayHaveMissed)),
     };
   }
 
@@ -133,7 +133,7 @@ export class Variables {
     knownSecrets.add([...secretsIn(setting), ...valuesToMask(setting)]);
   }
 
-  /** Of those that nothing points to, the model hears once, when a command has failed or the project was too large to search. */
+  /** Of those that nothing points to, the model hears once, when a command has failed or the search may have missed one. */
   #notes(withheld: readonly string[], wanted: readonly string[], mayHaveMissed: boolean): string[] {
     const refused = withheld.filter((name) => wanted.includes(name));
     const others = mayHaveMissed ? withheld.filter((name) => !wanted.includes(name) && !this.#told.has(name)) : [];

@@ -89,10 +89,11 @@ it("CONFINE-4 lets a rule approve a part that needs the outside, with the agent'
 });
 
 it('CONFINE-5 says what was blocked and how to ask, and lets a command out only by a written rule or a person', async () => {
-  const [home, cwd] = [tempDir({ '.diary': 'PRIVATE' }), tempDir({ '.env': 'PRIVATE', 'package.json': '{}' })];
+  const home = tempDir({ '.diary': 'PRIVATE' });
+  const cwd = tempDir({ '.env': 'PRIVATE', 'package.json': '{}', 'look.sh': 'cat ~/.diary' });
   const config = { approveAll: true, extends: ['node'], allow: ['Bash(id *)'] };
   const { rig, run, answer } = await confined(cwd, { home, config });
-  const { err } = await run('cat .env ~/.diary; touch ~/made');
+  const { err } = await run('cat .env; sh look.sh; touch ~/made');
   for (const words of [`reading ${cwd}/.env`, `blocked ${home}/.diary`, 'a write', '"# outside-sandbox"']) {
     expect(err).toContain(words);
   }
@@ -206,7 +207,7 @@ it('SANDBOX-22 guards again a file that an outside part or an editor has replace
   expect(git(primary, 'config', 'branch.main.remote')).toBe('origin');
 
   const watching = run(
-    'touch started; until [ -e saved ]; do sleep 0.05; done; until [ -c .env ]; do sleep 0.05; done; cat .env',
+    'touch started; until [ -e saved ]; do sleep 0.05; done; while [ -r .env ]; do sleep 0.05; done; cat .env',
   );
   await until('the command to start', () => existsSync(join(primary, 'started')));
   writeFiles(primary, { draft: 'PRIVATE' });

@@ -20,6 +20,7 @@ import { sharedBroker } from './shared-broker.js';
 import { checkouts, sandboxed, shellOn, tryEach } from './support.js';
 
 const refused = { ok: false, text: expect.not.stringContaining('PRIVATE') };
+const lessNote = ({ text }: { text: string }) => text.replace(/^\[The sandbox keeps commands from reading .*\n?/m, '');
 const allFailed = (commands: string[]) => 'failed\n'.repeat(commands.length);
 
 const broker = sharedBroker(['--sandbox-shell', '--approve-all', '--skills'], (home) => {
@@ -63,10 +64,11 @@ it('SANDBOX-3 cannot read the rest of the home, other folders or credentials', a
   const reads = ['~/diary.txt', '~/.ssh/config', `${outside}/file`, 'link', ...credentials, many[0]].map(
     (path) => `cat ${path}`,
   );
-  expect((await run(`cat code.txt; ${tryEach(reads)}`)).text).toBe(`code${allFailed(reads)}`);
-  expect(await run('mv .env plain; mv deep moved; ln tls/server.pem hard; cat plain hard moved/er/.env.local')).toEqual(
-    refused,
-  );
+  expect(lessNote(await run(`cat code.txt; ${tryEach(reads)}`))).toBe(`code${allFailed(reads)}`);
+  writeFiles(cwd, {
+    'move.sh': 'mv .env plain; mv deep moved; ln tls/server.pem hard; cat plain hard moved/er/.env.local',
+  });
+  expect(await run('sh move.sh')).toEqual(refused);
   expect(await run('pwd', { cwd: outside })).toEqual({ ok: false, text: expect.stringContaining('No such file') });
 });
 
@@ -174,7 +176,9 @@ it("SANDBOX-9 cannot change git's, an agent's or the broker's settings, present 
     ...present.map(plant),
     ...['.git', '.claude', 'conf', 'pkg', 'inbox'].map((path) => `mv ${path} moved`),
   ];
-  expect((await run(`${tryEach(changes)}; touch inbox/planted.sock 2> /dev/null; true`)).text).toBe(allFailed(changes));
+  expect(lessNote(await run(`${tryEach(changes)}; touch inbox/planted.sock 2> /dev/null; true`))).toBe(
+    allFailed(changes),
+  );
   for (const path of ['.git/commondir', '.mcp.json', '.codex/config.toml', 'opencode.json'])
     expect((await run(plant(path))).text, path).toContain('was moved to');
   expect(listing()).toEqual(before);
@@ -219,5 +223,5 @@ it('SANDBOX-21 hides a credential that has appeared in a folder since the last c
 it('SANDBOX-4 SANDBOX-9 gives a command no privileges, and no way into the namespaces that hold its own', async () => {
   const { run } = await open(tempDir({ '.env': 'PRIVATE' }));
   const tries = ['umount .env && cat .env', 'unshare --user true', `cat /proc/[0-9]*/root${broker.home}/diary.txt`];
-  expect((await run(tryEach(tries))).text).toBe(allFailed(tries));
+  expect(lessNote(await run(tryEach(tries)))).toBe(allFailed(tries));
 });

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { tempDir, writeFiles } from '../../support/temp.js';
@@ -23,7 +23,7 @@ it('SANDBOX-35 asks once before a build that loads .env, and remembers that for 
     { code: 0, out: '', err: '' },
     'url=https://CANARY.test/1\n',
   ]);
-  expect((await run('cat .env key.pem; echo A=1 >> .env')).out).toBe('SHOP_URL=***\nMODE=dev\nAPI_TOKEN=***\n');
+  expect((await run('cat .env key.pem; echo A=1 >> $(echo .env)')).out).toBe('SHOP_URL=***\nMODE=dev\nAPI_TOKEN=***\n');
   expect([read(primary, '.env'), prompts().length]).toEqual([ENV, 1]);
 
   const used = hook('Read', { file_path: join(primary, '.env') });
@@ -119,4 +119,58 @@ it("SANDBOX-17 shows what comes to the user's own cache after a command has miss
   );
   execFileSync('flock', ['-w', '15', lock, 'true']);
   expect((await (await confined(cwd)).run(`cat ~/${jar}`)).out).toBe('newer');
+});
+
+it('SANDBOX-46 shows that a hidden file exists, and asks before one command changes it', async () => {
+  const { primary } = checkouts({ 'api/a.txt': '' });
+  writeFiles(primary, { '.env': ENV, 'api/key.pem': 'PRIVATE' });
+  const { prompts, run, answer } = await confined(primary);
+  expect(await run('test -f .env -a -s .env && echo exists; cat .env 2> /dev/null; touch b; mv b api')).toEqual({
+    code: 0,
+    out: 'exists\n',
+    err: expect.stringContaining('keeps commands from reading .env.'),
+  });
+  const refused = run('cp README.md .env');
+  await answer('reject_once');
+  expect([(await refused).code, read(primary, '.env')]).toEqual([126, ENV]);
+
+  const changed = run('echo A=1 >> .env; git mv api server; git add -A; git ls-files .env server; head -1 .env');
+  expect((await answer('allow_once')).title).toContain('change .env, api/key.pem:');
+  expect((await changed).out).toBe('server/a.txt\nserver/b\nSHOP_URL=***\n');
+  expect([read(primary, '.env'), read(primary, 'server/key.pem')]).toEqual([`${ENV}A=1\n`, 'PRIVATE']);
+  const later = await run('cat server/*.pem; D=$(echo server); mv $D other');
+  expect([later.out, prompts().length]).toEqual(['', 2]);
+  expect(later.err).toContain(`changing ${primary}/server/key.pem, or moving a folder`);
+});
+
+it("SANDBOX-44 SANDBOX-45 SANDBOX-47 FOLDER-12 works with the user's settings, hooks and aliases in a package", async () => {
+  const { primary, git } = checkouts({
+    'package.json': '{"workspaces": ["a"]}',
+    'a/look.sh': 'cat ~/.npmrc .npmrc ~/.prettierrc; echo temp > /var/tmp/a; cat /var/tmp/a',
+  });
+  writeFiles(home(), {
+    '.npmrc': 'registry=http://localhost:1/\n//localhost:1/:_authToken=PRIVATE-1',
+    '.prettierrc': 'semi: false\n',
+    '.scan/rules': 'FORBIDDEN\n',
+  });
+  writeFiles(primary, {
+    'a/.npmrc': '@c:registry=http://localhost:2/\n//localhost:2/:_authToken=PRIVATE-2',
+    '.git/hooks/pre-commit': '#!/bin/sh\n[ -f ~/.scan/rules ] || exit 0\n! git diff --cached | grep -f ~/.scan/rules',
+  });
+  chmodSync(join(primary, '.git/hooks/pre-commit'), 0o755);
+  git(primary, 'config', '--global', 'alias.name', 'config "user.name"');
+  const { run, answer } = await confined(join(primary, 'a'));
+  const looked = await run('sh look.sh; git name Other; git worktree add "$(mktemp -d)/base"; false && fuser 1/tcp');
+  expect([looked.out, git(primary, 'config', 'user.name')]).toEqual([
+    'registry=http://localhost:1/\n@c:registry=http://localhost:2/\nsemi: false\ntemp\n',
+    'Other',
+  ]);
+  expect(looked.err).toMatch(/git worktree add \.\.\/base.*pgrep/s);
+
+  const committed = run('echo FORBIDDEN >> look.sh; git commit -qam Leak');
+  expect((await answer('allow_once')).title).toContain('.scan/rules?');
+  expect([(await committed).code, git(primary, 'log', '--format=%s')]).toEqual([1, 'First']);
+  const installed = run('npm install --offline');
+  expect((await answer('reject_once')).title).toContain(`works in ${primary},`);
+  expect((await installed).code).toBe('blocked');
 });

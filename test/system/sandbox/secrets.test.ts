@@ -190,6 +190,7 @@ it('SANDBOX-34 opens what an allow rule names, and nothing that a wider one cove
   writeFiles(primary, {
     ...Object.fromEntries(files.map((name) => [name, ''])),
     '.env': 'MODE=dev\nAPI_TOKEN=CANARY-1\n',
+    '.env.local': 'MODE=local\n',
     'try.sh': `cat .env; cat .env.local && echo read; mkdir .codex
       for file in .env ${files.join(' ')} .codex/new .git/config; do echo >> $file && echo $file; done`,
   });
