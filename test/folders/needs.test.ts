@@ -206,6 +206,15 @@ it.each(rows`
   expect([decision.verdict, opened(decision) || 'nothing']).toEqual([folder === 'nothing' ? 'allow' : 'ask', folder]);
 });
 
+it.each(rows`
+  mkdir -p out && cd out && cmake ..; cd ..; ls ⇒ nothing
+  mkdir -p out && cd out && cmake ..; cd ../..  ⇒ home/data
+  cd ..; ls                                     ⇒ home/data
+`)('FOLDER-10 in a folder of the home, %s asks to read %s', (command, folder) => {
+  const decision = decide(`Bash(${command})`, setupOf({ scope: { cwd: path('home/data/sets') } }));
+  expect(opened(decision) || 'nothing').toBe(folder);
+});
+
 it('FOLDER-10 the whole folder of a program is opened with no offer', () => {
   const asked = decide('Bash(ls ~/.app)', setupOf());
   expect([asked.verdict, opened(asked), asked.offer]).toEqual(['ask', 'home/.app', undefined]);

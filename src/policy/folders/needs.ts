@@ -64,9 +64,13 @@ export class FolderNeeds {
       ...files.flatMap((file) => (file.place && !isChange(file) ? [{ ...file.place, file }] : [])),
       ...[...this.#foldersOf(part), ...this.#dependenciesOf(part)].map((place) => ({ ...place, file: undefined })),
     ];
+    // `mkdir a && cd a && make; cd ..` leaves the workspace only if it has already failed.
+    const { workspace } = this.areas.situation;
+    const isUnsure = new Set(this.#foldersOf(part).map(({ real }) => real)).size > 1;
+    const isBack = isUnsure && named.some(({ real }) => real === workspace);
     return named.flatMap(({ file, ...place }) => {
       const { real, written } = place;
-      if (!this.#isHidden(real) || isCredential(real)) return [];
+      if (!this.#isHidden(real) || isCredential(real) || (isBack && isInside(workspace, real))) return [];
       const kind = facts.kindOf(real);
       if (kind === 'special' || (kind === 'missing' && !(isInside(real, home) && facts.isRecorded?.()))) return [];
       const isFile = kind === 'file' || (kind === 'missing' && file?.use === 'read' && !file.filter);
