@@ -130,6 +130,8 @@ it.each(rows`
   gh auth token ⇒ it may print a secret
   kubectl delete secret db ⇒ it takes root's rights or handles credentials
   docker run -v /:/host a env ⇒ it takes root's rights or handles credentials
+  git sparse-checkout set src ⇒ changes which folders git checks out, and deletes ignored files in the others
+  git sparse-checkout disable ⇒ changes which folders git checks out
   gh pr review 7 -a ⇒ approves pull request ˋ7ˋ
   gh pr review --approve 7 ⇒ approves pull request ˋ7ˋ
   gh pr review -r -b No ⇒ requests changes to the pull request

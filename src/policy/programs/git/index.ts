@@ -6,7 +6,7 @@ import { proof } from './proof.js';
 import { merge, pull } from './pull.js';
 import { push } from './push.js';
 import { currentBranch } from './remotes.js';
-import { loss, RISKS } from './risks.js';
+import { loss, RISKS, sparseCheckout } from './risks.js';
 import { stash } from './stash.js';
 import { switchBranch } from './switch.js';
 import { appliesPatch, touches } from './unproven.js';
@@ -21,6 +21,7 @@ const ACTS = new Map(
     checkout: switchBranch,
     switch: switchBranch,
     stash,
+    'sparse-checkout': sparseCheckout,
   }),
 );
 

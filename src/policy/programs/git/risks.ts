@@ -125,6 +125,12 @@ export function loss(command: Command): Act | undefined {
   return { says: `${LOSSES.get(subcommand)} (${quoted(['git', subcommand, ...args].join(' '))})` };
 }
 
+export function sparseCheckout(command: Command): Act | undefined {
+  if (!holds(RISKS!.outside, command)) return undefined;
+  const loses = holds(RISKS!.discards, command) ? ', and deletes ignored files in the others' : '';
+  return { says: `changes which folders git checks out${loses}` };
+}
+
 function inTable(table: Table): Test {
   return ({ words }) => {
     const git = parseGit(words);
