@@ -60,17 +60,20 @@ export class FolderNeeds {
     const home = facts.realPath(facts.home) ?? facts.home;
     // A part that runs outside finds its own files, once the shell has got to its folder.
     const files = part.effects.risks.includes('outside') ? [] : part.effects.files;
-    const named = [
-      ...files.flatMap((file) => (file.place && !isChange(file) ? [{ ...file.place, file }] : [])),
-      ...[...this.#foldersOf(part), ...this.#dependenciesOf(part)].map((place) => ({ ...place, file: undefined })),
-    ];
-    // `mkdir a && cd a && make; cd ..` leaves the workspace only if it has already failed.
+    const folders = this.#foldersOf(part);
     const { workspace } = this.areas.situation;
-    const isUnsure = new Set(this.#foldersOf(part).map(({ real }) => real)).size > 1;
-    const isBack = isUnsure && named.some(({ real }) => real === workspace);
+    // `mkdir a && cd a && make; cd ..` leaves the workspace only if it has already failed.
+    const lessWayBack = <Each extends Place>(places: Each[]): Each[] =>
+      new Set(folders.map(({ real }) => real)).size > 1 && places.some(({ real }) => real === workspace)
+        ? places.filter(({ real }) => !isInside(workspace, real))
+        : places;
+    const named = [
+      ...lessWayBack(files.flatMap((file) => (file.place && !isChange(file) ? [{ ...file.place, file }] : []))),
+      ...[...lessWayBack(folders), ...this.#dependenciesOf(part)].map((place) => ({ ...place, file: undefined })),
+    ];
     return named.flatMap(({ file, ...place }) => {
       const { real, written } = place;
-      if (!this.#isHidden(real) || isCredential(real) || (isBack && isInside(workspace, real))) return [];
+      if (!this.#isHidden(real) || isCredential(real)) return [];
       const kind = facts.kindOf(real);
       if (kind === 'special' || (kind === 'missing' && !(isInside(real, home) && facts.isRecorded?.()))) return [];
       const isFile = kind === 'file' || (kind === 'missing' && file?.use === 'read' && !file.filter);
