@@ -35,7 +35,7 @@ export async function checkSent(program: Program, terms: SendingTerms): Promise<
   const { known, person, signal } = terms;
   const name = basename(program.path);
   const git = /^git(?:-|$)/.test(name) ? parseGit([name, ...program.args].map(literal)) : undefined;
-  if (git ? !sendsCommits(git) : !/^(?:gh|glab)$/.test(name)) return;
+  if (known.isEmpty || (git ? !sendsCommits(git) : !/^(?:gh|glab)$/.test(name))) return;
 
   const search = new Search(program, git?.options ?? [], terms);
   const places = await (git ? search.inPush(git) : search.inArguments()).catch(() => undefined);

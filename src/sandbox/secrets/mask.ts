@@ -10,6 +10,10 @@ export class Secrets {
   /** The texts hold one character for each byte, since output need not be UTF-8. */
   readonly #byStart: Map<number, Secret[]> = new Map();
 
+  get isEmpty(): boolean {
+    return this.#byStart.size === 0;
+  }
+
   add(secrets: readonly Secret[]): this {
     for (const secret of secrets) {
       const text = Buffer.from(secret.text).toString('latin1');
