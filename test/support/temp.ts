@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -6,9 +7,19 @@ import { onTestFinished } from 'vitest';
 /** A fresh folder holding `files`, removed when the test ends. */
 export function tempDir(files: Record<string, string | Buffer> = {}) {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), 'acpb-')));
-  onTestFinished(() => rmSync(dir, { recursive: true, force: true, maxRetries: 3 }));
+  onTestFinished(() => removeTree(dir));
   writeFiles(dir, files);
   return dir;
+}
+
+export function removeTree(dir: string) {
+  try {
+    rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
+  } catch {
+    // Only root gets past a folder that is read-only, or has no permissions as an overlay's work folder does.
+    execFileSync('chmod', ['-R', 'u+rwX', dir]);
+    rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
+  }
 }
 
 export function writeFiles(dir: string, files: Record<string, string | Buffer>) {

@@ -153,6 +153,8 @@ it('SANDBOX-27 leaves git working after a command on a full disk', async () => {
   const { rig, run } = await ownBroker(disk, {
     home: home(),
     config: { checkpoints: false },
+    // The broker is root there, and must not meet the folder of this machine's root.
+    env: { TMPDIR: tempDir() },
     installed: onSmallDisk(disk, fill),
   });
   expect(await run('true')).toMatchObject({ code: 0 });

@@ -174,7 +174,7 @@ it('CONFINE-12 refuses an agent that cannot be confined, and under auto warns an
 });
 
 it.each([
-  ['is read-only. Set TMPDIR', (disk: string) => `mount -o remount,ro ${disk}`],
+  ['is read-only. Set TMPDIR', (disk: string) => `mount -o remount,bind,ro ${disk}`],
   ['is full. Make room there', (disk: string) => `cat /dev/zero > ${disk}/full`],
 ])('SANDBOX-13 under auto tells the person once that TMPDIR %s', async (words, prepare) => {
   const disk = tempDir();

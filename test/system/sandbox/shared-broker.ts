@@ -1,7 +1,7 @@
 // To start a broker and try its sandbox costs more than most cases, so the tests of a file share one.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, realpathSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -9,7 +9,7 @@ import { afterAll, afterEach, beforeAll } from 'vitest';
 import { BIN } from '../../support/cli.js';
 import { Rig } from '../../support/rig.js';
 import { Side } from '../../support/side.js';
-import { isolatedEnv, writeFiles } from '../../support/temp.js';
+import { isolatedEnv, removeTree, writeFiles } from '../../support/temp.js';
 import { within } from '../../support/wait.js';
 
 const PUPPET = join(import.meta.dirname, '../../support/puppet-agent.js');
@@ -56,6 +56,6 @@ export function sharedBroker(
     await shared.rig.initialize();
   });
   afterEach(() => shared.rig.checkBrokerFrames());
-  afterAll(() => stop().finally(() => rmSync(shared.home, { recursive: true, force: true, maxRetries: 3 })));
+  afterAll(() => stop().finally(() => removeTree(shared.home)));
   return shared;
 }
