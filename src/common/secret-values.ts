@@ -55,6 +55,14 @@ export function loginsIn(config: string): Secret[] {
   return config.split('\n').flatMap((line) => loginsOnLine(line.slice(0, MAX_LINE)));
 }
 
+/** Some registries take their token as a part of the path. An id with dashes, as Azure's feeds have, is none. */
+export function tokensInAddresses(text: string): Secret[] {
+  return [...text.matchAll(/:\/\/[^/\s"']+(\/[^\s"']*)/g)]
+    .flatMap(([, path]) => path!.split('/'))
+    .filter((part) => /^[\w-]{16,}$/.test(part) && !/^\w{8}(?:-\w{4}){3}-\w{12}$/.test(part) && looksRandom(part))
+    .flatMap(anywhere);
+}
+
 function loginsOnLine(line: string): Secret[] {
   const inUrls = [...line.matchAll(URL_LOGIN)].flatMap(([, start, user = '', password]) => [
     ...(password === undefined || password === 'x-oauth-basic' ? [] : secret(`${start}:`, password)),

@@ -41,6 +41,8 @@ export interface Facts {
   list(folder: string): readonly Entry[] | undefined;
   /** Empty for a file that does not exist. */
   readText(path: string): string | undefined;
+  /** The first part of a file of any size. Empty for one that cannot be read. */
+  readStart(path: string): string;
   /** The repository that git would use in a folder. */
   repository(folder: string): Repository | undefined;
   /** Where the same folder is in each other worktree of its repository. */

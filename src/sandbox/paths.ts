@@ -86,3 +86,8 @@ export function makeFolders(folder: string): void {
 export function escapePattern(text: string): string {
   return text.replace(/[\\^$.*+?()[{|]/g, '\\$&');
 }
+
+/** What commands see as `/var/tmp`. It lies beside their temporary folder, where none can put a link in its place. */
+export function varTempOf(temp: string): string {
+  return `${temp}-var`;
+}

@@ -14,6 +14,7 @@ import { Limiter } from './limits/limiter.js';
 import { limitsOf } from './limits/limits.js';
 import type { NetworkJudge } from './network/host-answers.js';
 import type { Network } from './network/network.js';
+import { varTempOf } from './paths.js';
 import type { Launch } from './planner/messages.js';
 import { sweepAll } from './planner/planner.js';
 import type { Backend } from './run/backend.js';
@@ -125,7 +126,7 @@ export class Sandbox {
       { ...(await this.#jobFor(command.text, terms, folder, opened)), ...answered },
       command.cwd,
     );
-    for (const path of [job.temp, job.supplies]) mkdirSync(path, { recursive: true });
+    for (const path of [job.temp, varTempOf(job.temp), job.supplies]) mkdirSync(path, { recursive: true });
     if (!terms.ownTemp) this.files.temp.showAs(job.temp);
     const prelude = (await terms.supply?.(job.supplies)) ?? '';
     const refused = opened.network.refusals.watch();

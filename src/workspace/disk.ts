@@ -1,10 +1,13 @@
 import {
   accessSync,
+  closeSync,
   constants,
   lstatSync,
+  openSync,
   readdirSync,
   readFileSync,
   readlinkSync,
+  readSync,
   statSync,
   type Dirent,
   type Stats,
@@ -44,6 +47,7 @@ export function readDisk(home: string = homedir(), deadline: number = Date.now()
     realPath,
     list: memoize((folder) => (isLate() ? undefined : list(folder))),
     readText,
+    readStart,
     toolchains: () =>
       (toolchains ??= [
         ...toolchainsIn(process.env, home).roots,
@@ -129,6 +133,19 @@ function readText(path: string): string | undefined {
     return text?.includes(UNDECODABLE) ? undefined : text;
   } catch (error) {
     return isAbsent(error) ? '' : undefined;
+  }
+}
+
+function readStart(path: string): string {
+  let file: number | undefined;
+  try {
+    if (!statSync(path).isFile()) return '';
+    const start = Buffer.alloc(MAX_TEXT_BYTES);
+    return start.toString('utf8', 0, readSync((file = openSync(path, 'r')), start));
+  } catch {
+    return '';
+  } finally {
+    if (file !== undefined) closeSync(file);
   }
 }
 

@@ -40,6 +40,8 @@ const { decide, path } = world({
   'work/by-link/node_modules/@acme/lib': '-> $BASE/lib',
   'work/by-path/Cargo.toml': 'lib = { path = "../../lib" }',
   'work/by-replace/go.mod': 'replace acme.test/lib => ../../lib',
+  'work/by-none/go.mod': '// replace acme.test/lib => ../../lib',
+  'work/by-none/Cargo.toml': 'lib = "1" # { path = "../../lib" }',
   'lib/.env': '',
   'home/.codex/memories/MEMORY.md': '',
   'home/.codex/memories.json': '',
@@ -199,6 +201,7 @@ it.each(rows`
   cd by-file && npm test        ⇒ lib
   cd by-link && node index.js   ⇒ lib
   cd by-path && cargo test      ⇒ lib
+  cd by-none && go build        ⇒ nothing
   cd by-replace && go build     ⇒ lib
   cd by-file && git commit -am x; ls ⇒ nothing
 `)('FOLDER-12 %s asks to read %s', (command, folder) => {

@@ -5,6 +5,10 @@ import { lines, rows, world } from './support.js';
 const { shell, decide } = world({
   'work/dev.yml': '',
   'work/wipe.sql': 'BEGIN;\nDROP TABLE users;',
+  'work/ruled.sql': '--\n-- Start over\n--\nDROP TABLE users;',
+  'work/dump.sql': `DROP TABLE IF EXISTS users;\n${'INSERT INTO users VALUES (1);\n'.repeat(20_000)}`,
+  'work/noted.sql': '/* never\ndrop table users here */\n--drop table x;\nSELECT 1;',
+  'work/titles.csv': 'Truncate long titles',
   'work/up.sql': '-- To go back: drop table users;\nCREATE TABLE users ();',
 });
 const settings = { remember: true };
@@ -81,6 +85,8 @@ it.each(lines`
   cat > w.sql <<'EOF'⏎TRUNCATE users;⏎EOF⏎ls; mysql app < w.sql
   echo 'drop table t;' | tee w.sql; cat w.sql | psql
   psql --file=wipe.sql
+  psql -f ruled.sql
+  psql < dump.sql
   timeout 9 psql app < wipe.sql > out.log
   cat wipe.sql | docker compose exec -T db psql
   sqlite3 dev.db '.read wipe.sql'
@@ -112,6 +118,9 @@ it.each(lines`
   echo 'DROP TABLE a;' > down.sql
   pytest -k dropdb
   psql -f up.sql
+  psql -f noted.sql
+  sqlite3 :memory: < wipe.sql
+  sqlite3 a.db '.import titles.csv t'
   cat wipe.sql; psql -c 'select 1' > wipe.sql
   echo 'DROP TABLE a;' > down.sql && psql < up.sql
   npm run migrate

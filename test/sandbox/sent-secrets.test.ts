@@ -45,6 +45,8 @@ describe('what a part sends as it starts outside', () => {
     git push origin named ⇒ ˋ***.txtˋ
     git push origin message ⇒ a commit
     git push origin plain --tags ⇒ a commit
+    git push origin plain --follow-tags ⇒ a commit
+    gh repo create a --source .. --push ⇒ ˋ.env.exampleˋ, ˋconfig.jsonˋ
     git push --all ⇒ ˋ
     gh pr create --body-file ../../body.md ⇒ ˋ../../body.mdˋ
     gh pr edit --body-file=../../body.md ⇒ ˋ../../body.mdˋ

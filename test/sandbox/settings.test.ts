@@ -13,6 +13,7 @@ import { tempDir } from '../support/temp.js';
 
 const NPMRC =
   'registry=https://me:PRIVATE@r.test/ ; ours\n@auth0:registry=https://a.test/\n//a.test/:_authToken=PRIVATE\nx=PRIVATE';
+const FEED = 'https://feeds.test/acme/3f2a1b4c-5d6e-4f70-8a91-b2c3d4e5f607/npm/';
 const PLAIN_NPMRC = 'registry=https://r.test/\n@auth0:registry=https://a.test/';
 
 it.each([
@@ -33,6 +34,17 @@ it.each([
     '.yarnrc.yml',
     'npmAuthToken: >-\n  PRIVATE\nyarnPath: hidden.js\nnpmScopes:\n  auth0: { npmRegistryServer: "https://a.test/", npmAuthIdent: PRIVATE }',
     '"npmScopes": {"auth0":{"npmRegistryServer":"https://a.test/"}}',
+  ],
+  [
+    '.yarnrc.yml',
+    `nodeLinker: pnp\nnodeLinker: pnp\nnpmRegistryServer: ${FEED}`,
+    `"nodeLinker": "pnp"\n"npmRegistryServer": "${FEED}"`,
+  ],
+  ['.config/pnpm/rc', 'minimum-release-age=60\n_authToken=PRIVATE', 'minimum-release-age=60'],
+  [
+    '.bunfig.toml',
+    '[ install ]\r\nminimumReleaseAgeExcludes = ["a"]\r\nregistry = { url = "https://r.test/" } # was url = "https://old.test/"',
+    '[ install ]\nminimumReleaseAgeExcludes = ["a"]\nregistry = "https://r.test/"',
   ],
   ['.yarnrc.yml', 'npmScopes: [PRIVATE', undefined],
   ['.yarnrc.yml', 'npmScopes: *PRIVATE', undefined],
@@ -59,12 +71,14 @@ it("SANDBOX-45 shows formatters' settings, but none with a secret, nor where a p
   const shown = {
     '.prettierrc': '{"semi":false}',
     '.config/ruff/ruff.toml': 'line-length = 99',
+    '.clang-format': 'AllowShortFunctionsOnASingleLine: None',
+    'code/.eslintrc.yml': 'sort-keys: error',
     'code/.editorconfig': '[*]',
   };
   const home = tempDir({ ...shown, '.eslintrc.json': '{"token": "PRIVATE-123"}', diary: 'Dear diary' });
   symlinkSync(join(home, 'diary'), join(home, 'code/.prettierrc'));
   const found = formatterSettings({ home, workspace: join(home, 'code/app') } as any);
-  expect(found.map((path) => relative(home, path))).toEqual(Object.keys(shown));
+  expect(found.map((path) => relative(home, path)).sort()).toEqual(Object.keys(shown).sort());
 });
 
 it.each([
@@ -76,7 +90,7 @@ it.each([
   ],
   ['git commit', 'cat ~/.aws/config', '.aws/config closed'],
   ['git commit', '# ~/rules.txt\nls ~/.config ~/work ~/missing ~/..', ''],
-  ['git status', 'cat ~/rules.txt', ''],
+  ['git log --no-merges', 'cat ~/rules.txt', ''],
 ])('SANDBOX-45 %s with the hook %j needs: %s', (command, hook, expected) => {
   const names = ['.scan/rules', 'rules.txt', '.config/scan', '.aws/config', 'work/a'];
   const home = tempDir({ ...Object.fromEntries(names.map((name) => [name, ''])), 'hooks/pre-commit': hook });
@@ -110,8 +124,10 @@ it('SANDBOX-47 has a note for each way to look for the owner of a port', () => {
 it.each([
   ['npm install', { 'package.json': '{"workspaces": ["*"]}' }, true],
   ['pnpm add x', { 'pnpm-workspace.yaml': 'packages: ["*"]' }, true],
-  ['cargo test', { 'Cargo.toml': '[workspace]' }, true],
-  ['uv sync', { 'pyproject.toml': '[tool.uv.workspace]' }, true],
+  ['cargo test', { 'Cargo.toml': '[workspace]\nmembers = ["a"]' }, true],
+  ['uv sync', { 'pyproject.toml': '[tool.uv.workspace]\nmembers = ["./*"]' }, true],
+  ['yarn --version', { 'package.json': '{"workspaces": ["*"]}' }, false],
+  ['npm install', { 'package.json': '{"workspaces": ["packs/*"]}' }, false],
   ['npm test', { 'package.json': '{"workspaces": ["*"]}' }, false],
   ['npm install', { 'package.json': '{"workspaces": ["b"]}', 'a/package-lock.json': '' }, false],
 ])('FOLDER-12 %s in a package under %j writes at the top: %s', (command, files, isAtTop) => {

@@ -15,12 +15,13 @@ export const MANIFESTS: readonly string[] = [
 ];
 /** `"file:../lib"`, `path = "../lib"` and Go's `=> ../lib`. */
 const BY_PATH = /(?:"(?:file|link|portal):|\bpath ?[=:] ?["']|=> )((?:\.\.)?\/[^\s"']+)/g;
+const COMMENT = /(?:^|\s)(?:#|\/\/).*/gm;
 
 /** For each tool: the commands that write at the top of a workspace, what marks that, and what a project of its own has. */
 const WORKSPACES = [
   {
     writes:
-      /^(?:(?:p?npm|yarn|bun)(?: -\S+)* (?:i|install|ci|add|remove|rm|uninstall|update|up|upgrade|dedupe|prune)(?: |$)|yarn(?: -\S+)*$)/,
+      /^(?:(?:p?npm|yarn|bun)(?: -\S+)* (?:i|install|ci|add|remove|rm|uninstall|update|up|upgrade|dedupe|prune)(?: |$)|yarn(?: (?!-[vh]$|--(?:version|help)$)-\S+)*$)/,
     marks: { 'package.json': /"workspaces"\s*:/, 'pnpm-workspace.yaml': /^packages:/m },
     locks: ['package-lock.json', 'pnpm-lock.yaml', 'yarn.lock', 'bun.lock'],
   },
@@ -39,7 +40,9 @@ const WORKSPACES = [
 
 /** The dependencies that a project takes from a folder, as its manifests say or as `npm link` has left them. */
 export function linkedDependencies(project: string, facts: Facts): string[] {
-  const declared = MANIFESTS.flatMap((name) => [...(facts.readText(under(project, name)) ?? '').matchAll(BY_PATH)]);
+  const declared = MANIFESTS.flatMap((name) => [
+    ...(facts.readText(under(project, name)) ?? '').replace(COMMENT, '').matchAll(BY_PATH),
+  ]);
   const linksIn = (folder: string): string[] =>
     (facts.list(folder) ?? []).flatMap(({ name, kind }) => {
       if (kind === 'link') return under(folder, name);
@@ -52,8 +55,14 @@ export function linkedDependencies(project: string, facts: Facts): string[] {
 export function workspaceWrittenBy(command: string, start: string, facts: Facts): string | undefined {
   const tool = WORKSPACES.find(({ writes }) => writes.test(command));
   for (let folder = start; tool && folder !== '/'; folder = posix.dirname(folder)) {
-    if (Object.entries(tool.marks).some(([name, mark]) => mark.test(facts.readText(under(folder, name)) ?? '')))
-      return folder;
+    const top = Object.entries(tool.marks)
+      .map(([name, mark]) => [facts.readText(under(folder, name)) ?? '', mark] as const)
+      .find(([text, mark]) => mark.test(text))?.[0];
+    // A member is listed by the first name on its way, or by a wildcard in that place.
+    const first = posix.relative(folder, start).split('/')[0]!;
+    const listed = [...(top ?? '').matchAll(/["' ](?:\.\/)?([\w.@*-]+)/g)].map(([, name]) => name!);
+    const isMember = first === '' || listed.some((name) => name === first || name.includes('*'));
+    if (top !== undefined) return isMember ? folder : undefined;
     if (tool.locks.some((name) => facts.kindOf(under(folder, name)) !== 'missing')) break;
   }
   return undefined;

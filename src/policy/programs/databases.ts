@@ -25,6 +25,9 @@ const CLIENT =
   / (?:psql|pgcli|mysql|mariadb|sqlite3|duckdb|sqlcmd|mongosh|mongo|clickhouse(?:-client)?|cockroach|cqlsh|turso|(?:redis|valkey)-cli|dbshell|(?:db|d1) execute) /;
 const STATEMENT =
   /\b(?:flush(?:all|db)\b|drop\s+(?:database|schema|keyspace|table|owned)\s|truncate\s+[\w"`]|delete\s+from\s+[\w."`]+\s*(?:;|$)|dropDatabase\(|\.drop\(\)|deleteMany\(\s*(?:\{\s*\})?\s*\))/i;
+/** MySQL runs what stands in a comment with a `!`. Two dashes inside a line may be in a text, or start an option. */
+const COMMENT = /^[ \t]*--.*|--[ \t].*|\/\*(?!!)(?:(?!\/\*)[^])*?\*\//gm;
+const DATA = /\.(?:csv|tsv|jsonl?|ndjson)$/i;
 /** The patterns take time for each pair of words. */
 const MAX_WORDS = 64;
 
@@ -36,7 +39,7 @@ export function wipesDatabase(command: Command): boolean {
     .slice(0, MAX_WORDS)
     .map((value) => (/\s/.test(value) ? '_' : posix.basename(value)))
     .join(' ')} `;
-  if (line.includes(' --help ')) return false;
+  if (line.includes(' --help ') || / (?:sqlite3|duckdb) :memory: /.test(line)) return false;
   if (WIPES.test(line)) return true;
   return CLIENT.test(line) && [...textsIn(step), ...scriptsOf(command)].some((text) => STATEMENT.test(text));
 }
@@ -45,7 +48,7 @@ function textsIn({ words, input, pipedText }: CommandStep): string[] {
   return textsOf([...words, input ?? [], pipedText ?? []].flat());
 }
 
-/** The files that a client is given, less their comments: as they are now, and as the line itself writes them. */
+/** The files that a client is given, less their comments: as they start now, and as the line itself writes them. */
 function scriptsOf({ step, steps = [], facts }: Command): string[] {
   const before = steps.slice(0, Math.max(steps.indexOf(step), 0));
   const pathsOf = (each: Step): string[] => {
@@ -68,5 +71,6 @@ function scriptsOf({ step, steps = [], facts }: Command): string[] {
     const writer = isNamed ? before.slice(at).find((next) => next.kind === 'command') : undefined;
     return writer ? textsIn(writer) : [];
   });
-  return [...paths.map((path) => facts.readText(path) ?? ''), ...written].map((text) => text.replace(/--\s.*/g, ''));
+  const scripts = paths.filter((path) => !DATA.test(path)).map((path) => facts.readStart(path));
+  return [...scripts.filter((text) => !text.includes('\0')), ...written].map((text) => text.replace(COMMENT, ' '));
 }

@@ -43,12 +43,11 @@ export const ONE_CHARACTER = '\u0002';
 /** Where the shell may be. `undefined` is a folder that cannot be known. */
 export type Folders = readonly (string | undefined)[];
 
-/** The arguments `typed` stand for other `args`, or for a `script` that runs in `folder`. */
+/** The arguments `typed` stand for other `args`, or for a `script`. */
 export interface Alias {
   readonly typed: readonly string[];
   readonly args?: readonly string[];
   readonly script?: string;
-  readonly folder?: string | undefined;
 }
 
 export interface CommandStep {

@@ -18,6 +18,7 @@ for _ in 1 2 3 4 5; do
   expanded=()
   while IFS= read -r -d '' word; do expanded+=("$word"); done < <(xargs printf '%s\0' <<< "$value")
   set -- "${expanded[@]}" "${@:2}"
+  words=("${options[@]}" "$@")
 done
 subcommand=$1
 shift

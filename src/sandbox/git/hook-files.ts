@@ -14,7 +14,7 @@ const MAX_FILES = 20;
 const STARTED_BY = [
   [/push/, /push/],
   [/checkout/, /checkout|switch|worktree/],
-  [/^/, /commit|merge|rebase|revert|cherry-pick|\bam\b/],
+  [/^/, /(?<![\w-])(?:commit|merge|rebase|revert|cherry-pick|am)(?![\w-])|\/[\w-]*(?:commit|merge|rebase)/],
 ] as const;
 
 export interface HookFile {
@@ -51,6 +51,14 @@ export function filesOfHooks(folder: string, job: Job): HookFile[] {
     }
   }
   return found;
+}
+
+/** The files that were opened, each in a folder among them too. The prompt has promised to mask their secrets. */
+export function openedFiles(found: readonly HookFile[]): string[] {
+  const paths = found.flatMap(({ real, state }) => (state === 'opened' ? real : []));
+  for (const path of paths)
+    if (statsOf(path)?.isDirectory() && !path.endsWith('/.git')) paths.push(...childrenOf(path));
+  return paths.filter((path) => statsOf(path)?.isFile());
 }
 
 function pathsIn(script: string, home: string): string[] {

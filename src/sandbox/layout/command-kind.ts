@@ -1,5 +1,5 @@
 // A guess at what a command wants of the files that are hidden from it. It opens nothing: it picks what to ask and to say.
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { arrayAt, at, stringAt } from '../../common/json.js';
 import { wordsOf } from '../../policy/shell/options.js';
 import { forEachCommand } from '../command-nodes.js';
@@ -15,6 +15,8 @@ export interface CommandKind {
   readonly names: ReadonlySet<string>;
   /** Of those, what it gives to `rm` or `mv`. */
   readonly moved: ReadonlySet<string>;
+  /** What it copies to only if that is missing, as in `[ -f .env ] || cp .env.example .env`. */
+  readonly kept: ReadonlySet<string>;
 }
 
 const WRAPPERS = new Set(wordsOf('env time timeout nice nohup command exec xargs npx pnpx bunx'));
@@ -35,20 +37,39 @@ export function kindOf(text: string): CommandKind {
     (words) => words.find((word) => !WRAPPERS.has(word) && !/^[-\d]|=/.test(word)) ?? [],
   );
   const has = (pattern: RegExp): boolean => commands.some((words) => pattern.test(words.slice(0, 30).join(' ')));
+  const tested = commands.filter(([program]) => program === '[' || program === 'test').flat();
+  const keeps = ([program, ...args]: string[]): boolean =>
+    program === 'cp' &&
+    !args.slice(0, -1).includes(args.at(-1)!) &&
+    (tested.includes(args.at(-1)!) || args.some((arg) => /^(-\w*n\w*|--no-clobber)$/.test(arg)));
   return {
     runsProject: programs.some((program) => !PLAIN.has(program)),
     runsGit: programs.includes('git'),
     runsCopy: programs.includes('cp') || programs.includes('rsync'),
     sweeps: has(COPIES) ? 'copies' : has(SEARCHES) ? 'searches' : undefined,
-    names: new Set(commands.flat().map((word) => word.slice(word.lastIndexOf('=') + 1))),
+    names: new Set(commands.flatMap(lessPattern).map((word) => word.slice(word.lastIndexOf('=') + 1))),
     moved: new Set(commands.filter((words) => words.includes('rm') || words.includes('mv')).flat()),
+    kept: new Set(commands.filter(keeps).map((words) => words.at(-1)!)),
   };
 }
 
 /** The paths that `git mv` takes away, which the policy does not list among a command's changes. */
-export function movedByGit(text: string): string[] {
-  const commands = /\bgit +mv\b/.test(text) ? simpleCommandsIn(text) : [];
-  return commands.flatMap(([git, mv, ...words]) => (git === 'git' && mv === 'mv' ? words.slice(0, -1) : []));
+export function movedByGit(text: string, start: string): string[] {
+  let cwd = start;
+  return (/\bgit .*\bmv\b/.test(text) ? simpleCommandsIn(text) : []).flatMap(([program, ...args]) => {
+    if (program === 'cd') cwd = resolve(cwd, args[0] ?? '.');
+    const [folder = '.', subcommand, ...words] = args[0] === '-C' ? args.slice(1) : ['.', ...args];
+    const moves = program === 'git' && subcommand === 'mv' && !words.some((word) => /^(-n|--dry-run)$/.test(word));
+    return moves ? words.slice(0, -1).map((word) => resolve(cwd, folder, word)) : [];
+  });
+}
+
+/** In `grep -r .env .`, that is no file. */
+function lessPattern(words: readonly string[]): string[] {
+  const isSearch =
+    /^(e?grep|rg)$/.test(words[0] ?? '') && !words.some((word) => /^(-\w*[ef]|--regexp|--file)/.test(word));
+  const pattern = isSearch ? words.findIndex((word, index) => index > 0 && !word.startsWith('-')) : -1;
+  return words.filter((_, index) => index !== pattern);
 }
 
 function simpleCommandsIn(text: string): string[][] {

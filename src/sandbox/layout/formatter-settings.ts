@@ -1,6 +1,6 @@
 // Formatters and linters look for settings in each folder above a project and in the home, and go on without any in silence.
 import { dirname, join } from 'node:path';
-import { secretsIn } from '../../common/secret-values.js';
+import { loginsIn } from '../../common/secret-values.js';
 import { wordsOf } from '../../policy/shell/options.js';
 import { statsOf } from '../paths.js';
 import type { Job } from './job.js';
@@ -26,8 +26,8 @@ export function formatterSettings({ workspace, home }: Job): string[] {
     .filter((path) => statsOf(path)?.isFile());
   return [...inHome, ...above].filter((path) => {
     const text = readSettings(path);
-    // Alone, a word would be taken for a password.
-    return text !== '' && secretsIn(`${text}\n#`).length === 0;
+    // A short value, as in `sort-keys: error`, is a setting.
+    return text !== '' && loginsIn(text).every(({ shown }) => shown > 0);
   });
 }
 

@@ -13,7 +13,7 @@ const YARN_1_SETTING = /^("?(@[\w.-]+:)?registry"?|"?(--[\w.-]+|ignore-\w+|save-
 /** A registry is an address, or a table with one beside its login. */
 const BUN_REGISTRY = /^([\w.@"'-]+) *= *(?:\{.*\burl *= *)?["'](https?:\/\/[^"']+?)(?=:_|["'])/;
 const BUN_PLAIN =
-  /^(\[[\w.@"'-]+\]|(\w+ *= *(true|false)|(linker|auto) *= *"\w+"|minimumReleaseAge *= *\d+))(?= *(#|$))/;
+  /^(\[[\w.@"' -]+\]|\w+ *= *(true|false)|(linker|auto) *= *"\w+"|minimumReleaseAge(Excludes)? *= *(\d+|\[.*\]))$/;
 
 export function writeRegistrySettings({ caches, home, env, supplies }: Job): Link[] {
   // pnpm.ts says why the store is spelled out.
@@ -49,12 +49,12 @@ function plainYaml(text: string, kept: RegExp): string {
     const shown = withoutLogins(JSON.stringify(value));
     return holdsNoSecret(shown) &&
       (holdsNoSecret(name) || name.startsWith('@')) &&
-      secretsIn(`x: ${shown}`).length === 0
+      secretsIn(`x: ${shown.replace(/https?:[^"]+/g, '')}`).length === 0
       ? JSON.parse(shown)
       : undefined;
   };
   try {
-    return Object.entries(parse(text, { logLevel: 'error' }) ?? {})
+    return Object.entries(parse(text, { logLevel: 'error', uniqueKeys: false }) ?? {})
       .filter(([name]) => kept.test(name))
       .map(([name, value]) => [name, JSON.stringify(value, (inner, each) => plain(inner || name, each))])
       .flatMap(([name, value]) => (value === undefined ? [] : `${JSON.stringify(name)}: ${value}`))
@@ -78,7 +78,7 @@ function plainYarnrc(text: string): string {
 }
 
 function plainBunfig(text: string): string {
-  return linesOf(text)
+  return linesOf(text.replace(/\s#.*/g, ''))
     .flatMap((line) => {
       const [, name, url = ''] = BUN_REGISTRY.exec(line) ?? [];
       return name !== undefined && holdsNoSecret(url) ? `${name} = "${url}"` : (BUN_PLAIN.exec(line)?.[0] ?? []);

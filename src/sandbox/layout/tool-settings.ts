@@ -10,7 +10,7 @@ const NPM_SETTING = new RegExp(
   `^(${[
     '(@[\\w.-]+:)?registry|save(-\\w+)?|engine-strict|legacy-peer-deps|ignore-scripts|package-lock|fund|audit',
     'loglevel|progress|update-notifier|prefer-\\w+|auto-install-peers|strict-peer-dependencies|shamefully-hoist',
-    'node-linker|(public-)?hoist-pattern\\[\\]|(link|prefer)-workspace-packages|resolution-mode|min-release-age',
+    'node-linker|(public-)?hoist-pattern\\[\\]|(link|prefer)-workspace-packages|resolution-mode|min(?:imum)?-release-age',
     'omit-lockfile-registry-resolved|lockfile-version|install-(strategy|links)|nodedir|yes|offline|before|omit|include',
   ].join('|')})\\s*=\\s*(\\S*)$`,
 );

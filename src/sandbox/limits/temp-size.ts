@@ -1,6 +1,7 @@
 import { existsSync, statfsSync } from 'node:fs';
 import { lstat, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { varTempOf } from '../paths.js';
 
 /** What an empty file counts for, so that millions of them reach the limit too. */
 const FILE_BYTES = 4096;
@@ -58,7 +59,7 @@ function usedOnDisk(folder: string): number {
 }
 
 async function sizeOf(top: string): Promise<number> {
-  const [folders, linked] = [[top], new Set<number>()];
+  const [folders, linked] = [[top, varTempOf(top)], new Set<number>()];
   let size = 0;
   for (const folder of folders) {
     const paths = (await readdir(folder).catch(() => [])).map((name) => join(folder, name));

@@ -6,7 +6,7 @@ import { copyHuskyStubs } from '../git/husky.js';
 import type { Cache, Job, Link } from '../layout/job.js';
 import type { Layout } from '../layout/layout.js';
 import { blankLogs } from '../layout/sqlite-logs.js';
-import { isInsideAny, statsOf } from '../paths.js';
+import { isInsideAny, statsOf, varTempOf } from '../paths.js';
 
 /**
  * `read` and `write` show the real path. `empty` is a folder with nothing in it, and `memory` one that can be written,
@@ -58,7 +58,7 @@ export function planMounts(job: Job, layout: Layout, copies: ReadonlyMap<string,
   table.add('private', '/tmp', job.temp);
   table.hide(job.home);
   for (const path of layout.readable) table.add('read', path);
-  if (!table.showsReal('/var/tmp')) table.add('private', '/var/tmp', job.temp);
+  if (!table.showsReal('/var/tmp')) table.add('private', '/var/tmp', varTempOf(job.temp));
   for (const { path, source } of caches) {
     // In a folder that is only readable, there is no making a place to mount on.
     if (!table.showsReal(path) || statsOf(path) !== undefined) table.add('private', path, source);

@@ -84,12 +84,14 @@ function programOf({ words }: CommandStep): string {
   return words[0]!.value;
 }
 
-/** The line of a stand-in that takes an alias's place. In a script, git would put its own folder before the stand-ins. */
-function spellOut({ typed, args = [], script, folder = '.' }: Alias): string {
-  const then =
+/** The line of a stand-in that takes an alias's place. For a script, git would put its own folder before the stand-ins. */
+function spellOut({ typed, args = [], script }: Alias): string {
+  const name = typed.at(-1)!;
+  const words =
     script === undefined
-      ? `set -- ${args.map(shellQuote).join(' ')} "$@"`
-      : `cd ${shellQuote(folder)} && exec /bin/sh -c ${shellQuote(script)}"\${1+ \\"\\$@\\"}" git "$@"`;
+      ? args
+      : [...typed.slice(0, -1), '-c', `alias.${name}=!PATH=$ACP_BROKER_PATH; ${script}`, name];
+  const then = `export ACP_BROKER_PATH="$PATH" && set -- ${words.map(shellQuote).join(' ')} "$@"`;
   return [...typed.map(hasArgument), `shift ${typed.length}`, then].join(' && ');
 }
 

@@ -20,8 +20,9 @@ const SEARCH_MS = 20_000;
 /** More than the longest secret, which may lie across two chunks. */
 const OVERLAP = 16 * 1024;
 const MAX_COMMITS = 10;
+const NEW_REMOTE = 'a-remote-that-is-yet-to-be-made';
 const TAKES_VALUE = /^(?:-[a-z]*o|--(?:push-option|receive-pack|exec|recurse-submodules))$/;
-const REFS_OF_OPTION = { '--all --branches': '--branches', '--tags': '--tags', '--mirror': '--all' };
+const REFS_OF_OPTION = { '--all --branches': '--branches', '--tags --follow-tags': '--tags', '--mirror': '--all' };
 
 export interface SendingTerms {
   readonly known: Secrets;
@@ -91,7 +92,11 @@ class Search {
   /** Any argument may be a text to post, or the name of a file with one. */
   async inArguments(): Promise<string[]> {
     const { args, cwd } = this.program;
-    const places: string[] = [];
+    // `gh repo create --push` sends the whole history, to a remote that has none of it.
+    const source = args[args.findIndex((arg) => /^(?:-s|--source)$/.test(arg)) + 1];
+    const folder = args.find((arg) => arg.startsWith('--source='))?.slice('--source='.length) ?? source ?? '.';
+    const pushing = args.includes('--push') ? new Search(this.program, ['-C', folder], this.terms) : undefined;
+    const places = (await pushing?.inPush(parseGit(['git', 'push', NEW_REMOTE, 'HEAD'].map(literal)))) ?? [];
     const look = async (place: string, content: Chunks): Promise<void> => {
       if ((await this.#newTo('origin', await this.#secretsIn(content))).length > 0) places.push(place);
     };

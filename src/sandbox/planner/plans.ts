@@ -1,9 +1,10 @@
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { BoundedMap } from '../../common/bounded-map.js';
+import { tokensInAddresses } from '../../common/secret-values.js';
 import { configFiles } from '../git/access.js';
 import { ConfigCopies } from '../git/config-copies.js';
-import { filesOfHooks, type HookFile } from '../git/hook-files.js';
+import { filesOfHooks, type HookFile, openedFiles } from '../git/hook-files.js';
 import { OnceHidden } from '../git/once-hidden.js';
 import { repositoryAt } from '../git/repository.js';
 import { filesOfUser, gitEnvironment, readGitSettings, signerOf, writeUserConfig } from '../git/settings.js';
@@ -14,7 +15,7 @@ import type { Job } from '../layout/job.js';
 import { type Layout, layOut } from '../layout/layout.js';
 import { writeRegistrySettings } from '../layout/registry-settings.js';
 import type { SurveyCache } from '../layout/survey.js';
-import { writeToolSettings } from '../layout/tool-settings.js';
+import { readSettings, writeToolSettings } from '../layout/tool-settings.js';
 import { bubblewrapOptions } from '../linux/bubblewrap.js';
 import { planMounts } from '../linux/mounts.js';
 import { writeTrust } from '../logins/trust.js';
@@ -69,6 +70,7 @@ export class Plans {
     const configs = new ConfigCopies(realPaths([...git.sources, ...gitFolders.flatMap(configFiles)]), job.supplies);
     this.secrets.add(configs.refresh());
     this.#collect(job, layout);
+    for (const path of openedFiles(ofHooks)) this.secrets.readFile(path);
 
     const env = {
       ...commandEnvironment(job, layout.masked),
@@ -78,13 +80,11 @@ export class Plans {
     const { unwritable, settings, keptLinks, writable, fixed } = layout;
     const guards = { unwritable, settings, keptLinks, writable };
     const sockets = { unixSockets: job.unixSockets, openSockets: openedSockets(job) };
-    const links = [
-      ...layout.links,
-      writeUserConfig(job, git),
-      ...writeToolSettings(job),
-      ...writeRegistrySettings(job),
-      ...writeTrust(job),
-    ];
+    const ofTools = [...writeToolSettings(job), ...writeRegistrySettings(job)];
+    this.secrets.add(
+      [...Object.values(env), ...ofTools.map(({ target }) => readSettings(target))].flatMap(tokensInAddresses),
+    );
+    const links = [...layout.links, writeUserConfig(job, git), ...ofTools, ...writeTrust(job)];
     const shown = [...visible, ...job.caches.map(({ path }) => path)];
     const isMissed = ({ path, real, isUsed }: HookFile): boolean =>
       isUsed && !isInsideAny(real, shown) && !links.some((link) => link.path === path);

@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { movedByGit } from '../layout/command-kind.js';
 import type { Job } from '../layout/job.js';
 import type { Command, Ending } from '../run/command.js';
@@ -24,7 +23,7 @@ export class CredentialChanges {
     private readonly person: Person,
     private readonly workspace: string,
   ) {
-    const moved = movedByGit(command.text).map((path) => resolve(command.cwd, path));
+    const moved = movedByGit(command.text, command.cwd);
     this.#terms = { changes: command.isInner ? [] : [...(seen ?? []), ...moved], changeable: [] };
   }
 

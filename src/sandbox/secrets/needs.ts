@@ -51,11 +51,20 @@ export function findWithheld(
   const [hasOpened, projects] = [layout.opened.length + job.changeable.length > 0, layout.closedProjects];
   const ofHooks = [...new Set(missed.map(({ real }) => real))];
   const forHooks = missed.flatMap(({ real, state }) => (state === 'openable' ? real : []));
-  const none = { needed: forHooks, openable, settings: [], named: [], changed: [], blanks: [], isCopy: false };
+  const none = {
+    needed: forHooks,
+    openable,
+    settings: [],
+    named: [],
+    changed: [],
+    blanks: [],
+    isCopy: false,
+  };
   if (masked.length + openable.length + layout.opened.length === 0) return { ...none, ofHooks, projects, hasOpened };
-  const { runsProject, runsGit, runsCopy, sweeps, names, moved } = kindOf(job.command);
+  const { runsProject, runsGit, runsCopy, sweeps, names, moved, kept } = kindOf(job.command);
   const isLoaded = (path: string): boolean => LOADED.test(basename(path)) || names.has(basename(path));
-  const isUsed = (path: string): boolean => (runsProject && isLoaded(path)) || (runsCopy && names.has(basename(path)));
+  const isUsed = (path: string): boolean =>
+    (runsProject && isLoaded(path)) || (runsCopy && names.has(basename(path)) && !kept.has(basename(path)));
   const loaded = [...layout.openable].filter(([path, file]) => isUsed(path) && variablesOf(file).length > 0);
   const needed = loaded
     .filter(([, file]) => !job.refused.includes(file))
@@ -74,7 +83,8 @@ export function findWithheld(
   const unset = runsProject ? openable.filter((file) => LOADED.test(basename(file)) && setsNothing(file)) : [];
   // Other programs that change a folder, such as `find -delete`, pick among its files.
   const folders = job.changes.filter((path) => moved.has(basename(path)));
-  const isChanged = (file: string): boolean => job.changes.includes(file) || isInsideAny(file, folders);
+  const isChanged = (file: string): boolean =>
+    (job.changes.includes(file) && !kept.has(basename(file))) || isInsideAny(file, folders);
   const isFree = (file: string): boolean =>
     isInsideAny(file, layout.writable) && !isInsideAny(dirname(file), layout.unwritable);
   const blanks = process.platform === 'linux' ? (sweeps ? masked : unset).filter(isBlank) : [];

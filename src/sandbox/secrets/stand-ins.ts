@@ -20,8 +20,8 @@ export function standIns({ supplies }: Job, { named, blanks, openable }: Withhel
   const spelledOut = named.filter((file) => statsOf(file)?.isFile());
   return [
     ...cover(blanks, 'blank', ''),
-    ...npmrcs.flatMap((file, index) => cover([file], `npmrc-${index}`, `${plainNpmrc(readSettings(file))}\n`)),
     // `test -f` and `test -s` hold for this one. A command has no capability to open it, even as root.
     ...cover(spelledOut, 'unreadable', 'hidden by the sandbox\n', 0),
+    ...npmrcs.flatMap((file, index) => cover([file], `npmrc-${index}`, `${plainNpmrc(readSettings(file))}\n`)),
   ];
 }

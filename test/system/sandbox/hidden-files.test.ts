@@ -130,11 +130,15 @@ it('SANDBOX-46 shows that a hidden file exists, and asks before one command chan
     out: 'exists\n',
     err: expect.stringContaining('keeps commands from reading .env.'),
   });
+  expect((await run('[ -f .env ] || cp README.md .env && git mv -n api b')).code).toBe(0);
+  expect((await run('grep -r .env . > /dev/null')).code).toBeLessThan(2);
   const refused = run('cp README.md .env');
   await answer('reject_once');
   expect([(await refused).code, read(primary, '.env')]).toEqual([126, ENV]);
 
-  const changed = run('echo A=1 >> .env; git mv api server; git add -A; git ls-files .env server; head -1 .env');
+  const changed = run(
+    'echo A=1 >> .env; cd api; git -C .. mv api server; cd ..; git add -A; git ls-files .env server; head -1 .env',
+  );
   expect((await answer('allow_once')).title).toContain('change .env, api/key.pem:');
   expect((await changed).out).toBe('server/a.txt\nserver/b\nSHOP_URL=***\n');
   expect([read(primary, '.env'), read(primary, 'server/key.pem')]).toEqual([`${ENV}A=1\n`, 'PRIVATE']);
@@ -146,12 +150,15 @@ it('SANDBOX-46 shows that a hidden file exists, and asks before one command chan
 it("SANDBOX-44 SANDBOX-45 SANDBOX-47 FOLDER-12 works with the user's settings, hooks and aliases in a package", async () => {
   const { primary, git } = checkouts({
     'package.json': '{"workspaces": ["a"]}',
-    'a/look.sh': 'cat ~/.npmrc .npmrc ~/.prettierrc; echo temp > /var/tmp/a; cat /var/tmp/a',
+    'a/rules.sh': 'cat ~/.scan/rules',
+    'a/look.sh':
+      'cat ~/.npmrc .npmrc ~/.prettierrc; echo temp > /tmp/a; mv /tmp/a /var/tmp && cat /var/tmp/a ~/.yarnrc',
   });
   writeFiles(home(), {
     '.npmrc': 'registry=http://localhost:1/\n//localhost:1/:_authToken=PRIVATE-1',
     '.prettierrc': 'semi: false\n',
-    '.scan/rules': 'FORBIDDEN\n',
+    '.yarnrc': 'registry "https://r.test/a1B2c3D4e5F6g7H8/acme/"',
+    '.scan/rules': 'FORBIDDEN\nAPI_KEY=PRIVATE-3\n',
   });
   writeFiles(primary, {
     'a/.npmrc': '@c:registry=http://localhost:2/\n//localhost:2/:_authToken=PRIVATE-2',
@@ -162,7 +169,7 @@ it("SANDBOX-44 SANDBOX-45 SANDBOX-47 FOLDER-12 works with the user's settings, h
   const { run, answer } = await confined(join(primary, 'a'));
   const looked = await run('sh look.sh; git name Other; git worktree add "$(mktemp -d)/base"; false && fuser 1/tcp');
   expect([looked.out, git(primary, 'config', 'user.name')]).toEqual([
-    'registry=http://localhost:1/\n@c:registry=http://localhost:2/\nsemi: false\ntemp\n',
+    'registry=http://localhost:1/\n@c:registry=http://localhost:2/\nsemi: false\ntemp\nregistry "https://r.test/***/acme/"\n',
     'Other',
   ]);
   expect(looked.err).toMatch(/git worktree add \.\.\/base.*pgrep/s);
@@ -170,6 +177,7 @@ it("SANDBOX-44 SANDBOX-45 SANDBOX-47 FOLDER-12 works with the user's settings, h
   const committed = run('echo FORBIDDEN >> look.sh; git commit -qam Leak');
   expect((await answer('allow_once')).title).toContain('.scan/rules?');
   expect([(await committed).code, git(primary, 'log', '--format=%s')]).toEqual([1, 'First']);
+  expect((await run('sh rules.sh')).out).toBe('FORBIDDEN\nAPI_KEY=***\n');
   const installed = run('npm install --offline');
   expect((await answer('reject_once')).title).toContain(`works in ${primary},`);
   expect((await installed).code).toBe('blocked');

@@ -5,7 +5,8 @@ import { tempDir, writeFiles } from '../../support/temp.js';
 import { gitSessions } from './git-sessions.js';
 import { HOME_FILES } from './support.js';
 
-const ALIASES = '[alias]\np = push -q\npu = p -u\nship = "!touch shipped && git p origin"\n';
+const ALIASES =
+  '[alias]\np = push -q\npu = p -u\nship = "!echo $GIT_PREFIX $(git config user.name) > shipped && git p origin"\nwr = worktree remove\n';
 const { home, checkouts, confined } = gitSessions({ confine: true, remember: true });
 
 it('REMOTE-13 POLICY-37 pushes by an alias, and asks again for a secret that the same line commits', async () => {
@@ -22,8 +23,18 @@ it('REMOTE-13 POLICY-37 pushes by an alias, and asks again for a secret that the
 
   expect(await answered('git pu origin feat', 'acp-broker:session')).toMatchObject({ code: 0 });
   expect(readFileSync(join(primary, '.git/config'), 'utf8')).toContain('[branch "feat"]');
-  expect(await run('cd src && git ship HEAD:shipped && cd ..')).toMatchObject({ code: 0 });
-  expect([git(remote, 'branch', '--list', 'shipped'), existsSync(join(primary, 'shipped'))]).toEqual(['shipped', true]);
+  expect(await answered('cd src && git -c user.name=Bot ship HEAD:shipped && cd ..', 'allow_once')).toMatchObject({
+    code: 0,
+  });
+  expect([git(remote, 'branch', '--list', 'shipped'), readFileSync(join(primary, 'shipped'), 'utf8')]).toEqual([
+    'shipped',
+    'src/ Bot\n',
+  ]);
+  await answered('git worktree add -q ../other', 'allow_once');
+  expect([(await answered('git wr ../other', 'allow_once')).code, existsSync(join(primary, '../other'))]).toEqual([
+    0,
+    false,
+  ]);
 
   await answered('sh gen.sh', 'allow_once');
   const line = 'git add -A && git commit -qm config && git push -q';

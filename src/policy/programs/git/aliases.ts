@@ -35,7 +35,7 @@ export function expandAlias(words: readonly Word[], folders: Folders, facts: Fac
   if (value.startsWith('!')) {
     const [script, tops] = [value.slice(1), [...new Set(found.map(({ top }) => top))]];
     const args = rest.map((word) => (isLiteral(word) ? shellQuote(word.value) : word.source));
-    return { script: [script, ...args].join(' '), folders: tops, alias: { typed, script, folder: tops[0] } };
+    return { script: [script, ...args].join(' '), folders: tops, alias: { typed, script } };
   }
   const args = (value.match(WORD) ?? []).map((word) =>
     word.replace(QUOTING, (_, single, double, escaped) => single ?? escaped ?? double.replace(/\\(.)/gs, '$1')),
