@@ -15,7 +15,7 @@ import { RuleList } from '../policy/rules/rule-set.js';
 import { situationOf } from '../policy/scope.js';
 import { listCaches } from '../sandbox/layout/caches.js';
 import { claudeFolders } from '../sandbox/layout/claude-folders.js';
-import { PLUGIN_FOLDERS, SKILL_FOLDERS } from '../sandbox/layout/skill-folders.js';
+import { PLUGIN_FOLDERS, SKILL_FOLDERS } from '../policy/folders/skill-folders.js';
 import { isListed } from '../sandbox/network/hosts.js';
 import { readDisk } from '../workspace/disk.js';
 import { toolchainsIn } from '../workspace/toolchains.js';

@@ -87,6 +87,10 @@ export function escapePattern(text: string): string {
   return text.replace(/[\\^$.*+?()[{|]/g, '\\$&');
 }
 
+export function foldersAbove(path: string): string[] {
+  return dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))];
+}
+
 /** What commands see as `/var/tmp`. It lies beside their temporary folder, where none can put a link in its place. */
 export function varTempOf(temp: string): string {
   return `${temp}-var`;

@@ -70,6 +70,7 @@ async function tryCommand(): Promise<string | undefined> {
       allows: async () => false,
       allowsByDefault: async () => false,
       opens: async () => 'deny',
+      sends: async () => 'deny',
       tell: () => {},
     },
     foreignRoots: () => [],

@@ -17,7 +17,13 @@ export async function trySandbox(cwd: string, config: Config, policy: Policy): P
     settings: settingsOf(config),
     judge: undefined,
     // A protected file that appears meanwhile is the person's own work, and stays.
-    person: { allows: async () => true, allowsByDefault: async () => false, opens: async () => 'deny', tell: () => {} },
+    person: {
+      allows: async () => true,
+      allowsByDefault: async () => false,
+      opens: async () => 'deny',
+      sends: async () => 'deny',
+      tell: () => {},
+    },
     foreignRoots: () => [],
     ...partsFrom(() => policy),
     hasCaches: false,

@@ -4,7 +4,7 @@ import { rulesInFolders } from '../../src/policy/folders/rules-in-folders.js';
 import { parseMatcher } from '../../src/policy/rules/rule.js';
 import { listCaches } from '../../src/sandbox/layout/caches.js';
 import { claudeFolders } from '../../src/sandbox/layout/claude-folders.js';
-import { PLUGIN_FOLDERS, SKILL_FOLDERS } from '../../src/sandbox/layout/skill-folders.js';
+import { PLUGIN_FOLDERS, SKILL_FOLDERS } from '../../src/policy/folders/skill-folders.js';
 import { SETTINGS_FILES } from '../../src/sandbox/layout/toolchains.js';
 import { remembered } from '../policy/clone.js';
 import { lines, rows, type Setup, world } from '../policy/support.js';

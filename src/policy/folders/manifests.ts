@@ -58,12 +58,15 @@ export function workspaceWrittenBy(command: string, start: string, facts: Facts)
     const top = Object.entries(tool.marks)
       .map(([name, mark]) => [facts.readText(under(folder, name)) ?? '', mark] as const)
       .find(([text, mark]) => mark.test(text))?.[0];
-    // A member is listed by the first name on its way, or by a wildcard in that place.
-    const first = posix.relative(folder, start).split('/')[0]!;
-    const listed = [...(top ?? '').matchAll(/["' ](?:\.\/)?([\w.@*-]+)/g)].map(([, name]) => name!);
-    const isMember = first === '' || listed.some((name) => name === first || name.includes('*'));
-    if (top !== undefined) return isMember ? folder : undefined;
+    if (top !== undefined) return lists(top, posix.relative(folder, start)) ? folder : undefined;
     if (tool.locks.some((name) => facts.kindOf(under(folder, name)) !== 'missing')) break;
   }
   return undefined;
+}
+
+/** A member is listed by the first name on its way, or by a wildcard in that place. */
+function lists(manifest: string, member: string): boolean {
+  const first = member.split('/')[0]!;
+  const names = [...manifest.matchAll(/["' ](?:\.\/)?([\w.@*-]+)/g)].map(([, name]) => name!);
+  return first === '' || names.some((name) => name === first || name.includes('*'));
 }

@@ -12,7 +12,7 @@ import { isInside, locate, type Place, placeAt, segmentsOf, under } from '../pat
 import type { Settings } from '../policy.js';
 import { folderOf, parseGit } from '../programs/git/command.js';
 import { REPOSITORY_FILE } from '../repository-file.js';
-import { baseName, isLiteral, literal } from '../shell/step.js';
+import { baseName, isLiteral, literal, textsOf } from '../shell/step.js';
 import { type ReadRoot, rootOf } from '../scope.js';
 import { mayBeAdded } from './eligible.js';
 import { linkedDependencies, MANIFESTS, workspaceWrittenBy } from './manifests.js';
@@ -45,8 +45,8 @@ export class FolderNeeds {
       .filter((real) => this.#isHidden(real))
       .flatMap((real) => this.#projectAt(real) ?? [])
       .filter((top) => this.isWorktree(top) || mayNeedMore(top));
-    const words = part.kind === 'command' && isConfined(this.action) ? part.step.words.map(({ value }) => value) : [];
-    const tops = folders.flatMap((folder) => workspaceWrittenBy(words.join(' '), folder, this.#facts) ?? []);
+    const line = part.kind === 'command' && isConfined(this.action) ? textsOf(part.step.words).join(' ') : '';
+    const tops = folders.flatMap((folder) => workspaceWrittenBy(line, folder, this.#facts) ?? []);
     const worksIn = [...files.filter(isChange).map(({ place }) => place.real), ...(isRead ? [] : folders), ...tops]
       .filter((real) => this.#lacks(real))
       .flatMap((real) => this.#projectAt(real) ?? []);
@@ -62,14 +62,18 @@ export class FolderNeeds {
     const files = part.effects.risks.includes('outside') ? [] : part.effects.files;
     const folders = this.#foldersOf(part);
     const { workspace } = this.areas.situation;
+    const isUnsure = new Set(folders.map(({ real }) => real)).size > 1;
     // `mkdir a && cd a && make; cd ..` leaves the workspace only if it has already failed.
     const lessWayBack = <Each extends Place>(places: Each[]): Each[] =>
-      new Set(folders.map(({ real }) => real)).size > 1 && places.some(({ real }) => real === workspace)
+      isUnsure && places.some(({ real }) => real === workspace)
         ? places.filter(({ real }) => !isInside(workspace, real))
         : places;
     const named = [
       ...lessWayBack(files.flatMap((file) => (file.place && !isChange(file) ? [{ ...file.place, file }] : []))),
-      ...[...lessWayBack(folders), ...this.#dependenciesOf(part)].map((place) => ({ ...place, file: undefined })),
+      ...[...lessWayBack(folders), ...this.#dependenciesOf(part, folders)].map((place) => ({
+        ...place,
+        file: undefined,
+      })),
     ];
     return named.flatMap(({ file, ...place }) => {
       const { real, written } = place;
@@ -90,11 +94,11 @@ export class FolderNeeds {
   }
 
   /** The folders that the project's code loads, if the part may run that. */
-  #dependenciesOf(part: Part): Place[] {
+  #dependenciesOf(part: Part, folders: readonly Place[]): Place[] {
     const { incomplete, risks } = part.effects;
     if (!incomplete || part.program === 'git' || risks.includes('outside') || risks.includes('plain-file-program'))
       return [];
-    return this.#foldersOf(part)
+    return folders
       .flatMap(({ real }) => nearestWith(MANIFESTS, real, this.#facts) ?? [])
       .flatMap((project) => linkedDependencies(project, this.#facts))
       .flatMap((path) => locate(path, this.#facts) ?? []);

@@ -12,7 +12,7 @@ for _ in 1 2 3 4 5; do
     options+=("$1")
     shift
   done
-  while read -r name value && [[ $name != "$1" ]]; do :; done < "$here/aliases"
+  while read -r name && [[ $name != "$1" ]]; do :; done < "$here/aliases"
   [ -n "$name" ] && ! git --list-cmds=builtins,main,others | grep -qxF -- "$name" || break
   value=$(git "${options[@]}" config "alias.$name") && [[ $value != '!'* ]] || break
   expanded=()

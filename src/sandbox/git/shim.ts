@@ -64,7 +64,7 @@ export function writeShim(
   write(
     'aliases',
     [...settings].flatMap(([key, value]) =>
-      /^alias\.[\w-]+$/.test(key) && /^[^!\n]+$/.test(value) ? `${key.slice(6)} ${value}` : [],
+      /^alias\.[\w-]+$/.test(key) && /^[^!\n]+$/.test(value) ? key.slice('alias.'.length) : [],
     ),
   );
   write('shared', sharedGitFolders(job));

@@ -1,8 +1,8 @@
 // Formatters and linters look for settings in each folder above a project and in the home, and go on without any in silence.
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { loginsIn } from '../../common/secret-values.js';
 import { wordsOf } from '../../policy/shell/options.js';
-import { statsOf } from '../paths.js';
+import { foldersAbove, statsOf } from '../paths.js';
 import type { Job } from './job.js';
 import { readSettings } from './tool-settings.js';
 
@@ -29,8 +29,4 @@ export function formatterSettings({ workspace, home }: Job): string[] {
     // A short value, as in `sort-keys: error`, is a setting.
     return text !== '' && loginsIn(text).every(({ shown }) => shown > 0);
   });
-}
-
-function foldersAbove(path: string): string[] {
-  return path === '/' ? [] : [dirname(path), ...foldersAbove(dirname(path))];
 }

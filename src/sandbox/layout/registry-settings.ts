@@ -1,8 +1,9 @@
 // The settings of npm, pnpm, Yarn and Bun, less their logins. Without them an install would ask the public registry for a
 // private name. They are files, since pnpm ignores npm's variables, and a variable would outrank a project's own setting.
 import { writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { basename, join } from 'node:path';
-import { parse } from 'yaml';
+import type * as Yaml from 'yaml';
 import { secretsIn } from '../../common/secret-values.js';
 import type { Job, Link } from './job.js';
 import { holdsNoSecret, npmSettings, pnpmFolder, readSettings, withoutLogins } from './tool-settings.js';
@@ -42,6 +43,9 @@ export function writeRegistrySettings({ caches, home, env, supplies }: Job): Lin
 
 /** `kept` matches the names to keep at the top. */
 function plainYaml(text: string, kept: RegExp): string {
+  if (text === '') return '';
+  // Most homes have no such file, and a session's first command would wait for the library.
+  const { parse }: typeof Yaml = createRequire(import.meta.url)('yaml');
   const plain = (name: string, value: unknown): unknown => {
     if (/^_?auth$/i.test(name)) return undefined;
     // A scope may be called `auth0`.

@@ -160,8 +160,8 @@ export class Namespaces implements Backend {
     const { nsenter, mount = '/bin/mount' } = this.programs;
     command.mounts.push(...newSockets(command, processFolder).map((path) => ({ kind: 'blocked', path }) as const));
     const lost = findLost(command.mounts, mountsOf(processFolder)).filter(({ path }) => statsOf(path) !== undefined);
-    for (const { kind, path, source = kind === 'read' ? path : BLOCKER } of lost) {
-      const bind = [mount, '--no-mtab', '--rbind', '-o', 'ro,nosuid,nodev', source, path];
+    for (const { kind, path, source = path } of lost) {
+      const bind = [mount, '--no-mtab', '--rbind', '-o', 'ro,nosuid,nodev', kind === 'read' ? source : BLOCKER, path];
       const args = [...this.#entry(), `--mount=${processFolder}/ns/mnt`, ...bind];
       await promisify(execFile)(nsenter, args, { env: {} }).catch(async () => {
         if (namespaceOf(processFolder, 'mnt') !== undefined && statsOf(path)) await this.#kill(command);

@@ -1,10 +1,9 @@
 // Turns a layout into a Seatbelt profile. Of the rules that match an operation, the last decides.
 import { readdirSync, readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { realOrUndefined } from '../../workspace/worktree-records.js';
 import type { Job } from '../layout/job.js';
 import type { Layout } from '../layout/layout.js';
-import { isInsideAny } from '../paths.js';
+import { foldersAbove, isInsideAny } from '../paths.js';
 
 const BASE = new URL('base.sb', import.meta.url);
 const DEVICES = ['/dev/null', '/dev/stdout', '/dev/stderr', '/dev/tty', '/dev/dtracehelper'];
@@ -68,10 +67,6 @@ function deepestDecides(operation: string, allowed: readonly string[], denied: r
   return [...allowed.map((path) => ['allow', path] as const), ...denied.map((path) => ['deny', path] as const)]
     .toSorted(([, first], [, second]) => first.length - second.length)
     .map(([verdict, path]) => `(${verdict} ${operation} ${subpath(path)})`);
-}
-
-function foldersAbove(path: string): string[] {
-  return dirname(path) === path ? [] : [dirname(path), ...foldersAbove(dirname(path))];
 }
 
 function subpath(path: string): string {

@@ -48,7 +48,7 @@ export async function checkSent(program: Program, terms: SendingTerms): Promise<
     : `what ${what} would send could not be searched for secrets: the search failed, or took over ${SEARCH_MS / 1000} seconds`;
   const where = places ? ` in ${new Masker(known).mask(Buffer.from(places.join(', ')), true)}` : '';
   const title = `Let ${what} send ${places ? 'a secret' : 'what may hold a secret'}${where}`;
-  if ((await person.sends?.(title, reason, signal)) === 'allow') return;
+  if ((await person.sends(title, reason, signal)) === 'allow') return;
   const advice = git ? 'Take it out of each commit that holds it' : 'Take it out';
   throw new Error(
     places

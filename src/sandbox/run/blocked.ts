@@ -6,12 +6,13 @@ import { isInsideAny, statsOf } from '../paths.js';
 
 const MAX_NAMED = 3;
 const MAX_LINE = 500;
+const REFUSED_WRITE = /read-only file system|EROFS|resource busy|EBUSY/i;
 const NAMED_PATH = /(?<=^|[\s'"‘`(=])(?:\/|\.\.\/)[^\s'"’`:,)]+/g;
 
 /** Errors that may have other causes, and so are explained only when the command has failed. */
 const SYMPTOMS: readonly (readonly [RegExp, string])[] = [
   [
-    /read-only file system|EROFS|resource busy|EBUSY/i,
+    REFUSED_WRITE,
     "a write: only the workspace and $TMPDIR are writable, less credentials, git's config and hooks, agents' settings, what an Edit rule covers and what is too large for a checkpoint",
   ],
   [
@@ -51,7 +52,7 @@ export function findBlocked({ output, failed, cwd, hosts }: Evidence, launch: La
   const near = alike.filter((path) => isInside(path, cwd) && refused.includes(relative(cwd, path)));
   const masked = near.length > 0 ? near : alike;
   const stuck = lines
-    .filter((line) => /read-only file system|EROFS|resource busy|EBUSY/i.test(line))
+    .filter((line) => REFUSED_WRITE.test(line))
     .flatMap((line) => line.split(/[\s'"‘’`:,]+/).filter((word) => /[^./]/.test(word)))
     .map((word) => resolve(cwd, word));
   const held = [...launch.masked, ...launch.guards.unwritable].filter(

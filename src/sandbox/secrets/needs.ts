@@ -51,16 +51,10 @@ export function findWithheld(
   const [hasOpened, projects] = [layout.opened.length + job.changeable.length > 0, layout.closedProjects];
   const ofHooks = [...new Set(missed.map(({ real }) => real))];
   const forHooks = missed.flatMap(({ real, state }) => (state === 'openable' ? real : []));
-  const none = {
-    needed: forHooks,
-    openable,
-    settings: [],
-    named: [],
-    changed: [],
-    blanks: [],
-    isCopy: false,
-  };
-  if (masked.length + openable.length + layout.opened.length === 0) return { ...none, ofHooks, projects, hasOpened };
+  if (masked.length + openable.length + layout.opened.length === 0) {
+    const none = { settings: [], named: [], changed: [], blanks: [], isCopy: false };
+    return { ...none, needed: forHooks, openable, ofHooks, projects, hasOpened };
+  }
   const { runsProject, runsGit, runsCopy, sweeps, names, moved, kept } = kindOf(job.command);
   const isLoaded = (path: string): boolean => LOADED.test(basename(path)) || names.has(basename(path));
   const isUsed = (path: string): boolean =>

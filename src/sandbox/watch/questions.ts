@@ -16,8 +16,8 @@ export interface Person {
   allowsByDefault(what: string, path: string): Promise<boolean>;
   /** Whether commands may read these hidden files. `offer` are the rules that would keep a yes. */
   opens(title: string, paths: readonly string[], offer: readonly string[], signal: AbortSignal): Promise<Verdict>;
-  /** Whether a command may send something out. `reason` is logged, and `title` is not. Without this, none may. */
-  sends?(title: string, reason: string, signal: AbortSignal): Promise<Verdict>;
+  /** Whether a command may send something out. `reason` is logged, and `title` is not. */
+  sends(title: string, reason: string, signal: AbortSignal): Promise<Verdict>;
   tell(text: string): void;
 }
 

@@ -29,8 +29,12 @@ export class Watcher {
   readonly #watched: Map<string, { watcher: FSWatcher; inode: number; names: Set<string | undefined> }> = new Map();
   readonly #returns: Map<string, number> = new Map();
   #timer: NodeJS.Timeout | undefined;
-  #isDueAgain = false;
-  #isDue = false;
+  readonly #soon: () => void = coalesced(setImmediate, () => this.sweep());
+  /** A file that was deleted outside has no guard, and a new one shows only once the old one is forgotten. */
+  readonly #soonAgain: () => void = coalesced(
+    (run) => setTimeout(run, AGAIN_MS),
+    () => this.sweep(),
+  );
 
   constructor(
     /** The `top` is watched through the kernel's events. `all` is searched from time to time. */
@@ -163,23 +167,17 @@ export class Watcher {
       setTimeout(() => this.#soon(), 20);
     }
   }
+}
 
-  /** A file that was deleted outside has no guard, and a new one shows only once the old one is forgotten. */
-  #soonAgain(): void {
-    if (this.#isDueAgain) return;
-    this.#isDueAgain = true;
-    setTimeout(() => {
-      this.#isDueAgain = false;
-      this.sweep();
-    }, AGAIN_MS);
-  }
-
-  #soon(): void {
-    if (this.#isDue) return;
-    this.#isDue = true;
-    setImmediate(() => {
-      this.#isDue = false;
-      this.sweep();
+/** Gives a function that has `schedule` run `work`, unless that is already due. */
+function coalesced(schedule: (run: () => void) => void, work: () => void): () => void {
+  let isDue = false;
+  return () => {
+    if (isDue) return;
+    isDue = true;
+    schedule(() => {
+      isDue = false;
+      work();
     });
-  }
+  };
 }

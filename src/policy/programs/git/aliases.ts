@@ -3,7 +3,7 @@ import { shellQuote } from '../../../common/shell-quote.js';
 import type { Facts } from '../../facts.js';
 import type { Launch } from '../../shell/context.js';
 import { type Folders, isLiteral, type Word } from '../../shell/step.js';
-import { folderOf, parseGit } from './command.js';
+import { parseGit, realFolderOf } from './command.js';
 
 /** Git ignores an alias that has the name of one of its own subcommands, so these need no look at its settings. */
 export const GIT_OWN: RegExp = new RegExp(
@@ -20,7 +20,7 @@ export function expandAlias(words: readonly Word[], folders: Folders, facts: Fac
   if (GIT_OWN.test(subcommand) || words[offset]?.value !== subcommand) return undefined;
   const key = `alias.${subcommand.toLowerCase()}`;
   const found = folders.map((folder) => {
-    const real = folder && facts.realPath(folderOf(git, folder));
+    const real = realFolderOf(git, folder, facts);
     const repository = real ? facts.repository(real) : undefined;
     const value = repository
       ? repository.settings.findLast((setting) => setting.key === key)?.value

@@ -1,3 +1,4 @@
+import type { Facts } from '../../facts.js';
 import { under } from '../../paths.js';
 import { baseName, isLiteral, literal, textsOf, type Word } from '../../shell/step.js';
 import { GivenOptions, type Syntax } from '../given-options.js';
@@ -89,4 +90,9 @@ export function gitOptionValues({ options }: GitCommand, name: string): string[]
 /** The folder that `-C` leads to. */
 export function folderOf(git: GitCommand, start: string): string {
   return gitOptionValues(git, '-C').reduce(under, start);
+}
+
+/** The same as a real path, if the shell's folder is known. */
+export function realFolderOf(git: GitCommand, start: string | undefined, facts: Facts): string | undefined {
+  return start && facts.realPath(folderOf(git, start));
 }

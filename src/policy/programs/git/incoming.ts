@@ -5,7 +5,7 @@ import { checkoutAt } from '../../folders/nearest.js';
 import { isInside, under } from '../../paths.js';
 import { quoted } from '../../reasons.js';
 import type { Command } from '../program.js';
-import { folderOf, parseGit } from './command.js';
+import { parseGit, realFolderOf } from './command.js';
 
 /** Names from the top of a repository, or `undefined` if they cannot be told. */
 export type Names = readonly string[] | undefined;
@@ -27,7 +27,7 @@ export function inEachRepository(
   const git = parseGit(words);
   return joined(
     step.folders.map((each) => {
-      const folder = each && facts.realPath(folderOf(git, each));
+      const folder = realFolderOf(git, each, facts);
       const repository = folder && facts.repository(folder);
       if (!repository) return folder && checkoutAt(folder, facts) === undefined ? [] : undefined;
       return namesIn(repository, folder)?.map((name) => under(repository.top, name));

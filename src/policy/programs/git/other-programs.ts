@@ -3,7 +3,7 @@ import type { Code } from '../../reasons.js';
 import type { Command, Program } from '../program.js';
 import { PLAIN_VALUE, splitSetting } from '../variables.js';
 import { GIT_OWN } from './aliases.js';
-import { folderOf, type GitCommand, gitOptionValues, parseGit } from './command.js';
+import { type GitCommand, gitOptionValues, parseGit, realFolderOf } from './command.js';
 
 const ROUTINE_SETTING = /^(?:(?:user|color|advice)\.|commit\.gpgsign=|core\.(?:quotepath|pager|editor)=)/i;
 const PLAIN_GIT_SETTING = new RegExp(
@@ -39,7 +39,7 @@ export const SETTING_RISKS: Program['risks'] = {
 function mayBeAlias({ words, step, facts }: Command): boolean {
   const git = parseGit(words);
   const settings = (GIT_OWN.test(git.subcommand) ? [] : step.folders).flatMap((folder) => {
-    const real = folder && facts.realPath(folderOf(git, folder));
+    const real = realFolderOf(git, folder, facts);
     return (real && facts.repository(real)?.settings) || [];
   });
   const guesses = (value: string): boolean => !/^(?:0|never|false|off|no|show|prompt)$/.test(value);

@@ -4,7 +4,7 @@ import type { Act } from '../../effects.js';
 import { quoted } from '../../reasons.js';
 import { has, strictParser } from '../../shell/options.js';
 import type { Command } from '../program.js';
-import { folderOf, gitCommandsIn, parseGit } from './command.js';
+import { gitCommandsIn, parseGit, realFolderOf } from './command.js';
 import { changesOf, uncommittedFiles } from './earlier-changes.js';
 import {
   addressOf,
@@ -85,7 +85,7 @@ function isTag(refspec: string, { words, step, facts }: Command): boolean {
       git.subcommand === 'tag' &&
       git.args.find((arg, at) => !arg.startsWith('-') && !/^-\w*[mFu]$/.test(git.args[at - 1] ?? '')) === name,
   );
-  const folder = step.folders[0] && facts.realPath(folderOf(parseGit(words), step.folders[0]));
+  const folder = realFolderOf(parseGit(words), step.folders[0], facts);
   const top = folder ? facts.repository(folder)?.top : undefined;
   return (
     isMade || /(?:^|:)refs\/tags\//.test(refspec) || (!!top && facts.gitRef(top, `refs/tags/${name}`) !== undefined)
